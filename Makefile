@@ -1,0 +1,123 @@
+# Everything is built under $(BUILD). `make help` lists the targets.
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# Debian's Python sees the modules that `make setup` installs.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+JOBS ?= $(shell nproc)
+
+# The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
+PACKAGES := libpcre2-8 libxml-2.0 jansson inih hwloc
+INCLUDES = -Irunner $$(pkg-config --cflags $(PACKAGES))
+LIBS = $$(pkg-config --libs $(PACKAGES)) -lpfm -lm
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DLULL_VERSION='"$(VERSION)"'
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SOURCES := $(wildcard runner/*/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+MAIN := $(BUILD)/runner/cli/main.o
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
+SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
+
+.PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
+	gauntlet fuzz run-fuzzers clean
+.SECONDEXPANSION:
+.SECONDARY:
+
+all: $(BUILD)/lull ## build lull
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
+
+setup: ## install the Debian packages that building and testing need
+	@config/install-packages.sh config/packages.txt
+
+setup-dev: ## also install the linters, peers and emulators
+	@config/install-packages.sh config/packages.txt config/packages-dev.txt
+
+# An object depends on the files that its source embeds (base/embed.h).
+embedded = $(shell sed -n 's/^EMBED([a-z_]*, "\(.*\)");/\1/p' $(1))
+$(BUILD)/%.o: %.c $$(call embedded,$$*.c) | $(SETUP)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/liblull.a: $(filter-out $(MAIN),$(OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/lull: $(MAIN) $(BUILD)/liblull.a
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/liblull.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $$(pkg-config --libs cmocka) -o $@
+
+$(BUILD)/tests/bench/%: tests/bench/%.c runner/include/lull.h | $(SETUP)
+	@mkdir -p $(@D)
+	@$(COMPILE) -Irunner/include $(if $(findstring openmp,$*),-fopenmp) $< -o $@
+
+$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/liblull.a
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
+
+run: $(BUILD)/lull ## run the suites; reports go to build/results.{xml,json,html}
+	$(BUILD)/lull --output-dir $(BUILD)/suites --junit $(BUILD)/results.xml \
+		-o $(BUILD)/results.json --html $(BUILD)/results.html $(wildcard suites/*/)
+
+check: check-unit check-cli ## run lull's own tests
+
+check-unit: $(UNIT_TESTS)
+	@for test in $^; do $$test >$$test.log 2>&1 || { cat $$test.log; exit 1; }; \
+		echo "$$test: $$(tail -n 1 $$test.log)"; done
+
+check-cli: $(BUILD)/lull
+	LULL=$(abspath $<) $(PYTHON) -B -m pytest -q -n 4 -p no:cacheprovider tests/cli $(PYTEST_FLAGS)
+
+sanitize: ## run the tests under ASan and UBSan
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' check
+
+C_FILES = $(shell find runner tests suites config -name '*.[ch]')
+PYTHON_FILES = $(shell find runner tests suites config -name '*.py')
+
+lint: ## clang-format, clang-tidy, pyflakes, mypy and shellcheck
+	clang-format --dry-run -Werror $(C_FILES)
+	pyflakes3 $(PYTHON_FILES)
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
+		$(filter-out tests/cli/%,$(PYTHON_FILES))
+	shellcheck .ci/run $$(find config tests -name '*.sh')
+	@echo clang-tidy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} \
+		clang-tidy --quiet {} -- $(LANGUAGE) $(INCLUDES) -Irunner/include -fno-caret-diagnostics
+
+format: ## lay the C sources out as `make lint` wants them
+	@clang-format -i $(C_FILES)
+
+bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest and a bare loop
+	$(PYTHON) -B tests/bench/overhead.py --build $(BUILD) $(BENCH_FLAGS)
+
+SIZE ?= quick
+gauntlet: $(BUILD)/lull $(BENCH_PROGRAMS) ## verdict quality under load; SIZE=quick or full
+	$(PYTHON) -B tests/bench/gauntlet.py --build $(BUILD) --size $(SIZE) $(BENCH_FLAGS)
+
+FUZZ_CC ?= clang-19
+FUZZ_SECONDS ?= 300
+fuzz: ## fuzz each parser for FUZZ_SECONDS
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+		run-fuzzers
+
+run-fuzzers: $(FUZZERS:=.run)
+
+$(BUILD)/tests/fuzz/%.run: $(BUILD)/tests/fuzz/%
+	@mkdir -p $<.corpus
+	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$<- $<.corpus \
+		$(wildcard tests/fuzz/seeds/$*) >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
+	@echo "$*: $$(tail -n 1 $<.log)"
+
+clean: ## remove what was built
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(FUZZERS:=.d)

@@ -1,0 +1,43 @@
+#include "base/code.h"
+
+#include "base/mem.h"
+
+#include <string.h>
+
+static const char *const names[CODE_COUNT] = {
+	"SKIPPED",      "EXCLUDED",   "UNSUPPORTED", "PASS", "FLAKYPASS", "XFAIL",
+	"INCONCLUSIVE", "UNRESOLVED", "TIMEOUT",     "FAIL", "XPASS",
+};
+
+const char *code_name(enum code code)
+{
+	return names[code];
+}
+
+bool code_from_name(const char *name, enum code *out)
+{
+	for (enum code code = 0; code < CODE_COUNT; code++) {
+		if (strcmp(name, names[code]) == 0) {
+			*out = code;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool code_is_failure(enum code code)
+{
+	return code >= CODE_UNRESOLVED;
+}
+
+enum code code_combine(enum code a, enum code b)
+{
+	static const enum code order[] = {CODE_SKIPPED,  CODE_TIMEOUT,     CODE_UNRESOLVED,
+					  CODE_FAIL,     CODE_UNSUPPORTED, CODE_INCONCLUSIVE,
+					  CODE_FLAKYPASS};
+
+	for (size_t i = 0; i < COUNT_OF(order); i++)
+		if (a == order[i] || b == order[i])
+			return order[i];
+	return CODE_PASS;
+}

@@ -1,0 +1,169 @@
+#include "base/file.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int fd_read_all(int fd, size_t limit, struct buf *out)
+{
+	for (size_t total = 0; total <= limit;) {
+		buf_reserve(out, 2048);
+		ssize_t got = TEMP_FAILURE_RETRY(
+			read(fd, out->data + out->length, out->capacity - out->length - 1));
+
+		if (got <= 0)
+			return (int)got;
+		total += (size_t)got;
+		out->length += (size_t)got;
+		out->data[out->length] = '\0';
+	}
+	errno = EFBIG;
+	return -1;
+}
+
+int fd_read_exactly(int fd, void *bytes, size_t length)
+{
+	for (size_t done = 0; done < length;) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, (char *)bytes + done, length - done));
+
+		if (got == 0)
+			errno = EPIPE;
+		if (got <= 0)
+			return -1;
+		done += (size_t)got;
+	}
+	return 0;
+}
+
+int fd_write_all(int fd, const void *bytes, size_t length)
+{
+	for (size_t done = 0; done < length;) {
+		ssize_t put =
+			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, length - done));
+
+		if (put < 0)
+			return -1;
+		done += (size_t)put;
+	}
+	return 0;
+}
+
+void fd_close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+int file_read(const char *path, size_t limit, struct buf *out, struct error *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int rc = 0;
+
+	if (fd < 0 || fd_read_all(fd, limit, out) < 0)
+		rc = errno == EFBIG ? error_set(err, "%s is larger than the limit of %zu KiB", path,
+						limit / 1024)
+				    : error_errno(err, "cannot read %s", path);
+	fd_close(&fd);
+	return rc;
+}
+
+bool file_peek(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t got = fd < 0 ? -1 : read(fd, text, size - 1);
+
+	fd_close(&fd);
+	text[got < 0 ? 0 : got] = '\0';
+	return got >= 0;
+}
+
+/* Writes and closes fd, which may be a failed open. */
+static int write_and_close(int fd, const void *bytes, size_t length)
+{
+	if (fd < 0)
+		return -1;
+	int written = fd_write_all(fd, bytes, length);
+
+	return close(fd) < 0 ? -1 : written;
+}
+
+int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
+{
+	struct stat status;
+
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		if (write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, length) < 0)
+			return error_errno(err, "cannot write %s", path);
+		return 0;
+	}
+
+	char *resolved = realpath(path, NULL); /* so that a symbolic link stays one */
+	const char *target = resolved ? resolved : path;
+	char *folder = path_folder(target);
+	char *draft = xasprintf("%s/.lull-%d-%llx", folder, getpid(), (long long)clock_now_ns());
+	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	int rc = 0;
+
+	if (write_and_close(fd, bytes, length) < 0 || rename(draft, target) < 0) {
+		rc = error_errno(err, "cannot write %s", path);
+		if (fd >= 0)
+			unlink(draft);
+	}
+	free(draft);
+	free(folder);
+	free(resolved);
+	return rc;
+}
+
+int folder_create(const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (mkdir(path, 0777) == 0)
+		return 0;
+	if (errno == ENOENT && strchr(path, '/')) {
+		char *parent = path_folder(path);
+		int rc = folder_create(parent, err);
+
+		free(parent);
+		if (rc < 0 || mkdir(path, 0777) == 0)
+			return rc;
+	}
+	int cause = errno;
+
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return 0;
+	return error_set(err, "cannot create the folder %s: %s", path, strerror(cause));
+}
+
+char *path_join(const char *folder, const char *name)
+{
+	if (name[0] == '/' || !folder[0])
+		return xstrdup(name);
+	if (!name[0])
+		return xstrdup(folder);
+	return xasprintf("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+char *path_folder(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	if (!slash)
+		return xstrdup(".");
+	return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

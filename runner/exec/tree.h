@@ -1,0 +1,21 @@
+/* The processes below a process. */
+#ifndef EXEC_TREE_H
+#define EXEC_TREE_H
+
+#include "base/strlist.h"
+
+#include <sys/types.h>
+
+/* Makes this process the parent of all its descendants' orphans, so that none escapes. Call once,
+ * before the first test. */
+void tree_adopt_orphans(void);
+
+/* Calls `visit` for every thread of `root` and of its descendants. */
+void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *context),
+		void *context);
+
+/* Kills and reaps every descendant of this process. Those that were alive are added to `names`, if
+ * it is given, as "NAME (PID)"; past ten the rest are one entry. One system call when none is. */
+void tree_kill_descendants(struct strlist *names);
+
+#endif

@@ -1,0 +1,88 @@
+/* What was measured for one step and what was concluded. Plain data, in base units: the judge
+ * fills it in and every report reads it. A zeroed struct is empty. */
+#ifndef JUDGE_FINDING_H
+#define JUDGE_FINDING_H
+
+#include "base/code.h"
+#include "base/strlist.h"
+#include "script/step.h"
+
+#include <stdint.h>
+
+/* One fresh process of a step, and the kernel's evidence about it. NAN means not known. */
+struct launch {
+	unsigned round; /* from 1 */
+	bool baseline;
+	bool paced;     /* run in short turns, so that all its threads had their CPUs together */
+	double start_s; /* since the run began */
+	double wall_s, cpu_s;
+	double delay_s;          /* spent waiting for a CPU */
+	double observer_delay_s; /* the same for the supervisor, which takes the end time */
+	double throttled_s, steal_s;
+	double voluntary_switches, involuntary_switches;
+};
+
+enum fate {
+	FATE_KEPT,
+	FATE_TRIMMED,
+	FATE_INVALID,    /* broke a VALIDATE line, or its counters were multiplexed */
+	FATE_SET_ASIDE,  /* its whole process lies in a second cluster */
+	FATE_SUPERSEDED, /* from an earlier round than the one that the figures describe */
+	FATE_COUNT,
+};
+
+struct sample {
+	uint32_t launch; /* index into the step's launches */
+	enum fate fate;
+	bool disturbed;   /* interference of more than 2% is on record */
+	double value;     /* as measured */
+	double low, high; /* without the interference it would have been between these */
+	double *checks;   /* owned: its value for each VALIDATE line; NULL without any */
+};
+
+/* A statistic and its interval. An end that too few samples leave open is infinite. */
+struct estimate {
+	double value, low, high;
+};
+
+/* One expectation, judged. */
+struct finding {
+	unsigned line;
+	char *text, *left, *metric;   /* as in struct expectation */
+	double bound_low, bound_high; /* infinite when open; ratios when `relative` */
+	bool relative;
+	enum dimension dimension; /* of the metric */
+
+	enum code code; /* PASS, FAIL, INCONCLUSIVE, UNSUPPORTED or UNRESOLVED */
+	char *cause;    /* one sentence, for anything but PASS; else NULL */
+	char *remedy;   /* one sentence, or NULL */
+	struct strlist notes;
+
+	bool measured;             /* false when there is no figure: the rest is then unset */
+	struct estimate raw;       /* of the samples' values */
+	struct estimate corrected; /* with interference taken out */
+	bool rests_on_correction;  /* the raw figure alone would not have given this code */
+	double baseline;           /* the baseline's raw statistic, when `relative` */
+	struct estimate ratio;     /* to the baseline, when `relative` */
+
+	struct sample *samples; /* in the order taken, the baseline's among them */
+	size_t sample_count;
+};
+
+struct measurement {
+	unsigned line;
+	char *command;              /* or the snippet */
+	char *baseline;             /* or NULL */
+	struct strlist validations; /* the text of each VALIDATE line */
+	struct strlist notes;
+	unsigned rounds;
+	size_t broken_records;
+	struct launch *launches;
+	size_t launch_count;
+	struct finding *findings;
+	size_t finding_count;
+};
+
+void measurement_clear(struct measurement *measurement);
+
+#endif

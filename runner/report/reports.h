@@ -1,0 +1,29 @@
+/* The files that a run leaves behind. */
+#ifndef REPORT_REPORTS_H
+#define REPORT_REPORTS_H
+
+#include "report/result.h"
+
+/* Borrowed paths; NULL means not wanted. */
+struct report_options {
+	const char *json;                  /* -o */
+	const char *junit;                 /* --xunit-xml-output, --junit */
+	const char *html;                  /* --html */
+	const char *markdown;              /* --markdown */
+	const char *benchmark;             /* --benchmark-json */
+	const char *trace;                 /* --time-trace-output */
+	const char *history;               /* --history */
+	bool junit_properties, junit_file; /* --junit-properties, --junit-file */
+	bool failures_only;                /* --report-failures-only */
+	bool unique_names;                 /* --use-unique-output-file-name */
+	struct strictness strictness;
+};
+
+/* Refuses a path that could not be written, without changing what is there. */
+int reports_check(const struct report_options *options, struct error *err);
+
+/* Writes each report atomically. One that fails does not stop the others. */
+int reports_write(const struct report_options *options, const struct run_record *run,
+		  struct error *err);
+
+#endif

@@ -1,0 +1,24 @@
+/* The main process's event loop: hands tests to workers, serves their requests for CPUs and locks,
+ * and collects the results. */
+#ifndef RUN_POOL_H
+#define RUN_POOL_H
+
+#include "report/console.h"
+#include "run/test.h"
+
+struct pool_options {
+	struct test_options test;
+	struct strictness strictness;
+	unsigned jobs;         /* 0: from affinity and the cgroup's quota */
+	unsigned max_failures; /* 0: no limit */
+	double max_time_s;     /* 0: no limit */
+	double max_wait_s;     /* for foreign load to pass, over the whole run; negative: default */
+};
+
+/* Runs the tests that are not excluded, in the order given, showing them and then the summary on
+ * the console. Gives `run` one result for each test, in the same order, however the run ended.
+ * Fails only when nothing could be started. */
+int pool_run(const struct test *tests, size_t count, const struct pool_options *options,
+	     struct console *console, struct run_record *run, struct error *err);
+
+#endif

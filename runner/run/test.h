@@ -1,0 +1,22 @@
+/* One test's life in a worker process, from its file to its result. */
+#ifndef RUN_TEST_H
+#define RUN_TEST_H
+
+#include "report/result.h"
+#include "run/broker.h"
+#include "suite/suite.h"
+
+struct test_options {
+	int64_t epoch_ns;        /* when the run began */
+	bool no_execute;         /* parse, then PASS */
+	bool no_correction;      /* no pass may rest on subtracted delay */
+	struct strlist wrapper;  /* valgrind and its arguments */
+	const struct plan *plan; /* `lull measure`'s, used instead of reading a file; or NULL */
+};
+
+/* Fills all of *out but suite, path, file and worker, which the main process knows. An
+ * interrupted test is SKIPPED. No process of the test is left on return. */
+void test_run(const struct test *test, const struct test_options *options, struct broker *broker,
+	      struct result *out);
+
+#endif

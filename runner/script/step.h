@@ -1,0 +1,100 @@
+/* A measured step (MEASURE: or SNIPPET:) and the settings that belong to it. Plain data. */
+#ifndef SCRIPT_STEP_H
+#define SCRIPT_STEP_H
+
+#include "base/error.h"
+#include "base/units.h"
+
+#include <stdbool.h>
+
+enum {
+	VALIDATION_LIMIT = 8,   /* VALIDATE lines in one step */
+	EXPECTATION_LIMIT = 64, /* EXPECT lines in one step */
+	REPEAT_LIMIT = 100000,
+};
+
+enum statistic {
+	STAT_MEAN, /* after trimming; also a bare metric */
+	STAT_MEDIAN,
+	STAT_MIN,
+	STAT_MAX,
+	STAT_STDDEV,
+	STAT_PERCENTILE,
+	STAT_MIN_VARIANCE,
+};
+
+enum relation {
+	RELATION_LESS,
+	RELATION_AT_MOST,
+	RELATION_GREATER,
+	RELATION_AT_LEAST,
+	RELATION_EQUAL,
+};
+
+/* An EXPECT line, or a VALIDATE line (which has no statistic and no baseline). */
+struct expectation {
+	unsigned line;
+	char *text;   /* all of it, as written */
+	char *left;   /* the left side, as written */
+	char *metric; /* letters, digits and _ - . : / = */
+	enum statistic statistic;
+	double percentile; /* above 0, at most 100 */
+	enum relation relation;
+	/* The values that satisfy it, tolerance included, in base units; an open side is infinite.
+	 * With `relative` they are ratios to the baseline. */
+	double low, high;
+	enum dimension dimension;
+	bool relative;
+};
+
+enum trim_side {
+	TRIM_WORST,
+	TRIM_BOTH,
+	TRIM_HIGH,
+	TRIM_LOW,
+};
+
+struct trim {
+	enum trim_side side;
+	double percent; /* 0 for `none`; below 100 */
+};
+
+enum source_kind {
+	SOURCE_LINES, /* lull-sample: lines and lull.h; the default */
+	SOURCE_PATTERN,
+	SOURCE_GOOGLE_BENCHMARK,
+	SOURCE_BRANCH_STACKS,
+};
+
+struct source {
+	enum source_kind kind;
+	char *argument;       /* the pattern without its slashes, or FROM-TO */
+	struct quantity unit; /* of a pattern's numbers */
+};
+
+struct step {
+	unsigned line;
+	char *command;  /* MEASURE's, substituted; NULL for a snippet */
+	char *snippet;  /* SNIPPET lines joined by newlines, from `line` on; else NULL */
+	char *baseline; /* substituted, or NULL */
+	struct expectation *expectations, *validations;
+	size_t expectation_count, validation_count;
+	unsigned repeat_min, repeat_max, warmup;
+	struct trim trim;
+	struct source source;
+};
+
+/* An empty step with the default settings. */
+void step_init(struct step *step);
+
+/* Applies one setting. `keyword` is expect, validate, baseline, repeat, warmup, trim or samples,
+ * in any letter case. The caller puts the file and line before an error. */
+int step_set(struct step *step, const char *keyword, const char *value, unsigned line,
+	     struct error *err);
+
+/* Refuses a finished step that cannot be judged, such as one with no expectation. */
+int step_check(const struct step *step, struct error *err);
+
+void step_clear(struct step *step);
+
+#endif
