@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void finding_clear(struct finding *finding)
+void finding_clear(struct finding *finding)
 {
 	free(finding->text);
 	free(finding->left);
@@ -13,6 +13,7 @@ static void finding_clear(struct finding *finding)
 	for (size_t i = 0; i < finding->sample_count; i++)
 		free(finding->samples[i].checks);
 	free(finding->samples);
+	*finding = (struct finding){0};
 }
 
 void measurement_clear(struct measurement *measurement)

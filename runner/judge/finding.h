@@ -12,21 +12,30 @@
 /* One fresh process of a step, and the kernel's evidence about it. NAN means not known. */
 struct launch {
 	unsigned round; /* from 1 */
+	unsigned cpus;  /* that it was confined to */
 	bool baseline;
-	bool paced;     /* run in short turns, so that all its threads had their CPUs together */
-	double start_s; /* since the run began */
+	bool several_tasks; /* threads or children ran, and `delay_s` is the main thread's alone */
+	bool watched;       /* the supervisor looked at it every few milliseconds */
+	bool paced;         /* run in short turns, so that its threads had their CPUs together */
+	double start_s;     /* since the run began */
 	double wall_s, cpu_s;
 	double delay_s;          /* spent waiting for a CPU */
 	double observer_delay_s; /* the same for the supervisor, which takes the end time */
 	double throttled_s, steal_s;
+	double foreign_s; /* others' use of its CPUs since the last launch; coarse, even negative */
 	double voluntary_switches, involuntary_switches;
+	double core_share;  /* the throughput that its cores gave, of their best: 1 when unshared */
+	double cache_share; /* the same for re-reading memory, low beside memory traffic */
+	double asleep_s;    /* when watched: the time in which none of its tasks could run */
+	double together_s;  /* when paced: the time in its turns in which no task waited */
+	double active_s;    /* when paced: the time in its turns in which some task ran */
 };
 
 enum fate {
 	FATE_KEPT,
 	FATE_TRIMMED,
 	FATE_INVALID,    /* broke a VALIDATE line, or its counters were multiplexed */
-	FATE_SET_ASIDE,  /* its whole process lies in a second cluster */
+	FATE_SET_ASIDE,  /* its process lies in a second cluster, or ran on a shared core */
 	FATE_SUPERSEDED, /* from an earlier round than the one that the figures describe */
 	FATE_COUNT,
 };
@@ -83,6 +92,7 @@ struct measurement {
 	size_t finding_count;
 };
 
+void finding_clear(struct finding *finding);
 void measurement_clear(struct measurement *measurement);
 
 #endif
