@@ -1,0 +1,131 @@
+#include "cli/output.h"
+
+#include "cli/commands.h"
+#include "cli/complain.h"
+
+#define CONSOLE(field) offsetof(struct console_options, field)
+#define REPORT(field) offsetof(struct report_options, field)
+
+static const char *const levels[] = {"off", "failed", "all"};
+
+static int set_test_output(const struct flag_use *use, struct error *err)
+{
+	int level = flag_choose(use, levels, COUNT_OF(levels), err);
+
+	*(enum output_shown *)use->field = level;
+	return level;
+}
+
+static int set_verbose(const struct flag_use *use, struct error *err)
+{
+	return set_test_output(&(struct flag_use){use->field, use->name, "failed"}, err);
+}
+
+static int set_show_all(const struct flag_use *use, struct error *err)
+{
+	return set_test_output(&(struct flag_use){use->field, use->name, "all"}, err);
+}
+
+static const struct flag console_flags[] = {
+	{"-q, --quiet", NULL, flag_on, CONSOLE(quiet), "show only failures"},
+	{"-s, --succinct", NULL, flag_on, CONSOLE(succinct),
+	 "show a progress bar, and a line only for failures"},
+	{"-v, --verbose, --echo-all-commands", NULL, set_verbose, CONSOLE(output),
+	 "show the commands and output of failed tests"},
+	{"-a, --show-all", NULL, set_show_all, CONSOLE(output),
+	 "show the commands and output of all tests"},
+	{"--test-output", "off|failed|all", set_test_output, CONSOLE(output),
+	 "whose commands and output to show"},
+	{"--no-progress-bar", NULL, flag_on, CONSOLE(no_progress_bar), "show no progress bar"},
+	{"--show-samples", NULL, flag_on, CONSOLE(show_samples),
+	 "show every sample with its evidence and its fate"},
+	{"--show-excluded", NULL, flag_on, CONSOLE(listed[CODE_EXCLUDED]),
+	 "name the EXCLUDED tests in the summary"},
+	{"--show-skipped", NULL, flag_on, CONSOLE(listed[CODE_SKIPPED]), "the same for SKIPPED"},
+	{"--show-unsupported", NULL, flag_on, CONSOLE(listed[CODE_UNSUPPORTED]),
+	 "the same for UNSUPPORTED"},
+	{"--show-pass", NULL, flag_on, CONSOLE(listed[CODE_PASS]), "the same for PASS"},
+	{"--show-flakypass", NULL, flag_on, CONSOLE(listed[CODE_FLAKYPASS]),
+	 "the same for FLAKYPASS"},
+	{"--show-xfail", NULL, flag_on, CONSOLE(listed[CODE_XFAIL]), "the same for XFAIL"},
+	{"--show-xpass", NULL, flag_on, CONSOLE(listed[CODE_XPASS]), "the same for XPASS"},
+	{"--time-tests", NULL, flag_on, CONSOLE(time_tests),
+	 "show the slowest tests and a histogram of times"},
+};
+
+static const struct flag report_flags[] = {
+	{"-o, --output", "FILE", flag_text, REPORT(json), "write the results as JSON"},
+	{"--junit, --xunit-xml-output", "FILE", flag_text, REPORT(junit), "write JUnit XML"},
+	{"--junit-properties", NULL, flag_on, REPORT(junit_properties),
+	 "give each JUnit case its measurements as properties"},
+	{"--junit-file", NULL, flag_on, REPORT(junit_file),
+	 "give each JUnit case a file attribute"},
+	{"--html", "FILE", flag_text, REPORT(html), "write a self-contained web page"},
+	{"--markdown", "FILE", flag_text, REPORT(markdown), "write a summary in Markdown"},
+	{"--benchmark-json", "FILE", flag_text, REPORT(benchmark),
+	 "write the measurements for github-action-benchmark"},
+	{"--time-trace-output", "FILE", flag_text, REPORT(trace),
+	 "write a timeline in Chrome's trace format"},
+	{"--history", "FILE", flag_text, REPORT(history),
+	 "add the results to a history, and show trends from it"},
+	{"--report-failures-only", NULL, flag_on, REPORT(failures_only),
+	 "leave all but failures out of the reports"},
+	{"--use-unique-output-file-name", NULL, flag_on, REPORT(unique_names),
+	 "put a unique part into each report's name, so that none is replaced"},
+	{"--resultdb-output", "FILE", NULL, 0, "use -o for JSON, or --junit"},
+};
+
+/* `offset` is that of a field of struct strictness. */
+static int set_strictness(const struct flag_use *use, size_t offset, struct error *err)
+{
+	static const char *const choices[] = {"pass", "fail"};
+	struct output_options *options = use->field;
+	int choice = flag_choose(use, choices, COUNT_OF(choices), err);
+
+	*(bool *)((char *)&options->console.strictness + offset) = choice == 1;
+	options->reports.strictness = options->console.strictness;
+	return choice;
+}
+
+static int set_inconclusive(const struct flag_use *use, struct error *err)
+{
+	return set_strictness(use, offsetof(struct strictness, inconclusive_fails), err);
+}
+
+static int set_flaky(const struct flag_use *use, struct error *err)
+{
+	return set_strictness(use, offsetof(struct strictness, flaky_fails), err);
+}
+
+static const struct flag strictness_flags[] = {
+	{"--inconclusive", "pass|fail", set_inconclusive, 0,
+	 "whether an INCONCLUSIVE test fails the run (default: pass)"},
+	{"--flaky", "pass|fail", set_flaky, 0, "the same for FLAKYPASS (default: pass)"},
+};
+
+struct flag_group output_console_flags(struct output_options *options)
+{
+	return FLAG_GROUP("Console", console_flags, &options->console);
+}
+
+struct flag_group output_report_flags(struct output_options *options)
+{
+	return FLAG_GROUP("Reports", report_flags, &options->reports);
+}
+
+struct flag_group output_strictness_flags(struct output_options *options)
+{
+	return FLAG_GROUP("Exit status", strictness_flags, options);
+}
+
+int output_finish(const struct output_options *options, const struct run_record *run)
+{
+	struct error err;
+
+	if (reports_write(&options->reports, run, &err) < 0)
+		return complain("%s", err.text);
+	for (size_t i = 0; i < run->count; i++)
+		if (result_fails(&run->results[i], options->reports.strictness))
+			return STATUS_FAILED;
+	return run->cut_short ? STATUS_FAILED : STATUS_OK;
+}
