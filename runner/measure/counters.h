@@ -3,6 +3,7 @@
 #define MEASURE_COUNTERS_H
 
 #include "base/error.h"
+#include "base/strlist.h"
 #include "base/units.h"
 
 #include <sched.h>
@@ -15,6 +16,7 @@ enum {
 
 /* An encoded event. Plain data, which can be sent to another process. */
 struct event {
+	char name[64]; /* for messages; a long one is cut */
 	uint32_t type;
 	uint64_t config, config1, config2;
 	bool exclude_user, exclude_kernel;
@@ -34,8 +36,23 @@ bool event_encode(const char *name, const cpu_set_t *cpus, struct event *out);
 /* The event name that `name` is probably a misspelling of, or NULL. The caller frees it. */
 char *event_suggest(const char *name);
 
+/* Whether `name`, which is no event here, is one of another CPU's. If so, `why` gets the cause and,
+ * after "; ", the remedy. */
+bool event_is_foreign(const char *name, struct error *why);
+
 /* Tries the events as one group. An error gives the cause and, after "; ", the remedy. */
 int events_probe(const struct event_list *events, struct error *err);
+
+/* What this process can count, by generic name. */
+struct event_survey {
+	struct strlist hardware, software;
+	/* For the first name of each kind that is refused, as events_probe says it; else NULL. */
+	char *hardware_refusal, *software_refusal;
+	struct strlist tables; /* libpfm4's tables of this CPU's own names: "NAME (N events)" */
+};
+
+void events_survey(struct event_survey *out, const cpu_set_t *cpus);
+void event_survey_clear(struct event_survey *survey);
 
 struct counters {
 	int fds[COUNTER_LIMIT];

@@ -35,7 +35,8 @@ struct readings {
 	char *first_broken; /* what was wrong with the first, or NULL */
 };
 
-/* Reads one process's whole output. Fails only for a bad source or past a limit. */
+/* Reads one process's whole output into `out`, which it overwrites. Fails, leaving it empty, for a
+ * bad source, for output that is not of the source's kind, or past a limit. */
 int readings_parse(struct readings *out, const struct source *source, const char *text,
 		   size_t length, struct error *err);
 
