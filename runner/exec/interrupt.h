@@ -3,13 +3,27 @@
 #define EXEC_INTERRUPT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* Installs the handlers. Programs started afterwards get default dispositions and no mask. */
+/* Installs the handlers, which make a blocked system call fail with EINTR. SIGPIPE and SIGXFSZ
+ * become plain write errors. Programs started afterwards get default dispositions and no mask,
+ * provided that nothing sets SIG_IGN. A forked process calls it again for a descriptor of its own.
+ */
 void interrupt_install(void);
+
+/* Undoes interrupt_install in a forked child that goes on without exec. */
+void interrupt_uninstall(void);
 
 bool interrupt_requested(void);
 
+/* The signal that made the first request, or 0. */
+int interrupt_signal(void);
+
 /* For poll: readable from the first request on. -1 before interrupt_install. */
 int interrupt_fd(void);
+
+/* Makes a system call that is still blocked a second after the deadline fail with EINTR.
+ * NO_DEADLINE cancels that. */
+void interrupt_wake_at(int64_t deadline_ns);
 
 #endif

@@ -1,0 +1,207 @@
+#include "exec/tree.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	NAMES_SHOWN = 10,
+	FLAG_EXITING = 4, /* the kernel's PF_EXITING */
+};
+
+/* How long a process that does not die (another user's, or stuck in the kernel) is waited for. */
+#define PATIENCE_NS (5 * NS_PER_S)
+
+struct pids {
+	pid_t *items;
+	size_t count;
+};
+
+struct task_status {
+	char name[64];
+	pid_t parent;
+	bool alive;
+};
+
+struct survivors {
+	struct strlist *names;
+	pid_t last;
+	size_t count;
+};
+
+void tree_adopt_orphans(void)
+{
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static bool read_status(pid_t process, pid_t thread, struct task_status *out)
+{
+	char path[64], text[512];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", process, thread);
+	file_peek(path, text, sizeof(text));
+	char *name = strchr(text, '('), *rest = strrchr(text, ')');
+
+	if (!name || !rest || strlen(rest) < 4)
+		return false;
+	snprintf(out->name, sizeof(out->name), "%.*s", (int)(rest - name - 1), name + 1);
+	char state = rest[2];
+	long long flags = 0;
+
+	out->parent = (pid_t)strtol(rest + 3, &rest, 10);
+	for (int field = 5; field <= 9; field++)
+		flags = strtoll(rest, &rest, 10);
+	out->alive = state != 'Z' && state != 'X' && !(flags & FLAG_EXITING);
+	return true;
+}
+
+/* Adds the entries of a folder whose names are numbers. */
+static void list_numbered(const char *path, struct pids *out)
+{
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return;
+	for (struct dirent *entry; (entry = readdir(folder));) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0)
+			*APPEND(out->items, out->count) = pid;
+	}
+	closedir(folder);
+}
+
+/* For kernels built without CONFIG_PROC_CHILDREN. */
+static void search_children(pid_t process, struct pids *out)
+{
+	struct pids all = {0};
+	struct task_status status;
+
+	list_numbered("/proc", &all);
+	for (size_t i = 0; i < all.count; i++)
+		if (read_status(all.items[i], all.items[i], &status) && status.parent == process)
+			*APPEND(out->items, out->count) = all.items[i];
+	free(all.items);
+}
+
+static void list_children(pid_t process, pid_t thread, struct pids *out)
+{
+	struct buf text = {0};
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", process, thread);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0) {
+		if (thread == process && access("/proc/thread-self/children", F_OK) < 0)
+			search_children(process, out);
+		return;
+	}
+	fd_read_all(fd, SIZE_MAX - 1, &text);
+	close(fd);
+	char *rest = text.data;
+
+	for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+		*APPEND(out->items, out->count) = child;
+	buf_clear(&text);
+}
+
+void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *context),
+		void *context)
+{
+	struct pids queue = {0};
+
+	*APPEND(queue.items, queue.count) = root;
+	for (size_t next = 0; next < queue.count; next++) {
+		pid_t process = queue.items[next];
+		struct pids threads = {0};
+		char path[32];
+
+		snprintf(path, sizeof(path), "/proc/%d/task", process);
+		list_numbered(path, &threads);
+		for (size_t i = 0; i < threads.count; i++) {
+			visit(process, threads.items[i], context);
+			list_children(process, threads.items[i], &queue);
+		}
+		free(threads.items);
+	}
+	free(queue.items);
+}
+
+static void name_survivor(pid_t process, pid_t thread, void *context)
+{
+	struct survivors *survivors = context;
+	struct task_status status;
+
+	if (process == survivors->last || !read_status(process, thread, &status) || !status.alive)
+		return;
+	survivors->last = process;
+	if (survivors->count++ < NAMES_SHOWN)
+		strlist_adopt(survivors->names, xasprintf("%s (%d)", status.name, process));
+}
+
+static void name_survivors(struct strlist *names)
+{
+	struct survivors survivors = {.names = names, .last = getpid()};
+
+	tree_visit(getpid(), name_survivor, &survivors);
+	if (survivors.count > NAMES_SHOWN)
+		strlist_adopt(names, xasprintf("%zu more", survivors.count - NAMES_SHOWN));
+}
+
+/* Reaps the children that have ended, and tells whether any are left. */
+static bool children_remain(void)
+{
+	pid_t reaped;
+
+	while ((reaped = waitpid(-1, NULL, WNOHANG | __WALL)) > 0)
+		;
+	return reaped == 0;
+}
+
+/* Only children are signalled, since their numbers cannot be reused before they are reaped. Their
+ * own children are adopted as they die. Returns whether any could be signalled. */
+static bool kill_children(void)
+{
+	struct pids children = {0};
+	bool refused = false, signalled = false;
+
+	list_children(getpid(), getpid(), &children);
+	for (size_t i = 0; i < children.count; i++) {
+		/* The whole group that it leads, if any, goes at once: none of it can fork on. */
+		kill(-children.items[i], SIGKILL);
+		if (kill(children.items[i], SIGKILL) == 0)
+			signalled = true;
+		else
+			refused = true;
+	}
+	free(children.items);
+	return signalled || !refused;
+}
+
+void tree_kill_descendants(struct strlist *names)
+{
+	if (!children_remain())
+		return;
+	if (names)
+		name_survivors(names);
+	int64_t give_up_ns = clock_now_ns() + PATIENCE_NS;
+	int64_t pause_ns = 50 * NS_PER_US;
+
+	while (kill_children() && clock_now_ns() < give_up_ns) {
+		clock_sleep_ns(pause_ns);
+		if (!children_remain())
+			break;
+		pause_ns = MIN(2 * pause_ns, 2 * NS_PER_MS);
+	}
+}
