@@ -36,7 +36,7 @@ struct expectation {
 	unsigned line;
 	char *text;   /* all of it, as written */
 	char *left;   /* the left side, as written */
-	char *metric; /* letters, digits and _ - . : / = */
+	char *metric; /* without its quotes, which allow any text */
 	enum statistic statistic;
 	double percentile; /* above 0, at most 100 */
 	enum relation relation;
@@ -88,7 +88,8 @@ struct step {
 void step_init(struct step *step);
 
 /* Applies one setting. `keyword` is expect, validate, baseline, repeat, warmup, trim or samples,
- * in any letter case. The caller puts the file and line before an error. */
+ * in any letter case. An error starts with the keyword; the caller adds the file and line.
+ * Whether a bound suits its metric's dimension shows only when the metric is measured. */
 int step_set(struct step *step, const char *keyword, const char *value, unsigned line,
 	     struct error *err);
 

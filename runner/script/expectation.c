@@ -1,0 +1,279 @@
+#include "script/expectation.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Longer spellings come first. */
+static const struct comparison {
+	const char *text;
+	enum relation relation;
+} comparisons[] = {
+	{"<=", RELATION_AT_MOST},      {">=", RELATION_AT_LEAST}, {"==", RELATION_EQUAL},
+	{"<", RELATION_LESS},          {">", RELATION_GREATER},   {"\u2264", RELATION_AT_MOST},
+	{"\u2265", RELATION_AT_LEAST},
+};
+
+static const char *const statistics[] = {
+	[STAT_MEAN] = "mean",
+	[STAT_MEDIAN] = "median",
+	[STAT_MIN] = "min",
+	[STAT_MAX] = "max",
+	[STAT_STDDEV] = "stddev",
+	[STAT_PERCENTILE] = "pNN",
+	[STAT_MIN_VARIANCE] = "min-variance",
+};
+
+/* The last is the sign in Latin-1. */
+static const char *const plus_minus_signs[] = {"+-", "+/-", "\u00b1", "\xb1"};
+static const char *const times_signs[] = {"x", "X", "*", "\u00d7"};
+
+/* A value holds no comparison, so the last one counts and a metric may be `BM_sort<int>`. */
+static const char *find_comparison(const char *text, const struct comparison **found)
+{
+	const char *last = NULL;
+
+	for (const char *at = text; *at; at++) {
+		for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
+			if (text_after(at, comparisons[i].text)) {
+				last = at;
+				*found = &comparisons[i];
+				at += strlen(comparisons[i].text) - 1;
+				break;
+			}
+		}
+	}
+	return last;
+}
+
+static bool is_bare_metric(const char *name)
+{
+	int depth = 0;
+
+	for (const char *at = name; *at && depth >= 0; at++) {
+		unsigned char c = *at;
+
+		depth += (c == '<') - (c == '>');
+		if (!depth && c != '>' && !isalnum(c) && c < 0x80 && !strchr("_-.:/=", c))
+			return false;
+	}
+	return !depth && !text_ends_with(name, "=");
+}
+
+static int parse_metric(struct expectation *out, const char *text, size_t length, struct error *err)
+{
+	char *name = out->metric = text_trimmed(text, length);
+
+	length = strlen(name);
+	if (length > 2 && name[0] == '"' && strchr(name + 1, '"') == name + length - 1) {
+		memmove(name, name + 1, length - 2);
+		name[length - 2] = '\0';
+		return 0;
+	}
+	if (!length)
+		return error_set(err, "the metric is missing; write it first, as in 'wall < 10ms'");
+	if (is_bare_metric(name))
+		return 0;
+	if (strpbrk(name, "<>") || text_ends_with(name, "="))
+		return error_set(err, "write one of <, <=, >, >= and ==, once; a range takes two "
+				      "lines, or '== 10ms +- 5%%'");
+	return error_set(err, "'%.80s' is not a metric; put an unusual name in double quotes",
+			 name);
+}
+
+static int parse_statistic(struct expectation *out, const char *name, struct error *err)
+{
+	if (tolower((unsigned char)name[0]) == 'p' && isdigit((unsigned char)name[1])) {
+		char *end;
+
+		out->statistic = STAT_PERCENTILE;
+		out->percentile = strtod(name + 1, &end);
+		if (*end || !(out->percentile > 0 && out->percentile <= 100))
+			return error_set(err,
+					 "'%.40s' is not a percentile; write one above 0 and up "
+					 "to 100, such as p90 or p99.9",
+					 name);
+		return 0;
+	}
+	for (size_t i = 0; i < COUNT_OF(statistics); i++) {
+		if (i != STAT_PERCENTILE && strcasecmp(name, statistics[i]) == 0) {
+			out->statistic = i;
+			return 0;
+		}
+	}
+
+	const char *nearest = text_suggest(name, statistics, COUNT_OF(statistics));
+
+	if (nearest)
+		return error_set(err, "unknown statistic '%.40s'; did you mean '%s'?", name,
+				 nearest);
+	return error_set(err,
+			 "unknown statistic '%.40s'; use mean, median, min, max, stddev, "
+			 "min-variance or a percentile such as p90",
+			 name);
+}
+
+static int parse_left(struct expectation *out, struct error *err)
+{
+	const char *left = out->left;
+	size_t length = strlen(left), open = strcspn(left, "(<\"");
+
+	if (left[open] != '(')
+		return parse_metric(out, left, length, err);
+	if (left[length - 1] != ')')
+		return error_set(err, "'%.80s' does not end in ')'", left);
+
+	char *name = text_trimmed(left, open);
+	int rc = parse_statistic(out, name, err);
+
+	free(name);
+	return rc < 0 ? -1 : parse_metric(out, left + open + 1, length - open - 2, err);
+}
+
+/* Cuts `ending`, in any letter case, and the space before it off text that ends so. */
+static bool cut_ending(char *text, const char *ending)
+{
+	size_t length = strlen(text), tail = strlen(ending);
+
+	if (length < tail || strcasecmp(text + length - tail, ending) != 0)
+		return false;
+	for (length -= tail; length && isspace((unsigned char)text[length - 1]);)
+		length--;
+	text[length] = '\0';
+	return true;
+}
+
+int percentage_parse(const char *text, double *percent, struct error *err)
+{
+	char *number = text_trimmed(text, strlen(text));
+	struct quantity amount = {0};
+	bool has_sign = cut_ending(number, "%");
+	int rc = quantity_parse(number, &amount, err);
+
+	free(number);
+	if (rc == 0 && (!has_sign || amount.dimension != DIMENSION_COUNT || amount.value < 0))
+		return error_set(err, "'%.40s' is not a percentage, such as 5%%", text);
+	*percent = amount.value;
+	return rc;
+}
+
+/* Reads "10 ms", "baseline" or "1.05 x baseline" into both ends of the range. Cuts the text. */
+static int parse_target(struct expectation *out, char *text, struct error *err)
+{
+	struct quantity target = {1, DIMENSION_COUNT};
+
+	if (!*text)
+		return error_set(err, "the value is missing, as in 'wall < 10ms'");
+	out->relative = cut_ending(text, "baseline");
+	if (!out->relative && strcasestr(text, "baseline"))
+		return error_set(err, "write the factor first, as in '1.05 x baseline'");
+	if (out->relative && *text) {
+		size_t i = 0;
+
+		while (i < COUNT_OF(times_signs) && !cut_ending(text, times_signs[i]))
+			i++;
+		if (i == COUNT_OF(times_signs) || !*text)
+			return error_set(err, "write a factor, as in '1.05 x baseline'");
+	}
+	if (*text && quantity_parse(text, &target, err) < 0)
+		return -1;
+	if (out->relative && (target.dimension != DIMENSION_COUNT || target.value <= 0))
+		return error_set(err, "the baseline's factor is a number above 0, without a unit");
+	out->low = out->high = target.value;
+	out->dimension = target.dimension;
+	return 0;
+}
+
+static int apply_tolerance(struct expectation *out, const char *text, struct error *err)
+{
+	struct quantity margin = {0, out->dimension};
+
+	if (out->relation != RELATION_EQUAL)
+		return error_set(err, "a tolerance goes with == only; move the bound instead");
+	if (!*text)
+		return error_set(err, "the tolerance is missing, as in '+- 5%%' or '+- 1ms'");
+	if (strchr(text, '%')) {
+		if (percentage_parse(text, &margin.value, err) < 0)
+			return -1;
+		margin.value = fabs(out->low) * margin.value / 100;
+	} else if (quantity_parse(text, &margin, err) < 0) {
+		return -1;
+	}
+	/* Cycles are counted, so their unit may be left out. */
+	if (margin.dimension != out->dimension &&
+	    (margin.dimension != DIMENSION_COUNT || out->dimension != DIMENSION_CYCLES))
+		return error_set(err,
+				 "mismatched dimensions: the value is in %s and the tolerance in "
+				 "%s; give both a unit, or write a percentage",
+				 dimension_name(out->dimension), dimension_name(margin.dimension));
+	if (margin.value < 0)
+		return error_set(err, "the tolerance '%.40s' is negative", text);
+	out->low -= margin.value;
+	out->high += margin.value;
+	return 0;
+}
+
+static int parse_right(struct expectation *out, const char *text, struct error *err)
+{
+	const char *tolerance = NULL;
+	size_t length = strlen(text);
+
+	for (size_t i = 0; i < COUNT_OF(plus_minus_signs) && !tolerance; i++) {
+		const char *sign = strstr(text, plus_minus_signs[i]);
+
+		if (sign) {
+			length = sign - text;
+			tolerance = text_skip_space(sign + strlen(plus_minus_signs[i]));
+		}
+	}
+
+	char *target = text_trimmed(text, length);
+	int rc = parse_target(out, target, err);
+
+	free(target);
+	if (rc < 0 || (tolerance && apply_tolerance(out, tolerance, err) < 0))
+		return -1;
+	if (out->relation == RELATION_LESS || out->relation == RELATION_AT_MOST)
+		out->low = -INFINITY;
+	else if (out->relation != RELATION_EQUAL)
+		out->high = INFINITY;
+	return 0;
+}
+
+int expectation_parse(struct expectation *out, const char *text, struct error *err)
+{
+	const struct comparison *comparison = NULL;
+
+	*out = (struct expectation){0};
+	if (strlen(text) > EXPECTATION_LENGTH_LIMIT)
+		return error_set(err, "longer than the limit of %d bytes",
+				 EXPECTATION_LENGTH_LIMIT);
+
+	const char *at = find_comparison(text, &comparison);
+
+	if (!at)
+		return error_set(err,
+				 "'%.80s' compares nothing; use <, <=, >, >= or ==, as in "
+				 "'wall < 10ms'",
+				 text);
+	out->text = text_trimmed(text, strlen(text));
+	out->left = text_trimmed(text, at - text);
+	out->relation = comparison->relation;
+	if (parse_left(out, err) < 0 || parse_right(out, at + strlen(comparison->text), err) < 0) {
+		error_prefix(err, "'%.80s'", out->text);
+		expectation_clear(out);
+		return -1;
+	}
+	return 0;
+}
+
+void expectation_clear(struct expectation *expectation)
+{
+	free(expectation->text);
+	free(expectation->left);
+	free(expectation->metric);
+	*expectation = (struct expectation){0};
+}
