@@ -1,5 +1,5 @@
 /* lull.h: times a region inside a test and reports it to lull, with the kernel's evidence of
- * interference. Header-only, for C99 and C++11 or later on Linux.
+ * interference. Header-only, for C11 and C++11 or later on Linux.
  *
  *     struct lull_region region;
  *
@@ -28,7 +28,7 @@
 /* The version of the line that lull_end prints. */
 #define LULL_FORMAT_VERSION 1
 
-/* A strict -std=c99 or -std=c11 hides these two. */
+/* A strict -std=c11 hides these two. */
 #if !defined(__cplusplus) && !defined(_DEFAULT_SOURCE)
 extern long syscall(long, ...);
 #endif
@@ -259,6 +259,8 @@ static inline double lull_end(struct lull_region *region)
 	cpu_ns = lull_private_clock(LULL_PROCESS_CPU_) - region->cpu_ns_;
 	lull_private_read_totals(&after);
 	region->gap_ns_ += lull_private_off_cpu_ns();
+	if (region->gap_ns_ < 0)
+		region->gap_ns_ = 0;
 
 	printf("lull-region/%d %s wall=%lld cpu=%lld", LULL_FORMAT_VERSION, region->name_,
 	       (long long)wall_ns, (long long)cpu_ns);

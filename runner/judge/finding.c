@@ -2,6 +2,19 @@
 
 #include <stdlib.h>
 
+void finding_start(struct finding *finding, const struct expectation *expectation, enum code code)
+{
+	*finding = (struct finding){.line = expectation->line,
+				    .text = xstrdup(expectation->text),
+				    .left = xstrdup(expectation->left),
+				    .metric = xstrdup(expectation->metric),
+				    .bound_low = expectation->low,
+				    .bound_high = expectation->high,
+				    .relative = expectation->relative,
+				    .dimension = expectation->dimension,
+				    .code = code};
+}
+
 void finding_clear(struct finding *finding)
 {
 	free(finding->text);

@@ -69,7 +69,7 @@ struct finding {
 
 	bool measured;             /* false when there is no figure: the rest is then unset */
 	struct estimate raw;       /* of the samples' values */
-	struct estimate corrected; /* with interference taken out */
+	struct estimate corrected; /* with interference taken out; a ratio when `relative` */
 	bool rests_on_correction;  /* the raw figure alone would not have given this code */
 	double baseline;           /* the baseline's raw statistic, when `relative` */
 	struct estimate ratio;     /* to the baseline, when `relative` */
@@ -92,6 +92,8 @@ struct measurement {
 	size_t finding_count;
 };
 
+/* A finding about an expectation, with no figures yet. */
+void finding_start(struct finding *finding, const struct expectation *expectation, enum code code);
 void finding_clear(struct finding *finding);
 void measurement_clear(struct measurement *measurement);
 

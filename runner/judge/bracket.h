@@ -1,0 +1,19 @@
+/* Noise only adds time, so each sample's undisturbed value lies between two figures that the
+ * evidence allows. docs/verdicts.md gives the rules and their reasons. Pure. */
+#ifndef JUDGE_BRACKET_H
+#define JUDGE_BRACKET_H
+
+#include "judge/series.h"
+
+/* Sets low, high and disturbed in the samples of the evidence's round, which stand in the same
+ * order as the series' items. */
+void bracket_samples(struct sample *samples, const struct series *series,
+		     const struct evidence *evidence, const struct expectation *expectation);
+
+/* The part of the round's wall time that others took from it, from 0 to 1. */
+double bracket_disturbance(const struct evidence *evidence);
+
+/* Whether nothing slowed the launch's cores from the side: an SMT sibling, or memory traffic. */
+bool launch_had_own_cores(const struct launch *launch);
+
+#endif
