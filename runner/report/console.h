@@ -12,10 +12,16 @@ enum output_shown {
 };
 
 struct console_options {
-	bool quiet, succinct, no_progress_bar;
+	bool quiet;           /* -q: lines for failures only, and a terse summary */
+	bool succinct;        /* -s: lines for failures only, and progress even off a terminal */
+	bool no_progress_bar; /* --no-progress-bar */
+	bool failures_only;   /* --print-result-after=failed */
+	bool no_results;      /* --print-result-after=off */
+	bool terse_summary;   /* --terse-summary */
+	bool relative_paths;  /* -r */
 	enum output_shown output;
 	bool listed[CODE_COUNT]; /* --show-CODE: named in the summary, beside the failures */
-	bool time_tests, show_samples;
+	bool time_tests, show_samples, suggest_bounds;
 	bool measure; /* `lull measure`: one test, always explained, with no header or summary */
 	struct strictness strictness;
 };

@@ -9,7 +9,7 @@ struct report_options {
 	const char *json;                  /* -o */
 	const char *junit;                 /* --xunit-xml-output, --junit */
 	const char *html;                  /* --html */
-	const char *markdown;              /* --markdown */
+	const char *markdown;              /* --markdown, which is added to */
 	const char *benchmark;             /* --benchmark-json */
 	const char *trace;                 /* --time-trace-output */
 	const char *history;               /* --history */

@@ -1,0 +1,83 @@
+/* lit's JSON report, with all else that lull knows in `lull` objects. */
+#include "report/explain.h"
+#include "report/fields.h"
+#include "report/formats.h"
+#include "report/json_out.h"
+#include "report/legible.h"
+#include "report/metrics.h"
+
+#include <stdlib.h>
+
+static void put_metrics(struct json_out *out, const struct result *result)
+{
+	struct metrics metrics = metrics_of(result);
+
+	if (!metrics.count)
+		return;
+	json_out_open(out, "metrics", '{');
+	for (size_t i = 0; i < metrics.count; i++)
+		json_out_named_number(out, metrics.items[i].key, metrics.items[i].figure.value);
+	json_out_close(out, '}');
+	metrics_clear(&metrics);
+}
+
+/* `output` is the log and then the explanation; `log_bytes` lets a reader part them again. */
+static void put_test(struct json_out *out, const struct result *result)
+{
+	char *name = result_name(result);
+	struct buf output = {0};
+
+	legible_add(&output, result->output ? result->output : "", CONTROLS_ALL);
+	size_t log_bytes = output.length;
+
+	explain_after_log(&output, result, result->file);
+	json_out_open(out, NULL, '{');
+	json_out_text(out, "name", name);
+	json_out_text(out, "code", code_name(result->code));
+	json_out_number(out, "elapsed", result->elapsed_s);
+	json_out_text(out, "output", buf_text(&output));
+	put_metrics(out, result);
+	json_out_open(out, "lull", '{');
+	json_out_number(out, "version", RESULT_VERSION);
+	json_out_number(out, "log_bytes", (double)log_bytes);
+	json_out_fields(out, &result_shape, LIT_FIELD_COUNT, result);
+	json_out_close(out, '}');
+	json_out_close(out, '}');
+	buf_clear(&output);
+	free(name);
+}
+
+static void put_tests(struct json_out *out, const char *key, const struct report *report, bool ran)
+{
+	json_out_open(out, key, '[');
+	for (size_t i = 0; i < report->count && !ferror(out->file); i++)
+		if (result_ran(report->results[i]) == ran)
+			put_test(out, report->results[i]);
+	json_out_close(out, ']');
+}
+
+void json_put_run(struct json_out *out, const struct report *report)
+{
+	static const int lit_version[] = {22, 0, 0}; /* whose format this is */
+
+	json_out_open(out, NULL, '{');
+	json_out_open(out, "__version__", '[');
+	for (size_t i = 0; i < COUNT_OF(lit_version); i++)
+		json_out_number(out, NULL, lit_version[i]);
+	json_out_close(out, ']');
+	json_out_number(out, "elapsed", report->run->elapsed_s);
+	json_out_open(out, "lull", '{');
+	json_out_number(out, "version", RESULT_VERSION);
+	json_out_text(out, "release", LULL_VERSION);
+	json_out_fields(out, &run_shape, 0, report->run);
+	put_tests(out, "unrun", report, false);
+	json_out_close(out, '}');
+	put_tests(out, "tests", report, true);
+	json_out_close(out, '}');
+	json_out_end(out);
+}
+
+void json_write(FILE *file, const struct report *report)
+{
+	json_put_run(&(struct json_out){.file = file}, report);
+}

@@ -1,0 +1,252 @@
+/* JUnit XML in the shape that the common dashboards and schemas accept, with lit's case names. */
+#include "base/file.h"
+#include "report/explain.h"
+#include "report/formats.h"
+#include "report/legible.h"
+#include "report/metrics.h"
+
+#include <libxml/xmlwriter.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* libxml2's parser refuses a text of over 10 MB. */
+#define BODY_LIMIT ((size_t)1 << 20)
+
+struct junit {
+	const struct report *report;
+	xmlTextWriter *xml;
+	struct buf scratch;
+};
+
+enum verdict {
+	CASE_PASSED,
+	CASE_FAILURE,
+	CASE_ERROR,
+	CASE_SKIPPED,
+	CASE_KINDS,
+};
+
+static enum verdict verdict_of(const struct junit *junit, const struct result *result)
+{
+	if (result->code == CODE_UNRESOLVED)
+		return CASE_ERROR;
+	if (result_fails(result, junit->report->options->strictness))
+		return CASE_FAILURE;
+	if (result->code <= CODE_UNSUPPORTED || result->code == CODE_INCONCLUSIVE)
+		return CASE_SKIPPED;
+	return CASE_PASSED;
+}
+
+static void open_element(struct junit *junit, const char *name)
+{
+	xmlTextWriterStartElement(junit->xml, BAD_CAST name);
+}
+
+static void close_element(struct junit *junit)
+{
+	xmlTextWriterEndElement(junit->xml);
+}
+
+static void put_attribute(struct junit *junit, const char *name, const char *text)
+{
+	xmlTextWriterWriteAttribute(junit->xml, BAD_CAST name,
+				    BAD_CAST legible(&junit->scratch, text, CONTROLS_NONE));
+}
+
+static void put_number(struct junit *junit, const char *name, int decimals, double number)
+{
+	xmlTextWriterWriteFormatAttribute(junit->xml, BAD_CAST name, "%.*f", decimals, number);
+}
+
+/* A long text keeps its head and its tail. */
+static void put_body(struct junit *junit, const char *text)
+{
+	size_t length = strlen(text);
+	char *cut = NULL;
+
+	if (length > BODY_LIMIT)
+		text = cut = xasprintf("%.*s\n[%zu bytes left out]\n%s", (int)BODY_LIMIT / 2, text,
+				       length - BODY_LIMIT, text + length - BODY_LIMIT / 2);
+	xmlTextWriterWriteString(junit->xml,
+				 BAD_CAST legible(&junit->scratch, text, CONTROLS_LAYOUT));
+	free(cut);
+}
+
+static void put_text_element(struct junit *junit, const char *name, const char *text)
+{
+	open_element(junit, name);
+	put_body(junit, text);
+	close_element(junit);
+}
+
+static void put_property(struct junit *junit, const char *name, const char *value)
+{
+	if (!value)
+		return;
+	open_element(junit, "property");
+	put_attribute(junit, "name", name);
+	put_attribute(junit, "value", value);
+	close_element(junit);
+}
+
+static void put_number_property(struct junit *junit, const char *name, double value)
+{
+	char digits[32];
+
+	snprintf(digits, sizeof(digits), "%.9g", value);
+	put_property(junit, name, digits);
+}
+
+static void put_case_properties(struct junit *junit, const struct result *result)
+{
+	struct metrics metrics = metrics_of(result);
+
+	open_element(junit, "properties");
+	put_property(junit, "lull.code", code_name(result->code));
+	for (size_t i = 0; i < metrics.count; i++)
+		put_number_property(junit, metrics.items[i].key, metrics.items[i].figure.value);
+	close_element(junit);
+	metrics_clear(&metrics);
+}
+
+/* The explanation comes first, since dashboards cut long bodies short. */
+static void put_verdict(struct junit *junit, const struct result *result, enum verdict verdict,
+			const char *explanation)
+{
+	static const char *const elements[] = {
+		[CASE_FAILURE] = "failure", [CASE_ERROR] = "error", [CASE_SKIPPED] = "skipped"};
+	const char *reason = explain_reason(result);
+	char *message = verdict == CASE_SKIPPED
+				? xasprintf("%s: %s", code_name(result->code), reason)
+				: xstrdup(reason);
+	const char *log = result->output ? result->output : "";
+	char *body = xasprintf("%s%s%s", explanation, *explanation && *log ? "\n" : "", log);
+
+	open_element(junit, elements[verdict]);
+	if (verdict != CASE_SKIPPED)
+		put_attribute(junit, "type", code_name(result->code));
+	put_attribute(junit, "message", message);
+	put_body(junit, *body ? body : message);
+	close_element(junit);
+	free(body);
+	free(message);
+}
+
+static void put_attempts(struct junit *junit, const struct result *result, const char *element)
+{
+	for (size_t i = 0; i < result->attempt_count; i++) {
+		const struct attempt *attempt = &result->attempts[i];
+		char *message = xasprintf("attempt %zu: %s", i + 1,
+					  attempt->reason ? attempt->reason : "failed");
+
+		open_element(junit, element);
+		put_attribute(junit, "type", code_name(CODE_FAIL));
+		put_attribute(junit, "message", message);
+		put_text_element(junit, "stackTrace", attempt->output ? attempt->output : message);
+		close_element(junit);
+		free(message);
+	}
+}
+
+/* Dashboards split a class name at its dots, so the user's dots are replaced as lit does. */
+static char *without_dots(char *text, char replacement)
+{
+	for (char *dot = text; (dot = strchr(dot, '.'));)
+		*dot = replacement;
+	return text;
+}
+
+static void put_case_names(struct junit *junit, const struct result *result, const char *suite)
+{
+	const char *name = result->file ? path_name(result->path) : result->path;
+	char *folder = name == result->path ? NULL : without_dots(path_folder(result->path), '_');
+	char *class_name = xasprintf("%s.%s", suite, folder ? folder : suite);
+
+	put_attribute(junit, "classname", class_name);
+	put_attribute(junit, "name", name);
+	free(class_name);
+	free(folder);
+}
+
+static void put_case(struct junit *junit, const struct result *result, const char *suite)
+{
+	const struct report_options *options = junit->report->options;
+	enum verdict verdict = verdict_of(junit, result);
+	struct buf explanation = {0};
+
+	explain_result(&explanation, result, result->file, result->output);
+	open_element(junit, "testcase");
+	put_case_names(junit, result, suite);
+	put_number(junit, "time", 3, result->elapsed_s);
+	if (options->junit_file && result->file)
+		put_attribute(junit, "file", legible_path(result->file));
+	if (options->junit_properties)
+		put_case_properties(junit, result);
+	if (verdict == CASE_FAILURE)
+		put_verdict(junit, result, verdict, buf_text(&explanation));
+	put_attempts(junit, result, verdict == CASE_FAILURE ? "rerunFailure" : "flakyFailure");
+	if (verdict == CASE_SKIPPED || verdict == CASE_ERROR)
+		put_verdict(junit, result, verdict, buf_text(&explanation));
+	if (explanation.length && (verdict == CASE_PASSED || result->measurement_count))
+		put_text_element(junit, "system-out", buf_text(&explanation));
+	close_element(junit);
+	buf_clear(&explanation);
+}
+
+static void put_suite(struct junit *junit, const struct result **results, size_t count)
+{
+	const struct run_record *run = junit->report->run;
+	char *name = without_dots(xstrdup(results[0]->suite), '-');
+	double counts[CASE_KINDS] = {0}, time_s = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		counts[verdict_of(junit, results[i])]++;
+		time_s += results[i]->elapsed_s;
+	}
+	open_element(junit, "testsuite");
+	put_attribute(junit, "name", name);
+	put_number(junit, "tests", 0, (double)count);
+	put_number(junit, "failures", 0, counts[CASE_FAILURE]);
+	put_number(junit, "errors", 0, counts[CASE_ERROR]);
+	put_number(junit, "skipped", 0, counts[CASE_SKIPPED]);
+	put_number(junit, "time", 3, time_s);
+	open_element(junit, "properties");
+	put_number_property(junit, "jobs", run->jobs);
+	put_property(junit, "machine", run->hosts[results[0]->host].fingerprint);
+	put_property(junit, "cut-short", run->cut_short);
+	close_element(junit);
+	for (size_t i = 0; i < count; i++)
+		put_case(junit, results[i], name);
+	close_element(junit);
+	free(name);
+}
+
+/* A failure stays in the stream's flag: libxml2 would print a message of its own. */
+static int put_bytes(void *file, const char *bytes, int length)
+{
+	fwrite_unlocked(bytes, 1, (size_t)length, file);
+	return length;
+}
+
+void junit_write(FILE *file, const struct report *report)
+{
+	struct junit junit = {
+		.report = report,
+		.xml = xmlNewTextWriter(xmlOutputBufferCreateIO(put_bytes, NULL, file, NULL)),
+	};
+	const struct result **results = report->results;
+
+	xmlTextWriterSetIndent(junit.xml, 1);
+	xmlTextWriterSetIndentString(junit.xml, BAD_CAST "  ");
+	xmlTextWriterStartDocument(junit.xml, NULL, "UTF-8", NULL);
+	open_element(&junit, "testsuites");
+	put_number(&junit, "time", 3, report->run->elapsed_s);
+	for (size_t first = 0, end = 0; first < report->count; first = end) {
+		while (end < report->count && !strcmp(results[end]->suite, results[first]->suite))
+			end++;
+		put_suite(&junit, results + first, end - first);
+	}
+	xmlTextWriterEndDocument(junit.xml);
+	xmlFreeTextWriter(junit.xml);
+	buf_clear(&junit.scratch);
+}

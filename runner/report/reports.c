@@ -1,0 +1,108 @@
+#include "report/reports.h"
+
+#include "base/draft.h"
+#include "base/file.h"
+#include "report/fields.h"
+#include "report/formats.h"
+#include "report/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PATH_OPTION(member) offsetof(struct report_options, member)
+
+static const struct format {
+	size_t path_option;
+	void (*write)(FILE *file, const struct report *report);
+	enum draft_mode mode;
+	bool lits; /* --report-failures-only applies */
+} formats[] = {
+	{PATH_OPTION(json), json_write, DRAFT_REPLACE, true},
+	{PATH_OPTION(junit), junit_write, DRAFT_REPLACE, true},
+};
+
+static const char *path_of(const struct report_options *options, const struct format *format)
+{
+	return *(const char *const *)((const char *)options + format->path_option);
+}
+
+int reports_check(const struct report_options *options, struct error *err)
+{
+	for (size_t i = 0; i < COUNT_OF(formats); i++) {
+		const char *path = path_of(options, &formats[i]);
+
+		if (path && draft_check(path, formats[i].mode, err) < 0)
+			return -1;
+		for (size_t j = 0; path && j < i; j++) {
+			const char *other = path_of(options, &formats[j]);
+
+			if (other && !strcmp(path, other) && strncmp(path, "/dev/", 5) != 0)
+				return error_set(
+					err, "%s is named for two reports; give each its own file",
+					path);
+		}
+	}
+	return 0;
+}
+
+/* results.xml becomes results.0123456789abcdef.xml. */
+static char *unique_path(const char *path)
+{
+	const char *name = path_name(path), *dot = strrchr(name, '.');
+	const char *suffix = dot && dot != name ? dot : name + strlen(name);
+
+	return xasprintf("%.*s.%08x%08x%s", (int)(suffix - path), path, arc4random(), arc4random(),
+			 suffix);
+}
+
+static int write_format(const struct format *format, struct report report, struct error *err)
+{
+	const struct report_options *options = report.options;
+	const char *path = path_of(options, format);
+	char *unique =
+		options->unique_names && format->mode == DRAFT_REPLACE ? unique_path(path) : NULL;
+	bool all = !options->failures_only || !format->lits;
+	struct draft draft;
+
+	report.results = run_record_sorted(report.run);
+	for (size_t i = 0; i < report.run->count; i++)
+		if (all || result_fails(report.results[i], options->strictness))
+			report.results[report.count++] = report.results[i];
+
+	int rc = draft_open(&draft, unique ? unique : path, format->mode, err);
+
+	if (rc == 0) {
+		format->write(draft.file, &report);
+		rc = draft_commit(&draft, err);
+	}
+	free(report.results);
+	free(unique);
+	return rc;
+}
+
+int reports_write(const struct report_options *options, const struct run_record *run,
+		  struct error *err)
+{
+	struct run_record placed = *run;
+	struct host here = {0};
+	struct buf failures = {0};
+
+	for (size_t i = 0; i < COUNT_OF(formats); i++) {
+		if (!path_of(options, &formats[i]))
+			continue;
+		if (!placed.host_count) {
+			host_describe(&here);
+			placed.hosts = &here;
+			placed.host_count = 1;
+			placed.revision = host_revision();
+		}
+		if (write_format(&formats[i], (struct report){.options = options, .run = &placed},
+				 err) < 0)
+			buf_printf(&failures, "%s%s", failures.length ? "; " : "", err->text);
+	}
+	int rc = failures.length ? error_set(err, "%s", failures.data) : 0;
+
+	buf_clear(&failures);
+	shape_clear(&host_shape, &here);
+	return rc;
+}

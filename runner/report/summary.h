@@ -1,0 +1,20 @@
+/* What is said about a whole run. */
+#ifndef REPORT_SUMMARY_H
+#define REPORT_SUMMARY_H
+
+#include "report/console.h"
+
+/* lit's label for a code: "Timed Out". */
+const char *summary_label(enum code code);
+
+/* Appends text in the code's colour, or plainly without `colour`. */
+void summary_paint(struct buf *out, bool colour, enum code code, const char *text);
+
+/* Why the run as a whole says less than it seems to, one sentence each. */
+struct strlist summary_warnings(const struct run_record *run);
+
+/* The console's closing lists and counts. */
+void summary_add(struct buf *out, const struct run_record *run,
+		 const struct console_options *options, bool colour);
+
+#endif
