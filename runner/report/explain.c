@@ -53,19 +53,26 @@ static void add_estimate(struct buf *out, const char *label, struct estimate est
 	}
 }
 
+static bool differs(double a, double b)
+{
+	return fabs(a - b) > 0.005 * fmin(fabs(a), fabs(b));
+}
+
 static void add_figures(struct buf *out, const struct finding *finding)
 {
-	double raw = finding->raw.value;
+	struct estimate plain = finding->relative ? finding->ratio : finding->raw;
+	struct estimate corrected = finding->corrected;
 
 	add_estimate(out, "measured", finding->raw, finding->dimension, "");
-	if (finding->rests_on_correction ||
-	    fabs(finding->corrected.value - raw) > fabs(raw) * 0.005)
-		add_estimate(out, "corrected", finding->corrected, finding->dimension,
-			     " without interference");
 	if (finding->relative) {
 		add_row(out, "baseline", quantity_text(finding->baseline, finding->dimension).text);
-		add_estimate(out, "ratio", finding->ratio, DIMENSION_COUNT, " x baseline");
+		add_estimate(out, "ratio", finding->ratio, DIMENSION_COUNT, "");
 	}
+	if (finding->rests_on_correction || differs(corrected.value, plain.value) ||
+	    differs(corrected.low, plain.low) || differs(corrected.high, plain.high))
+		add_estimate(out, "corrected", corrected,
+			     finding->relative ? DIMENSION_COUNT : finding->dimension,
+			     " without interference");
 }
 
 static void add_count(struct buf *out, size_t count, const char *what)
@@ -137,18 +144,26 @@ void explain_measurement(struct buf *out, const char *file, const struct measure
 	add_notes(out, &measurement->notes);
 }
 
+static void add_value(struct buf *out, const struct finding *finding, double value)
+{
+	if (finding->relative)
+		buf_printf(out, "%.4g x baseline", value);
+	else
+		buf_add_text(out, quantity_text(value, finding->dimension).text);
+}
+
 void explain_figure(struct buf *out, const struct finding *finding)
 {
-	if (!finding->measured)
+	if (!finding->measured) {
 		buf_add_text(out, "not measured");
-	else if (finding->relative)
-		buf_printf(out, "%.4g x baseline", finding->ratio.value);
-	else
-		buf_add_text(out,
-			     quantity_text(finding_figure(finding).value, finding->dimension).text);
-	if (finding->measured && finding->rests_on_correction)
-		buf_printf(out, ", corrected for interference (raw %s)",
-			   quantity_text(finding->raw.value, finding->dimension).text);
+		return;
+	}
+	add_value(out, finding, finding_figure(finding).value);
+	if (finding->rests_on_correction) {
+		buf_add_text(out, ", corrected for interference from ");
+		add_value(out, finding,
+			  finding->relative ? finding->ratio.value : finding->raw.value);
+	}
 }
 
 void explain_tally(struct buf *out, struct tally tally)

@@ -143,6 +143,12 @@ static void add_sample(struct buf *out, const struct measurement *measurement,
 	buf_printf(out, "  %s%s%s%s", stored_fate(sample->fate),
 		   sample->disturbed ? ", disturbed" : "", launch->baseline ? ", baseline" : "",
 		   launch->paced ? ", paced" : "");
+	if (launch->several_tasks)
+		buf_add_text(out, ", several tasks");
+	if (launch->core_share < 0.95)
+		buf_printf(out, ", core at %.0f%%", 100 * launch->core_share);
+	if (launch->cache_share < 0.95)
+		buf_printf(out, ", cache at %.0f%%", 100 * launch->cache_share);
 	if (launch->throttled_s > 0)
 		buf_printf(out, ", throttled %s",
 			   quantity_text(launch->throttled_s, DIMENSION_TIME).text);

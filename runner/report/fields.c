@@ -25,7 +25,10 @@ const char *stored_fate(unsigned fate)
 #define RECORD struct launch
 static const struct field launch_fields[] = {
 	FIELD(round, UNSIGNED),
+	FIELD(cpus, UNSIGNED),
 	FIELD(baseline, BOOL),
+	FIELD(several_tasks, BOOL),
+	FIELD(watched, BOOL),
 	FIELD(paced, BOOL),
 	FIELD(start_s, REAL, .absent = NAN),
 	FIELD(wall_s, REAL, .absent = NAN),
@@ -34,8 +37,14 @@ static const struct field launch_fields[] = {
 	FIELD(observer_delay_s, REAL, .absent = NAN),
 	FIELD(throttled_s, REAL, .absent = NAN),
 	FIELD(steal_s, REAL, .absent = NAN),
+	FIELD(foreign_s, REAL, .absent = NAN),
 	FIELD(voluntary_switches, REAL, .absent = NAN),
 	FIELD(involuntary_switches, REAL, .absent = NAN),
+	FIELD(core_share, REAL, .absent = NAN),
+	FIELD(cache_share, REAL, .absent = NAN),
+	FIELD(asleep_s, REAL, .absent = NAN),
+	FIELD(together_s, REAL, .absent = NAN),
+	FIELD(active_s, REAL, .absent = NAN),
 };
 static const struct shape launch_shape = SHAPE(launch_fields);
 #undef RECORD

@@ -18,15 +18,15 @@ static void add_finding(struct metrics *metrics, const struct finding *finding, 
 	*APPEND(metrics->items, metrics->count) = (struct metric){
 		.key = xstrdup(key),
 		.finding = finding,
-		.figure = finding_figure(finding),
+		.figure = finding->relative ? finding->raw : finding_figure(finding),
 		.bound_low = finding->relative ? -INFINITY : finding->bound_low,
 		.bound_high = finding->relative ? INFINITY : finding->bound_high,
 	};
-	if (finding->relative && isfinite(finding->ratio.value))
+	if (finding->relative && isfinite(finding_figure(finding).value))
 		*APPEND(metrics->items, metrics->count) = (struct metric){
 			.key = xasprintf("%s/baseline", key),
 			.finding = finding,
-			.figure = finding->ratio,
+			.figure = finding_figure(finding),
 			.is_ratio = true,
 			.bound_low = finding->bound_low,
 			.bound_high = finding->bound_high,
@@ -43,7 +43,7 @@ struct metrics metrics_of(const struct result *result)
 			const struct finding *finding = &result->measurements[i].findings[j];
 			char *key = next_key(uses, finding->left);
 
-			if (finding->measured && isfinite(finding_figure(finding).value))
+			if (finding->measured && isfinite(finding->raw.value))
 				add_finding(&metrics, finding, key);
 			free(key);
 		}

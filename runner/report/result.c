@@ -94,5 +94,7 @@ void result_fold(struct result *into, struct result *next)
 
 struct estimate finding_figure(const struct finding *finding)
 {
-	return finding->rests_on_correction ? finding->corrected : finding->raw;
+	if (finding->rests_on_correction)
+		return finding->corrected;
+	return finding->relative ? finding->ratio : finding->raw;
 }

@@ -85,7 +85,8 @@ int result_compare(const struct result *a, const struct result *b);
  * keeps the worst repetition's outcome and the summed time. Empties `next`. */
 void result_fold(struct result *into, struct result *next);
 
-/* The figure that a measured finding's verdict rests on, in the metric's base unit. */
+/* The figure that a measured finding's verdict rests on: in the metric's base unit, or a ratio
+ * when the finding is relative. */
 struct estimate finding_figure(const struct finding *finding);
 
 /* A result as bytes, to pass it from a worker to the main process. Decoding
