@@ -7,6 +7,7 @@
 struct suite {
 	char *name;
 	char *source_root, *exec_root; /* absolute */
+	char *output_root; /* for %t, when the exec root is read-only or in use; or NULL */
 };
 
 /* What applies to the tests of one folder; folders without a config share their parent's. */
@@ -20,6 +21,7 @@ struct config {
 	long retries;         /* for tests without ALLOW_RETRIES */
 	double timeout_s;     /* 0: none */
 	bool unsupported, pipefail, external_shell, python;
+	char *unsupported_why; /* or NULL */
 };
 
 /* At most `limit` tests of one group run at once. */
@@ -40,5 +42,15 @@ struct test {
 	bool exclude_xfail;            /* --exclude-xfail: EXCLUDED when it is expected to fail */
 	bool excluded;                 /* by a filter, a shard or a limit: never run */
 };
+
+/* Absolute paths, which the caller frees. The folders may not exist yet. */
+char *test_source(const struct test *test);
+char *test_exec_folder(const struct test *test); /* its working directory */
+char *test_tmp_base(const struct test *test);    /* FOLDER/Output/NAME */
+
+/* "SUITE :: PATH", which the caller frees. */
+char *test_name(const struct test *test);
+/* For qsort: by suite name, then by path. */
+int test_compare_names(const void *a, const void *b);
 
 #endif
