@@ -4,12 +4,11 @@
 #define MEASURE_SNIPPET_H
 
 #include "exec/shell.h"
-#include "measure/counters.h"
 #include "script/step.h"
 
-/* Builds it at TMP_BASE.snippet-LINE with the system's toolchain. Sets *command, which the caller
- * frees, and adds how cycles are measured to `notes`. An error names `file` and the line at fault,
- * and makes the test UNRESOLVED. */
+/* Builds it in the folder TMP_BASE.snippet-LINE with the system's toolchain. Sets *command, which
+ * the caller frees, and adds how cycles are measured to `notes`. An error names `file` and the line
+ * at fault, and makes the test UNRESOLVED. */
 int snippet_build(const struct step *step, const char *file, struct shell *shell, char **command,
 		  struct strlist *notes, struct error *err);
 

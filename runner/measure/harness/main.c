@@ -1,0 +1,261 @@
+/* The program that measures a snippet, built with kernels.S. Usage: snippet [TYPE CONFIG], where
+ * the arguments are the perf encoding of the cycle counter.
+ *
+ * A kernel's long form minus its short form is the cost of the extra copies alone. Without a cycle
+ * counter that cost is a time, and is divided by that of a chain of one-cycle additions.
+ *
+ * An interrupt, a preemption or a busy SMT sibling only adds to a timing, and each timing takes a
+ * few microseconds, so some escape them: a block keeps each kernel's least. The kernels take turns
+ * within a block, so all of them see its highest clock frequency. */
+#include <linux/perf_event.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+	SCRATCH_WORDS = (1 << 20) / sizeof(void *),
+	BLOCKS = 9,
+	BLOCKS_PRINTED = 5, /* the middle ones */
+	BLOCK_ATTEMPTS = 3 * BLOCKS,
+	BLOCK_NS = 2000000,
+	BLOCK_ROUNDS = 3, /* at least */
+	SPAN_NS = 2000,   /* of a short kernel, at least */
+	SPAN_CLOCK_STEPS = 100,
+	COARSEST_CLOCK_NS = 20000,
+};
+
+enum form {
+	CHAIN,
+	LOOP,
+	DUPLICATE,
+	FORMS
+};
+
+/* Memory that the snippet asks for: `pattern` repeats to fill it. */
+struct mapping {
+	char *address;
+	uint64_t size, pattern_size;
+	unsigned char pattern[64];
+};
+
+typedef void kernel(uint64_t turns);
+
+kernel lull_chain_short, lull_chain_long, lull_loop_short, lull_loop_long, lull_duplicate_short,
+	lull_duplicate_long;
+extern const uint64_t lull_copies[FORMS];
+extern const struct mapping lull_mappings[]; /* the last has no size */
+_Alignas(4096) void *lull_scratch[SCRATCH_WORDS];
+
+static kernel *const kernels[FORMS][2] = {
+	{lull_chain_short, lull_chain_long},
+	{lull_loop_short, lull_loop_long},
+	{lull_duplicate_short, lull_duplicate_long},
+};
+
+struct bench {
+	int counter;           /* or -1, to use the clock */
+	uint64_t turns[FORMS]; /* 0 for a form that is left out */
+};
+
+static bool prepare_memory(void)
+{
+	for (size_t i = 0; i < SCRATCH_WORDS; i++)
+		lull_scratch[i] = &lull_scratch[i];
+	for (const struct mapping *map = lull_mappings; map->size; map++) {
+		if (mmap(map->address, map->size, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+			 0) != map->address) {
+			fprintf(stderr,
+				"cannot map the snippet's memory at %p; choose a free address that "
+				"is a multiple of %ld and at least vm.mmap_min_addr\n",
+				(void *)map->address, sysconf(_SC_PAGESIZE));
+			return false;
+		}
+		for (uint64_t i = 0; i < map->size; i++)
+			map->address[i] = (char)map->pattern[i % map->pattern_size];
+	}
+	return true;
+}
+
+static int64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static int64_t clock_step_ns(void)
+{
+	int64_t least = INT64_MAX;
+
+	for (int i = 0; i < 50; i++) {
+		int64_t start = now_ns(), step;
+
+		while ((step = now_ns() - start) == 0)
+			;
+		if (step < least)
+			least = step;
+	}
+	return least;
+}
+
+static int open_counter(const char *type, const char *config)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = strtoul(type, NULL, 10),
+		.config = strtoull(config, NULL, 10),
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.exclude_guest = 1,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+}
+
+static double clock_cost(kernel *run, uint64_t turns)
+{
+	int64_t start = now_ns();
+
+	run(turns);
+	return (double)(now_ns() - start);
+}
+
+/* Infinite unless the counter ran all the time. */
+static double counter_cost(int counter, kernel *run, uint64_t turns)
+{
+	struct {
+		uint64_t count, enabled, running;
+	} start, end;
+
+	if (read(counter, &start, sizeof(start)) != sizeof(start))
+		return INFINITY;
+	run(turns);
+	if (read(counter, &end, sizeof(end)) != sizeof(end) || end.count <= start.count ||
+	    end.enabled - start.enabled != end.running - start.running)
+		return INFINITY;
+	return (double)(end.count - start.count);
+}
+
+static double lower(double a, double b)
+{
+	return a < b ? a : b;
+}
+
+/* How many turns take about span_ns. */
+static uint64_t turns_for(kernel *run, double span_ns)
+{
+	for (uint64_t turns = 1;; turns *= 4) {
+		double least = INFINITY;
+
+		for (int i = 0; i < 5; i++)
+			least = lower(least, clock_cost(run, turns));
+		if (least >= span_ns / 2)
+			return (uint64_t)((double)turns * span_ns / least) + 1;
+	}
+}
+
+static void choose_turns(struct bench *bench, double span_ns)
+{
+	bench->turns[CHAIN] = turns_for(lull_chain_short, span_ns);
+	bench->turns[LOOP] = turns_for(lull_loop_short, span_ns);
+	/* Where one turn fills the span, the loop's cost is lost in it, and the longer duplicate
+	 * form would only leave time for fewer timings. */
+	if (bench->turns[LOOP] > 1)
+		bench->turns[DUPLICATE] = turns_for(lull_duplicate_short, span_ns);
+}
+
+/* Sets the cycles for one pass in each form. False when the block allows no figure. */
+static bool run_block(const struct bench *bench, double *cycles)
+{
+	double least[FORMS][2] = {{INFINITY, INFINITY}, {INFINITY, INFINITY}, {INFINITY, INFINITY}};
+	int64_t end = now_ns() + BLOCK_NS;
+
+	for (int round = 0; round < BLOCK_ROUNDS || now_ns() < end; round++) {
+		for (int i = 0; i < 2 * FORMS; i++) {
+			kernel *run = kernels[i / 2][i % 2];
+			uint64_t turns = bench->turns[i / 2];
+
+			if (!turns)
+				continue;
+			run(1); /* brings its code back into the caches */
+			least[i / 2][i % 2] = lower(
+				least[i / 2][i % 2],
+				bench->counter < 0 ? clock_cost(run, turns)
+						   : counter_cost(bench->counter, run, turns));
+		}
+	}
+
+	double cost[FORMS];
+
+	for (int form = CHAIN; form < FORMS; form++) {
+		uint64_t passes = bench->turns[form] * lull_copies[form];
+
+		cost[form] = passes ? (least[form][1] - least[form][0]) / (double)passes : INFINITY;
+		if (passes && !(cost[form] > 0 && isfinite(cost[form])))
+			return false;
+		cycles[form] = bench->counter < 0 ? cost[form] / cost[CHAIN] : cost[form];
+	}
+	return true;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+static bool report_latency(const struct bench *bench)
+{
+	double loop[BLOCKS], duplicate[BLOCKS], cycles[FORMS];
+	int blocks = 0;
+
+	for (int attempt = 0; blocks < BLOCKS; attempt++) {
+		if (attempt == BLOCK_ATTEMPTS)
+			return false;
+		if (run_block(bench, cycles)) {
+			loop[blocks] = cycles[LOOP];
+			duplicate[blocks++] = cycles[DUPLICATE];
+		}
+	}
+	qsort(loop, BLOCKS, sizeof(*loop), compare_doubles);
+	qsort(duplicate, BLOCKS, sizeof(*duplicate), compare_doubles);
+
+	const double *best = duplicate[BLOCKS / 2] < loop[BLOCKS / 2] ? duplicate : loop;
+
+	for (int i = 0; i < BLOCKS_PRINTED; i++)
+		printf("lull-sample: latency %.4f cycles\n",
+		       best[(BLOCKS - BLOCKS_PRINTED) / 2 + i]);
+	return true;
+}
+
+int main(int argc, char **argv)
+{
+	struct bench bench = {.counter = argc == 3 ? open_counter(argv[1], argv[2]) : -1};
+	int64_t step_ns = clock_step_ns();
+
+	if (!prepare_memory())
+		return 1;
+	if (step_ns > COARSEST_CLOCK_NS) {
+		puts("lull-sample: latency unknown: the clock is too coarse");
+		return 0;
+	}
+	choose_turns(&bench, step_ns * SPAN_CLOCK_STEPS > SPAN_NS
+				     ? (double)(step_ns * SPAN_CLOCK_STEPS)
+				     : SPAN_NS);
+	if (bench.counter >= 0 && report_latency(&bench))
+		return 0;
+	bench.counter = -1;
+	/* A broken record, which lull counts: no verdict rests on this process. */
+	if (!report_latency(&bench))
+		puts("lull-sample: latency unknown: more copies took no longer");
+	return 0;
+}
