@@ -15,6 +15,7 @@ struct substitution {
 	char *pattern, *replacement;
 	bool is_regex;   /* Python's syntax; else the pattern is literal */
 	bool has_groups; /* the replacement is a template with \1 or \g<name> */
+	bool is_path;    /* the replacement is a path, quoted for the shell where it needs that */
 };
 
 /* What a test's suite and the command line contribute. All borrowed. */
@@ -49,15 +50,21 @@ struct plan {
 	struct strlist locks;
 };
 
-/* An error starts with "SOURCE:LINE: " and makes the test UNRESOLVED. Clear the plan either way. */
+/* An error starts with "SOURCE:LINE: " and makes the test UNRESOLVED. Clear the plan either way.
+ * An unsupported plan has no actions. */
 int plan_parse(struct plan *plan, const char *text, size_t length,
 	       const struct plan_context *context, struct error *err);
 
-/* Applies a setting of the whole test: `keyword` is cpus or lock, in any letter case. */
+/* Applies a setting of the whole test: `keyword` is cpus, lock or timing-sensitive, in any letter
+ * case. An error starts with the keyword. */
 int plan_set(struct plan *plan, const char *keyword, const char *value, struct error *err);
 
 /* Checks one entry of [defaults], so that a mistake is reported at its place in lull.ini. */
 int plan_check_default(const char *keyword, const char *value, struct error *err);
+
+/* Adds each feature that REQUIRES, UNSUPPORTED and XFAIL name and `out` lacks, a {{regex}} as it is
+ * written. What is malformed is passed over. */
+void plan_used_features(const char *text, size_t length, struct strlist *out);
 
 void plan_clear(struct plan *plan);
 

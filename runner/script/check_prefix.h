@@ -1,0 +1,12 @@
+/* The words that a test hands to FileCheck as prefixes. They are FileCheck's, not lull's. */
+#ifndef SCRIPT_CHECK_PREFIX_H
+#define SCRIPT_CHECK_PREFIX_H
+
+#include "script/directive.h"
+#include "script/plan.h"
+
+/* Adds those of the RUN lines, as written and as substituted. Errors are left for the plan. */
+void check_prefixes_find(const struct script *script, const struct plan_context *context,
+			 struct strlist *prefixes);
+
+#endif

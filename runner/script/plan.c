@@ -1,0 +1,311 @@
+#include "script/plan.h"
+
+#include "base/text.h"
+#include "script/check_prefix.h"
+#include "script/directive.h"
+#include "script/expand.h"
+#include "script/near_miss.h"
+#include "script/requirements.h"
+#include "script/setting.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define REPEATABLE_KEYWORDS                                                                        \
+	(KEYWORD_BIT(KEYWORD_EXPECT) | KEYWORD_BIT(KEYWORD_VALIDATE) | KEYWORD_BIT(KEYWORD_LOCK))
+
+/* An unsupported test is read too, so that its mistakes show on every machine. It is not
+ * substituted, since its substitutions may exist only where it runs. */
+struct builder {
+	struct plan *plan;
+	const struct plan_context *context;
+	struct script script;
+	struct expander expander;
+	struct step *step; /* the nearest above */
+	bool step_partial; /* a setting was passed over for want of substitution */
+	unsigned given;    /* the keywords that the test, and this step, have had */
+	unsigned line;     /* where an error is */
+	struct error *err;
+};
+
+/* The keywords that belong to another tool in this file. */
+static unsigned foreign_keywords(const struct strlist *check_prefixes)
+{
+	unsigned set = 0;
+
+	for (size_t i = 0; i < check_prefixes->count; i++) {
+		const char *prefix = check_prefixes->items[i];
+
+		set |= KEYWORD_BIT(keyword_find(prefix, strlen(prefix)));
+	}
+	return set & LULL_KEYWORDS;
+}
+
+/* Scans again without the given keywords, if that makes a difference. */
+static int leave_to_others(struct builder *builder, unsigned keywords)
+{
+	builder->script.foreign |= keywords;
+	if (!(builder->script.present & keywords))
+		return 0;
+	return script_scan(&builder->script, &builder->line, builder->err);
+}
+
+static int find_directives(struct builder *builder)
+{
+	struct script *script = &builder->script;
+	struct strlist prefixes = {0};
+	unsigned line;
+	int rc = script_scan(script, &builder->line, builder->err);
+
+	if (rc == 0 && ((script->present & LULL_KEYWORDS) ||
+			near_miss_check(script, &prefixes, &line, builder->err) < 0)) {
+		check_prefixes_find(script, builder->context, &prefixes);
+		rc = leave_to_others(builder, foreign_keywords(&prefixes));
+		if (rc == 0 && script->as_lit && !(script->present & STEP_KEYWORDS))
+			rc = leave_to_others(builder, STEP_SETTING_KEYWORDS);
+		if (rc == 0)
+			rc = near_miss_check(script, &prefixes, &builder->line, builder->err);
+	}
+	strlist_clear(&prefixes);
+	return rc;
+}
+
+static int check_script(struct builder *builder)
+{
+	const struct script *script = &builder->script;
+	const struct strlist *preamble = builder->context->preamble;
+
+	for (size_t i = 0; i < script->count; i++) {
+		const char *name = keyword_name(script->directives[i].keyword);
+
+		builder->line = script->directives[i].last_line;
+		if (script->directives[i].unfinished)
+			return error_set(builder->err,
+					 "unterminated '%s:' line: it ends in '\\', but no '%s:' "
+					 "line continues it",
+					 name, name);
+	}
+	builder->line = 1;
+	if ((script->present &
+	     (KEYWORD_BIT(KEYWORD_RUN) | STEP_KEYWORDS | STEP_SETTING_KEYWORDS)) ||
+	    (preamble && preamble->count))
+		return 0;
+	return error_set(builder->err, "Test has no 'RUN:' line, and no 'MEASURE:' or 'SNIPPET:'%s",
+			 memchr(script->text, '\0', script->length)
+				 ? "; it holds NUL bytes, so if it is UTF-16, save it as UTF-8"
+				 : "");
+}
+
+static int substitute(struct builder *builder, enum keyword keyword, const char *text, char **out)
+{
+	if (builder->plan->unsupported)
+		*out = xstrdup(text);
+	else if (expander_apply(&builder->expander, text, out, builder->err) < 0)
+		return error_wrap(builder->err, "%s", keyword_name(keyword));
+	return 0;
+}
+
+static int add_command(struct builder *builder, const char *text, unsigned line)
+{
+	struct action *action = APPEND(builder->plan->actions, builder->plan->action_count);
+
+	action->line = line;
+	return substitute(builder, KEYWORD_RUN, text, &action->command);
+}
+
+static int apply_setting(struct builder *builder, enum keyword keyword, const char *value)
+{
+	const char *name = keyword_name(keyword);
+	char *substituted = NULL;
+
+	if (setting_has_substitution(keyword, value)) {
+		if (builder->plan->unsupported && keyword != KEYWORD_BASELINE) {
+			builder->step_partial = true;
+			return 0;
+		}
+		if (substitute(builder, keyword, value, &substituted) < 0)
+			return -1;
+		value = substituted;
+	}
+
+	int rc = keyword_in(keyword, TEST_SETTING_KEYWORDS)
+			 ? plan_set(builder->plan, name, value, builder->err)
+			 : step_set(builder->step, name, value, builder->line, builder->err);
+
+	free(substituted);
+	return rc;
+}
+
+static int apply_defaults(struct builder *builder, unsigned keywords)
+{
+	const struct strlist *defaults = builder->context->defaults;
+
+	for (size_t i = 0; defaults && i < defaults->count; i++) {
+		const char *entry = defaults->items[i];
+		size_t length = strcspn(entry, "=");
+		enum keyword keyword = setting_find(entry, length);
+
+		if (keyword_in(keyword, keywords) && entry[length] &&
+		    apply_setting(builder, keyword, entry + length + 1) < 0)
+			return error_wrap(builder->err, "[defaults]");
+	}
+	return 0;
+}
+
+static int finish_step(struct builder *builder)
+{
+	if (!builder->step || builder->step_partial || step_check(builder->step, builder->err) == 0)
+		return 0;
+	builder->line = builder->step->line;
+	return -1;
+}
+
+static int start_step(struct builder *builder, const struct directive *directive)
+{
+	const char *value = buf_text(&directive->value);
+
+	if (finish_step(builder) < 0)
+		return -1;
+
+	struct step *step = xcalloc(1, sizeof(*step));
+
+	step_init(step);
+	step->line = directive->line;
+	*APPEND(builder->plan->actions, builder->plan->action_count) =
+		(struct action){.line = step->line, .step = step};
+	builder->step = step;
+	builder->step_partial = false;
+	builder->given &= ~STEP_SETTING_KEYWORDS;
+
+	bool snippet = directive->keyword == KEYWORD_SNIPPET;
+
+	if (snippet)
+		step->snippet = xstrdup(value);
+	else if (substitute(builder, KEYWORD_MEASURE, value, &step->command) < 0)
+		return -1;
+	if (!*text_skip_space(snippet ? step->snippet : step->command))
+		return error_set(builder->err, "%s: there is nothing to measure",
+				 keyword_name(directive->keyword));
+	return apply_defaults(builder, STEP_SETTING_KEYWORDS &
+					       ~(snippet ? KEYWORD_BIT(KEYWORD_SAMPLES) : 0));
+}
+
+static int add_definition(struct builder *builder, const struct directive *directive)
+{
+	const char *value = buf_text(&directive->value);
+	int rc = builder->plan->unsupported
+			 ? definition_check(value, builder->err)
+			 : expander_define(&builder->expander, value,
+					   directive->keyword == KEYWORD_REDEFINE, builder->err);
+
+	return rc < 0 ? error_wrap(builder->err, "%s", keyword_name(directive->keyword)) : 0;
+}
+
+static int add_setting(struct builder *builder, const struct directive *directive)
+{
+	enum keyword keyword = directive->keyword;
+	const char *name = keyword_name(keyword), *value = buf_text(&directive->value);
+
+	if (keyword_in(keyword, STEP_SETTING_KEYWORDS) && !builder->step)
+		return error_set(builder->err,
+				 "%s: has no step; put it below a MEASURE: or SNIPPET: line", name);
+	if (keyword_in(keyword, builder->given & ~REPEATABLE_KEYWORDS))
+		return error_set(builder->err, "%s: is given twice in one %s; keep one", name,
+				 keyword_in(keyword, STEP_SETTING_KEYWORDS) ? "step" : "test");
+	builder->given |= KEYWORD_BIT(keyword);
+	if (keyword != KEYWORD_ALLOW_RETRIES)
+		return apply_setting(builder, keyword, value);
+	if (!text_to_long(value, 0, INT_MAX, &builder->plan->retries))
+		return error_set(builder->err, "%s: '%.40s' is not a number of retries", name,
+				 value);
+	return 0;
+}
+
+/* In a file written for lit, a CPUS: or LOCK: that makes no sense is a label or a remark. */
+static bool may_be_a_remark(const struct builder *builder, const struct directive *directive)
+{
+	return builder->script.as_lit && !(builder->script.present & STEP_KEYWORDS) &&
+	       !directive->prefixed && keyword_in(directive->keyword, TEST_SETTING_KEYWORDS);
+}
+
+static int add_directive(struct builder *builder, const struct directive *directive)
+{
+	enum keyword keyword = directive->keyword;
+
+	builder->line = directive->line;
+	if (keyword == KEYWORD_RUN)
+		return add_command(builder, buf_text(&directive->value), directive->line);
+	if (keyword_in(keyword, DEFINITION_KEYWORDS))
+		return add_definition(builder, directive);
+	if (keyword_in(keyword, STEP_KEYWORDS))
+		return start_step(builder, directive);
+	if (keyword == KEYWORD_TIMING_SENSITIVE)
+		builder->plan->timing_sensitive = true;
+	else if (!keyword_in(keyword, CONDITION_KEYWORDS) && add_setting(builder, directive) < 0)
+		return may_be_a_remark(builder, directive) ? 0 : -1;
+	return 0;
+}
+
+static int build(struct builder *builder)
+{
+	const struct strlist *preamble = builder->context->preamble;
+
+	if (find_directives(builder) < 0 || check_script(builder) < 0 ||
+	    requirements_apply(builder->plan, &builder->script, builder->context, &builder->line,
+			       builder->err) < 0 ||
+	    apply_defaults(builder, TEST_SETTING_KEYWORDS) < 0)
+		return -1;
+	for (size_t i = 0; preamble && i < preamble->count; i++)
+		if (add_command(builder, preamble->items[i], 0) < 0)
+			return error_wrap(builder->err, "the suite's preamble");
+	for (size_t i = 0; i < builder->script.count; i++)
+		if (add_directive(builder, &builder->script.directives[i]) < 0)
+			return -1;
+	return finish_step(builder);
+}
+
+static void clear_actions(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->action_count; i++) {
+		if (plan->actions[i].step)
+			step_clear(plan->actions[i].step);
+		free(plan->actions[i].step);
+		free(plan->actions[i].command);
+	}
+	free(plan->actions);
+	plan->actions = NULL;
+	plan->action_count = 0;
+}
+
+int plan_parse(struct plan *plan, const char *text, size_t length,
+	       const struct plan_context *context, struct error *err)
+{
+	struct builder builder = {
+		.plan = plan,
+		.context = context,
+		.script = {.text = length ? text : "",
+			   .length = length,
+			   .as_lit = context->python_config},
+		.expander = {.context = context},
+		.line = 1,
+		.err = err,
+	};
+
+	*plan = (struct plan){.retries = -1};
+
+	int rc = build(&builder);
+
+	if (plan->unsupported)
+		clear_actions(plan);
+	script_clear(&builder.script);
+	expander_clear(&builder.expander);
+	return rc < 0 ? error_wrap(err, "%s:%u", context->source, builder.line) : 0;
+}
+
+void plan_clear(struct plan *plan)
+{
+	clear_actions(plan);
+	free(plan->unsupported);
+	strlist_clear(&plan->locks);
+	*plan = (struct plan){.retries = -1};
+}
