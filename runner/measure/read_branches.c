@@ -99,7 +99,8 @@ static int offer_stack(struct reader *reader, const char *line, struct branch wa
 		if (!take_entry(&cursor, &branch, &cycles))
 			return error_set(&reader->why, "'%.60s' is not a branch entry", entry);
 		/* From one branch's target the CPU ran straight on to the next branch. */
-		if (entry != first && newer.from - branch.to > STRAIGHT_LINE_LIMIT)
+		if (entry != first &&
+		    (branch.to > newer.from || newer.from - branch.to > STRAIGHT_LINE_LIMIT))
 			return error_set(&reader->why, "the range 0x%jx-0x%jx is impossible",
 					 (uintmax_t)branch.to, (uintmax_t)newer.from);
 
@@ -141,14 +142,14 @@ static bool completes(const char *head, const char *line)
 int read_branch_stacks(struct reader *reader, const char *branch, struct error *err)
 {
 	const char *rest = branch, *head = NULL;
-	char *cursor = reader->text, *line;
+	char *line;
 	struct branch wanted;
 
 	if (!take_address(&rest, &wanted.from) || !take_one(&rest, "-") ||
 	    !take_address(&rest, &wanted.to) || *rest)
 		return error_set(err, "'%.60s' is not a branch; write FROM-TO in hexadecimal",
 				 branch);
-	while ((line = reader_next_line(&cursor))) {
+	while ((line = reader_next_line(reader))) {
 		char *warning = strstr(line, WARNING);
 
 		if (warning && warning != line) {

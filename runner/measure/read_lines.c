@@ -208,9 +208,9 @@ static void drop_bare_numbers(struct readings *out)
 
 int read_lines(struct reader *reader, struct error *err)
 {
-	char *cursor = reader->text, *line;
+	char *line;
 
-	while ((line = reader_next_line(&cursor)))
+	while ((line = reader_next_line(reader)))
 		if (read_line(reader, line, err) < 0)
 			return -1;
 	drop_bare_numbers(reader->out);

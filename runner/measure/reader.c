@@ -80,14 +80,13 @@ int reader_keep(struct reader *reader, struct error *err)
 
 void reader_drop(struct reader *reader, const char *start)
 {
-	size_t line = 1;
+	size_t line = reader->lines_cut ? reader->lines_cut : 1;
 
 	forget_offers(reader);
 	if (reader->out->broken++)
 		return;
-	/* reader_next_line has put a NUL in place of each newline that it passed. */
 	for (const char *c = reader->text; c < start; c++)
-		line += *c == '\n' || *c == '\0';
+		line += *c == '\n';
 	reader->out->first_broken = xasprintf("line %zu of the output: %s", line, reader->why.text);
 }
 
@@ -106,9 +105,12 @@ int reader_quantity(struct reader *reader, const char *text, struct quantity uni
 	return 0;
 }
 
-char *reader_next_line(char **cursor)
+char *reader_next_line(struct reader *reader)
 {
-	return *cursor && **cursor ? strsep(cursor, "\n") : NULL;
+	if (!reader->rest || !*reader->rest)
+		return NULL;
+	reader->lines_cut++;
+	return strsep(&reader->rest, "\n");
 }
 
 bool reader_stops_in_number(const struct reader *reader, const char *end)

@@ -17,6 +17,8 @@ struct reader {
 	/* A copy of the output that the reader may change: no BOM, no CRLF, no NUL but the last. */
 	char *text;
 	size_t length;
+	char *rest;       /* what reader_next_line has not reached */
+	size_t lines_cut; /* by reader_next_line */
 
 	struct readings *out;
 	struct hsearch_data indexes; /* of out->names */
@@ -42,8 +44,8 @@ bool reader_has_seen(struct reader *reader, const char *name);
 int reader_quantity(struct reader *reader, const char *text, struct quantity unit,
 		    struct quantity *out);
 
-/* Cuts the next line out of the text at *cursor. NULL at the end. */
-char *reader_next_line(char **cursor);
+/* Cuts the next line out of the text. NULL at the end. */
+char *reader_next_line(struct reader *reader);
 
 /* Whether the output stops at `end`, right after a digit, as it would if it had been cut. */
 bool reader_stops_in_number(const struct reader *reader, const char *end);

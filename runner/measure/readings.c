@@ -9,7 +9,7 @@ static void copy_text(struct reader *reader, const char *text, size_t length)
 {
 	size_t from = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 
-	reader->text = xcalloc(length + 1, 1);
+	reader->rest = reader->text = xcalloc(length + 1, 1);
 	for (size_t i = from; i < length; i++)
 		if (text[i] != '\r' || i + 1 == length || text[i + 1] != '\n')
 			reader->text[reader->length++] = text[i] ? text[i] : '?';
