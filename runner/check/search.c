@@ -13,7 +13,7 @@ enum {
 	SHORT_LINE_BYTES = 512,
 	FIRST_SWEEP_BYTES = 64,
 	/* Of the work to divide a match among the pieces, in bytes looked at. */
-	STEP_LIMIT = 200000000,
+	STEP_LIMIT = 100000000,
 	STEPS_PER_ATTEMPT = 8,
 };
 

@@ -150,6 +150,8 @@ static bool verify_ordered(struct verifier *v, struct check *check)
 		remark_found(v, check, found);
 		if (!i)
 			all.start = found.start;
+		if (all.end == found.end)
+			break; /* an empty match would only repeat itself */
 		all.end = found.end;
 	}
 	if (!on_right_line(v, check, all) || !advance_over(v, all))
