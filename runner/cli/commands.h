@@ -12,6 +12,7 @@ enum {
 int command_run(int argc, char **argv);
 int command_measure(int argc, char **argv);
 int command_merge(int argc, char **argv);
+int command_history(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_init(int argc, char **argv);
 

@@ -8,6 +8,8 @@ static const struct {
 	int (*start)(int argc, char **argv);
 } commands[] = {
 	{"run", command_run},
+	{"merge", command_merge},
+	{"history", command_history},
 };
 
 int main(int argc, char **argv)

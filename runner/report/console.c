@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "report/explain.h"
 #include "report/legible.h"
+#include "report/suggest.h"
 #include "report/summary.h"
 
 #include <stdlib.h>
@@ -226,6 +227,8 @@ void console_result(struct console *console, struct buf *out, const struct resul
 void console_summary(struct console *console, struct buf *out, const struct run_record *run)
 {
 	hide_progress(console, out);
+	if (console->options.suggest_bounds)
+		suggest_for_run(out, run);
 	if (!console->options.measure)
 		summary_add(out, run, &console->options, console->colour);
 }

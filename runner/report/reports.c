@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "report/fields.h"
 #include "report/formats.h"
+#include "report/history.h"
 #include "report/host.h"
 
 #include <stdlib.h>
@@ -15,10 +16,16 @@ static const struct format {
 	size_t path_option;
 	void (*write)(FILE *file, const struct report *report);
 	enum draft_mode mode;
-	bool lits; /* --report-failures-only applies */
+	bool from_lit; /* --report-failures-only applies */
 } formats[] = {
+	/* First, so that the page's trends end in this run. */
+	{PATH_OPTION(history), history_write, DRAFT_APPEND, false},
 	{PATH_OPTION(json), json_write, DRAFT_REPLACE, true},
 	{PATH_OPTION(junit), junit_write, DRAFT_REPLACE, true},
+	{PATH_OPTION(html), html_write, DRAFT_REPLACE, false},
+	{PATH_OPTION(markdown), markdown_write, DRAFT_APPEND, false},
+	{PATH_OPTION(benchmark), benchmark_write, DRAFT_REPLACE, false},
+	{PATH_OPTION(trace), trace_write, DRAFT_REPLACE, true},
 };
 
 static const char *path_of(const struct report_options *options, const struct format *format)
@@ -42,7 +49,7 @@ int reports_check(const struct report_options *options, struct error *err)
 					path);
 		}
 	}
-	return 0;
+	return options->history ? history_check(options->history, err) : 0;
 }
 
 /* results.xml becomes results.0123456789abcdef.xml. */
@@ -61,7 +68,7 @@ static int write_format(const struct format *format, struct report report, struc
 	const char *path = path_of(options, format);
 	char *unique =
 		options->unique_names && format->mode == DRAFT_REPLACE ? unique_path(path) : NULL;
-	bool all = !options->failures_only || !format->lits;
+	bool all = !options->failures_only || !format->from_lit;
 	struct draft draft;
 
 	report.results = run_record_sorted(report.run);

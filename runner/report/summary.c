@@ -53,6 +53,22 @@ void summary_paint(struct buf *out, bool colour, enum code code, const char *tex
 		buf_add_text(out, text);
 }
 
+bool summary_names(enum code code, struct strictness strictness)
+{
+	return code == CODE_INCONCLUSIVE ||
+	       result_fails(&(struct result){.code = code}, strictness);
+}
+
+const char *summary_verdict(const struct run_record *run, struct strictness strictness)
+{
+	if (run_record_fails(run, strictness))
+		return "failed";
+	for (size_t i = 0; i < run->count; i++)
+		if (run->results[i].code == CODE_INCONCLUSIVE)
+			return "inconclusive";
+	return "passed";
+}
+
 struct strlist summary_warnings(const struct run_record *run)
 {
 	struct strlist warnings = {0};
@@ -144,20 +160,14 @@ static void add_times(struct buf *out, const struct run_record *run)
 	free(slowest);
 }
 
-/* The codes that are never left out, however terse the summary. */
-static bool needs_attention(enum code code, const struct console_options *options)
-{
-	return code == CODE_INCONCLUSIVE ||
-	       result_fails(&(struct result){.code = code}, options->strictness);
-}
-
 static void add_lists(struct buf *out, const struct run_record *run, const size_t *counts,
 		      const struct console_options *options)
 {
 	const struct result **sorted = NULL;
 
 	for (enum code code = 0; code < CODE_COUNT; code++) {
-		if (!counts[code] || !(options->listed[code] || needs_attention(code, options)))
+		if (!counts[code] ||
+		    !(options->listed[code] || summary_names(code, options->strictness)))
 			continue;
 		if (!sorted)
 			sorted = run_record_sorted(run);
@@ -202,7 +212,7 @@ static void add_counts(struct buf *out, const struct run_record *run, size_t *co
 		buf_printf(out, "\nTesting Time: %.2fs\n", run->elapsed_s);
 	buf_printf(out, "\nTotal Discovered Tests: %zu\n", run->count);
 	for (enum code code = 0; code < CODE_COUNT; code++) {
-		if (terse && !needs_attention(code, options))
+		if (terse && !summary_names(code, options->strictness))
 			counts[code] = 0;
 		if (counts[code]) {
 			label_width = MAX(label_width, (int)strlen(summary_label(code)));

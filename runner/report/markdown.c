@@ -1,0 +1,176 @@
+/* A summary in GitHub's Markdown. The limits keep it under the 1 MiB that a step may write. */
+#include "report/explain.h"
+#include "report/formats.h"
+#include "report/legible.h"
+#include "report/metrics.h"
+#include "report/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+	DETAILS_LIMIT = 30,
+	DETAIL_BYTES = 4000,
+	ROW_LIMIT = 200,
+	PHRASE_BYTES = 250,
+};
+
+/* Appends at most `limit` bytes of text: its start or, if `tail`, its end. */
+static void add_cut(struct buf *out, const char *text, size_t limit, bool tail, enum controls kept)
+{
+	size_t length = strlen(text), from = tail && length > limit ? length - limit : 0;
+	size_t to = MIN(length, from + limit);
+
+	while (from && (text[from] & 0xc0) == 0x80)
+		from++;
+	while (to > from && (text[to] & 0xc0) == 0x80)
+		to--;
+
+	char *part = xasprintf("%s%.*s%s", from ? "..." : "", (int)(MAX(to, from) - from),
+			       text + from, to < length ? "..." : "");
+
+	legible_add(out, part, kept);
+	free(part);
+}
+
+static void put_phrase(FILE *file, const char *text)
+{
+	struct buf clean = {0};
+
+	add_cut(&clean, text, PHRASE_BYTES, false, CONTROLS_NONE);
+	for (const char *at = buf_text(&clean); *at; at++)
+		fprintf(file, strchr("\\`*_[]<>|&~$#@", *at) ? "\\%c" : "%c", *at);
+	buf_clear(&clean);
+}
+
+static void put_name(FILE *file, const struct result *result)
+{
+	char *name = result_name(result);
+
+	put_phrase(file, name);
+	free(name);
+}
+
+/* Indented, since no text can end such a block as it can a fenced one. */
+static void put_block(FILE *file, const char *text, bool tail)
+{
+	struct buf clean = {0};
+
+	add_cut(&clean, text, DETAIL_BYTES, tail, CONTROLS_LAYOUT);
+	for (const char *line = buf_text(&clean); *line;) {
+		size_t length = strcspn(line, "\r\n");
+
+		fprintf(file, "    %.*s\n", (int)length, line);
+		line += length;
+		line += *line == '\r';
+		line += *line == '\n';
+	}
+	fputs(clean.length ? "\n" : "", file);
+	buf_clear(&clean);
+}
+
+static void put_counts(FILE *file, const struct report *report)
+{
+	const struct run_record *run = report->run;
+	struct strlist warnings = summary_warnings(run);
+	size_t counts[CODE_COUNT] = {0};
+
+	for (size_t i = 0; i < run->count; i++)
+		counts[run->results[i].code]++;
+	fprintf(file, "\n## lull: %s", summary_verdict(run, report->options->strictness));
+	if (run->shard_count)
+		fprintf(file, " (shard %u of %u)", run->shard, run->shard_count);
+	fprintf(file, "\n\n%zu test%s in %.2f s", run->count, run->count == 1 ? "" : "s",
+		run->elapsed_s);
+	for (enum code code = CODE_COUNT; code-- > 0;)
+		if (counts[code])
+			fprintf(file, " \u00b7 %s: **%zu**", summary_label(code), counts[code]);
+	fputs("\n\n", file);
+	for (size_t i = 0; i < warnings.count; i++) {
+		fputs("> [!WARNING]\n> ", file);
+		put_phrase(file, warnings.items[i]);
+		fputs("\n\n", file);
+	}
+	strlist_clear(&warnings);
+}
+
+static void put_detail(FILE *file, const struct result *result)
+{
+	struct buf explanation = {0};
+
+	fprintf(file, "#### %s: ", code_name(result->code));
+	put_name(file, result);
+	fputs("\n\n", file);
+	explain_result(&explanation, result, legible_path(result->file), NULL);
+	put_block(file, buf_text(&explanation), false);
+	if (result->output && !result->measurement_count)
+		put_block(file, result->output, true);
+	buf_clear(&explanation);
+}
+
+static void put_details(FILE *file, const struct report *report)
+{
+	size_t count = 0;
+
+	for (enum code code = CODE_COUNT; code-- > 0;)
+		for (size_t i = 0;
+		     summary_names(code, report->options->strictness) && i < report->count; i++)
+			if (report->results[i]->code == code && count++ < DETAILS_LIMIT)
+				put_detail(file, report->results[i]);
+	if (count > DETAILS_LIMIT)
+		fprintf(file, "%zu more did not pass; see the other reports.\n\n",
+			count - DETAILS_LIMIT);
+}
+
+static void put_row(FILE *file, const struct result *result, const struct finding *finding)
+{
+	double room =
+		headroom(finding_figure(finding).value, finding->bound_low, finding->bound_high);
+	struct buf figure = {0};
+
+	explain_figure(&figure, finding);
+	fputs("| ", file);
+	put_name(file, result);
+	fputs(" | ", file);
+	put_phrase(file, finding->text);
+	fprintf(file, " | %s | ", figure.data);
+	if (finding->measured && isfinite(room))
+		fprintf(file, "%.3g%%", 100 * room);
+	fprintf(file, finding->code == CODE_PASS ? " | %s |\n" : " | **%s** |\n",
+		code_name(finding->code));
+	buf_clear(&figure);
+}
+
+static void put_table(FILE *file, const struct report *report)
+{
+	size_t rows = 0;
+
+	for (size_t i = 0; i < report->count; i++) {
+		const struct result *result = report->results[i];
+
+		for (size_t j = 0; j < result->measurement_count; j++) {
+			for (size_t k = 0; k < result->measurements[j].finding_count; k++) {
+				if (!rows)
+					fputs("| Test | Expectation | Measured | Headroom | Result "
+					      "|\n"
+					      "|---|---|--:|--:|---|\n",
+					      file);
+				if (rows++ < ROW_LIMIT)
+					put_row(file, result, &result->measurements[j].findings[k]);
+			}
+		}
+	}
+	if (rows > ROW_LIMIT)
+		fprintf(file, "\n%zu more expectations are in the other reports.\n",
+			rows - ROW_LIMIT);
+	fputs(rows ? "\n" : "", file);
+}
+
+void markdown_write(FILE *file, const struct report *report)
+{
+	put_counts(file, report);
+	put_details(file, report);
+	put_table(file, report);
+}
