@@ -1,7 +1,10 @@
-#include "base/mem.h"
+#include "base/file.h"
+#include "check/filecheck.h"
 #include "cli/commands.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
 	const char *name;
@@ -12,8 +15,20 @@ static const struct {
 	{"history", command_history},
 };
 
+/* Otherwise the first file opened would become one. A write to such a stream still fails. */
+static void occupy_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+			return;
+}
+
 int main(int argc, char **argv)
 {
+	occupy_closed_streams();
+	/* Scripts that bash runs reach the built-in FileCheck through a link to this program. */
+	if (argc > 0 && strcmp(path_name(argv[0]), "FileCheck") == 0)
+		return filecheck_main(argc, argv);
 	for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)
 		if (strcmp(argv[1], commands[i].name) == 0)
 			return commands[i].start(argc - 1, argv + 1);

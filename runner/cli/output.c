@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
 
@@ -8,11 +9,29 @@
 
 static const char *const levels[] = {"off", "failed", "all"};
 
+/* As in lit, a test whose output is shown gets its result line too, and the other way round. */
 static int set_test_output(const struct flag_use *use, struct error *err)
 {
+	struct console_options *console = use->field;
 	int level = flag_choose(use, levels, COUNT_OF(levels), err);
 
-	*(enum output_shown *)use->field = level;
+	console->output = level;
+	if (level > SHOW_NO_OUTPUT)
+		console->no_results = false;
+	if (level == SHOW_ALL_OUTPUT)
+		console->failures_only = false;
+	return level;
+}
+
+static int set_result_lines(const struct flag_use *use, struct error *err)
+{
+	struct console_options *console = use->field;
+	int level = flag_choose(use, levels, COUNT_OF(levels), err);
+
+	console->no_results = level == SHOW_NO_OUTPUT;
+	console->failures_only = level == SHOW_FAILED_OUTPUT;
+	if ((int)console->output > level)
+		console->output = level;
 	return level;
 }
 
@@ -29,14 +48,24 @@ static int set_show_all(const struct flag_use *use, struct error *err)
 static const struct flag console_flags[] = {
 	{"-q, --quiet", NULL, flag_on, CONSOLE(quiet), "show only failures"},
 	{"-s, --succinct", NULL, flag_on, CONSOLE(succinct),
-	 "show a progress bar, and a line only for failures"},
-	{"-v, --verbose, --echo-all-commands", NULL, set_verbose, CONSOLE(output),
+	 "show progress, and a line only for failures"},
+	{"-v, --verbose, --echo-all-commands", NULL, set_verbose, 0,
 	 "show the commands and output of failed tests"},
-	{"-a, --show-all", NULL, set_show_all, CONSOLE(output),
-	 "show the commands and output of all tests"},
-	{"--test-output", "off|failed|all", set_test_output, CONSOLE(output),
-	 "whose commands and output to show"},
-	{"--no-progress-bar", NULL, flag_on, CONSOLE(no_progress_bar), "show no progress bar"},
+	{"-a, --show-all", NULL, set_show_all, 0, "show the commands and output of all tests"},
+	{"--test-output", "WHOSE", set_test_output, 0,
+	 "show commands and output: off (default), failed or all"},
+	{"--print-result-after", "WHOSE", set_result_lines, 0,
+	 "show a line after a test: off, failed or all (default)"},
+	{"--progress-bar", NULL, flag_off, CONSOLE(no_progress_bar),
+	 "show a progress bar on a terminal (default)"},
+	{"--no-progress-bar", NULL, flag_on, CONSOLE(no_progress_bar), "show none"},
+	{"--terse-summary", NULL, flag_on, CONSOLE(terse_summary),
+	 "count only failures in the summary"},
+	{"--no-terse-summary", NULL, flag_off, CONSOLE(terse_summary), "count all (default)"},
+	{"-r, --relative-paths", NULL, flag_on, CONSOLE(relative_paths),
+	 "name tests by their path from the working directory"},
+	{"--suggest-bounds", NULL, flag_on, CONSOLE(suggest_bounds),
+	 "propose EXPECT lines from what was measured"},
 	{"--show-samples", NULL, flag_on, CONSOLE(show_samples),
 	 "show every sample with its evidence and its fate"},
 	{"--show-excluded", NULL, flag_on, CONSOLE(listed[CODE_EXCLUDED]),
@@ -61,7 +90,8 @@ static const struct flag report_flags[] = {
 	{"--junit-file", NULL, flag_on, REPORT(junit_file),
 	 "give each JUnit case a file attribute"},
 	{"--html", "FILE", flag_text, REPORT(html), "write a self-contained web page"},
-	{"--markdown", "FILE", flag_text, REPORT(markdown), "write a summary in Markdown"},
+	{"--markdown", "FILE", flag_text, REPORT(markdown),
+	 "add a summary in Markdown to the file"},
 	{"--benchmark-json", "FILE", flag_text, REPORT(benchmark),
 	 "write the measurements for github-action-benchmark"},
 	{"--time-trace-output", "FILE", flag_text, REPORT(trace),
@@ -97,10 +127,24 @@ static int set_flaky(const struct flag_use *use, struct error *err)
 	return set_strictness(use, offsetof(struct strictness, flaky_fails), err);
 }
 
+static int set_skip_code(const struct flag_use *use, struct error *err)
+{
+	long status;
+
+	if (!text_to_long(use->value, 0, 255, &status))
+		return error_set(err, "expected an exit status from 0 to 255, not '%s'",
+				 use->value);
+	*(unsigned *)use->field = (unsigned)status;
+	return 0;
+}
+
 static const struct flag strictness_flags[] = {
 	{"--inconclusive", "pass|fail", set_inconclusive, 0,
 	 "whether an INCONCLUSIVE test fails the run (default: pass)"},
 	{"--flaky", "pass|fail", set_flaky, 0, "the same for FLAKYPASS (default: pass)"},
+	{"--skip-code", "N", set_skip_code, offsetof(struct output_options, skip_code),
+	 "exit with N when all is UNSUPPORTED or INCONCLUSIVE: 77 for Automake, 125 for git "
+	 "bisect"},
 };
 
 struct flag_group output_console_flags(struct output_options *options)
@@ -124,8 +168,13 @@ int output_finish(const struct output_options *options, const struct run_record 
 
 	if (reports_write(&options->reports, run, &err) < 0)
 		return complain("%s", err.text);
-	for (size_t i = 0; i < run->count; i++)
-		if (result_fails(&run->results[i], options->reports.strictness))
-			return STATUS_FAILED;
-	return run->cut_short ? STATUS_FAILED : STATUS_OK;
+	if (run_record_fails(run, options->reports.strictness))
+		return STATUS_FAILED;
+	for (size_t i = 0; i < run->count; i++) {
+		enum code code = run->results[i].code;
+
+		if (code == CODE_PASS || code == CODE_FLAKYPASS || code == CODE_XFAIL)
+			return STATUS_OK;
+	}
+	return (int)options->skip_code;
 }

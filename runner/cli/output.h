@@ -11,6 +11,7 @@
 struct output_options {
 	struct console_options console;
 	struct report_options reports;
+	unsigned skip_code; /* the exit status when no test gave a verdict */
 };
 
 struct flag_group output_console_flags(struct output_options *options);

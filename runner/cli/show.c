@@ -1,0 +1,67 @@
+#include "cli/show.h"
+
+#include "suite/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Sorts the list, prints each item once, and empties it. */
+static void print_sorted(const char *heading, struct strlist *list, const char *separator)
+{
+	fputs(heading, stdout);
+	strlist_sort(list);
+	for (size_t i = 0; i < list->count; i++)
+		if (!i || strcmp(list->items[i], list->items[i - 1]) != 0)
+			printf("%s%s", i ? separator : "", list->items[i]);
+	putchar('\n');
+	strlist_clear(list);
+}
+
+static void show_suite(const struct known_suite *known, size_t test_count)
+{
+	const struct config *config = &known->root->config;
+	struct strlist list = {0};
+
+	printf("  %s - %zu tests\n    Source Root: %s\n    Exec Root  : %s\n", known->suite.name,
+	       test_count, known->suite.source_root, known->suite.exec_root);
+	strlist_add_all(&list, &config->features);
+	print_sorted("    Available Features: ", &list, " ");
+	for (size_t i = 0; i < known->root->probe_count; i++)
+		strlist_add(&list, known->root->probes[i]->feature);
+	if (list.count)
+		print_sorted("    Probed Features: ", &list, " ");
+	for (size_t i = 0; i < config->substitution_count; i++)
+		strlist_adopt(&list, xasprintf("%s => %s", config->substitutions[i].pattern,
+					       config->substitutions[i].replacement));
+	print_sorted("    Available Substitutions: ", &list, "\n                             ");
+}
+
+void show_suites(const struct catalog *catalog)
+{
+	const struct test *tests = catalog->tests;
+
+	puts("-- Test Suites --");
+	for (size_t first = 0, end = 0; first < catalog->count; first = end) {
+		while (end < catalog->count &&
+		       tests[end].config->suite == tests[first].config->suite)
+			end++;
+		show_suite(known_suite_of(tests[first].config), end - first);
+	}
+}
+
+void show_tests(const struct catalog *catalog)
+{
+	puts("-- Available Tests --");
+	for (size_t i = 0; i < catalog->count; i++)
+		printf("  %s :: %s\n", catalog->tests[i].config->suite->name,
+		       catalog->tests[i].path);
+}
+
+void show_used_features(const struct catalog *catalog)
+{
+	struct strlist features = {0};
+
+	for (size_t i = 0; i < catalog->count; i++)
+		probe_used_features(&catalog->tests[i], &features);
+	print_sorted("", &features, " ");
+}
