@@ -1,0 +1,258 @@
+#include "schedule/peers.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "schedule/board.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	CORES_WAIT_S = 60,
+	LOCKS_WAIT_S = 600,
+	LONGEST_WAIT_S = 1000000,
+};
+
+int peers_open(struct peers *peers, const cpu_set_t *usable, struct error *err)
+{
+	const char *folder = getenv("LULL_LOCK_DIR"), *wait = getenv("LULL_LOCK_WAIT");
+	bool chosen = folder && *folder;
+	long wait_s;
+
+	*peers = (struct peers){
+		.board = open(chosen ? folder : "/sys/devices/system/cpu",
+			      O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+		.queue_key = board_key(usable, sizeof(*usable)),
+		.cores_wait_ns = CORES_WAIT_S * NS_PER_S,
+		.locks_wait_ns = LOCKS_WAIT_S * NS_PER_S,
+	};
+	if (chosen && peers->board < 0)
+		return error_errno(err, "LULL_LOCK_DIR must name a readable folder: %s", folder);
+	if (!wait || !*wait)
+		return 0;
+	if (!text_to_long(wait, 0, LONGEST_WAIT_S, &wait_s))
+		return error_set(err, "LULL_LOCK_WAIT must be whole seconds from 0 to %d, not '%s'",
+				 LONGEST_WAIT_S, wait);
+	peers->cores_wait_ns = peers->locks_wait_ns = wait_s * NS_PER_S;
+	return 0;
+}
+
+static pid_t parent_of(pid_t process)
+{
+	char path[40], text[512];
+	int parent;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", process);
+	file_peek(path, text, sizeof(text));
+	const char *after_name = strrchr(text, ')');
+
+	return after_name && sscanf(after_name, ") %*c %d", &parent) == 1 ? parent : 0;
+}
+
+static bool marked_for_ancestor(const struct peers *peers, uint32_t row)
+{
+	for (size_t i = 0; i < peers->ancestor_count; i++)
+		if (board_has(peers->board, row, peers->ancestors[i]))
+			return true;
+	return false;
+}
+
+static void learn_ancestors(struct peers *peers)
+{
+	if (peers->ancestors_known)
+		return;
+	peers->ancestors_known = true;
+	for (pid_t process = getppid(); process > 1; process = parent_of(process))
+		*APPEND(peers->ancestors, peers->ancestor_count) = process;
+	peers->inside_reservation = marked_for_ancestor(peers, ROW_HOLDERS);
+}
+
+static void collect_cpus(int board, struct columns range, cpu_set_t *cpus)
+{
+	struct columns found = range;
+
+	if (!board_find(board, ROW_CPUS, &found))
+		return;
+	for (int64_t cpu = found.start; cpu < found.end; cpu++)
+		CPU_SET(cpu, cpus);
+	collect_cpus(board, (struct columns){range.start, found.start}, cpus);
+	collect_cpus(board, (struct columns){found.end, range.end}, cpus);
+}
+
+cpu_set_t peers_reserved(struct peers *peers)
+{
+	cpu_set_t cpus = {0};
+
+	collect_cpus(peers->board, (struct columns){0, CPU_SETSIZE}, &cpus);
+	if (CPU_COUNT(&cpus))
+		learn_ancestors(peers);
+	if (peers->inside_reservation)
+		CPU_ZERO(&cpus);
+	CPU_AND(&peers->stuck_cpus, &peers->stuck_cpus, &cpus);
+	cpus_remove(&cpus, &peers->stuck_cpus);
+	return cpus;
+}
+
+static int64_t ticket_at(int64_t ns)
+{
+	return COLUMN_FIRST_TICKET + (ns > 0 ? ns / NS_PER_MS : 0);
+}
+
+/* A ticket older than the longest wait belongs to a process that has been stopped. */
+static bool someone_is_ahead(const struct peers *peers, uint32_t key, const struct claim *claim,
+			     int64_t now_ns, int64_t wait_ns)
+{
+	struct columns earlier = {ticket_at(now_ns - wait_ns),
+				  ticket_at(claim->since_ns ? claim->since_ns : now_ns)};
+
+	return board_find(peers->board, key, &earlier);
+}
+
+bool peers_is_turn(const struct peers *peers, const struct claim *claim, int64_t now_ns)
+{
+	return peers->inside_reservation ||
+	       !someone_is_ahead(peers, peers->queue_key, claim, now_ns, peers->cores_wait_ns);
+}
+
+void peers_leave_line(struct peers *peers)
+{
+	if (peers->queued_ns)
+		board_mark(peers->board, peers->queue_key, ticket_at(peers->queued_ns), false);
+	peers->queued_ns = 0;
+}
+
+bool peers_await_cores(struct peers *peers, struct claim *claim, int64_t now_ns)
+{
+	if (!claim->since_ns)
+		claim->since_ns = now_ns;
+	if (peers->queued_ns != claim->since_ns) {
+		peers_leave_line(peers);
+		peers->queued_ns = claim->since_ns;
+		board_mark(peers->board, peers->queue_key, ticket_at(claim->since_ns), true);
+	}
+	if (now_ns - claim->since_ns < peers->cores_wait_ns)
+		return false;
+	cpu_set_t in_the_way = peers_reserved(peers);
+
+	cpus_add(&peers->stuck_cpus, &in_the_way);
+	claim->overdue |= CPU_COUNT(&in_the_way) > 0;
+	return CPU_COUNT(&in_the_way) > 0;
+}
+
+/* Marks or unmarks the CPUs of `cpus` that are not in `except`. */
+static void mark_cpus(const struct peers *peers, const cpu_set_t *cpus, const cpu_set_t *except,
+		      bool marked)
+{
+	for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, cpus) && !CPU_ISSET(cpu, except))
+			board_mark(peers->board, ROW_CPUS, cpu, marked);
+}
+
+bool peers_trade_cores(struct peers *peers, pid_t worker, const cpu_set_t *held,
+		       const cpu_set_t *wanted)
+{
+	learn_ancestors(peers);
+	for (size_t i = 0; !peers->announced && i < peers->ancestor_count; i++)
+		board_mark(peers->board, ROW_NESTS, peers->ancestors[i], true);
+	peers->announced = true;
+
+	mark_cpus(peers, wanted, held, true);
+	cpu_set_t foreign = peers_reserved(peers);
+
+	if (cpus_overlap(wanted, &foreign)) {
+		mark_cpus(peers, wanted, held, false);
+		return false;
+	}
+	mark_cpus(peers, held, wanted, false);
+	board_mark(peers->board, ROW_HOLDERS, worker, CPU_COUNT(wanted) > 0);
+	return true;
+}
+
+/* Whether the key has outlasted a wait, and has been held at every look since. */
+static bool is_stuck(struct peers *peers, uint32_t key, bool held)
+{
+	for (size_t i = 0; i < peers->stuck_count; i++) {
+		if (peers->stuck_keys[i] != key)
+			continue;
+		if (!held)
+			peers->stuck_keys[i] = peers->stuck_keys[--peers->stuck_count];
+		return held;
+	}
+	return false;
+}
+
+static bool may_have_lock(struct peers *peers, struct claim *claim, uint32_t key, int64_t now_ns)
+{
+	bool held = board_has(peers->board, key, 0), stuck = is_stuck(peers, key, held);
+
+	if (!held)
+		return !someone_is_ahead(peers, key, claim, now_ns, peers->locks_wait_ns);
+	learn_ancestors(peers);
+	if (marked_for_ancestor(peers, key))
+		return true;
+	if (!stuck && now_ns - claim->since_ns < peers->locks_wait_ns)
+		return false;
+	if (!stuck)
+		*APPEND(peers->stuck_keys, peers->stuck_count) = key;
+	claim->overdue = true;
+	return true;
+}
+
+static bool may_have_locks(struct peers *peers, struct claim *claim, const uint32_t *keys,
+			   size_t count, int64_t now_ns)
+{
+	claim->overdue = false;
+	for (size_t i = 0; i < count; i++)
+		if (!may_have_lock(peers, claim, keys[i], now_ns))
+			return false;
+	return true;
+}
+
+static void mark_keys(const struct peers *peers, const uint32_t *keys, size_t count, int64_t column,
+		      bool marked)
+{
+	for (size_t i = 0; i < count; i++)
+		board_mark(peers->board, keys[i], column, marked);
+}
+
+bool peers_take_locks(struct peers *peers, struct claim *claim, const uint32_t *keys, size_t count,
+		      int64_t now_ns)
+{
+	if (!claim->since_ns)
+		claim->since_ns = now_ns;
+	/* Looking first keeps those who wait from showing as holders. */
+	bool taken = may_have_locks(peers, claim, keys, count, now_ns);
+
+	if (taken) {
+		mark_keys(peers, keys, count, 0, true);
+		taken = may_have_locks(peers, claim, keys, count, now_ns);
+		mark_keys(peers, keys, count, taken ? claim->worker : 0, taken);
+	}
+	mark_keys(peers, keys, count, ticket_at(claim->since_ns), !taken);
+	return taken;
+}
+
+void peers_drop_locks(struct peers *peers, const struct claim *claim, const uint32_t *keys,
+		      size_t count)
+{
+	mark_keys(peers, keys, count, 0, false);
+	mark_keys(peers, keys, count, claim->worker, false);
+	mark_keys(peers, keys, count, ticket_at(claim->since_ns), false);
+}
+
+bool peers_nested_in(const struct peers *peers, pid_t worker)
+{
+	return board_has(peers->board, ROW_NESTS, worker);
+}
+
+void peers_close(struct peers *peers)
+{
+	fd_close(&peers->board);
+	free(peers->ancestors);
+	free(peers->stuck_keys);
+	*peers = (struct peers){.board = -1};
+}
