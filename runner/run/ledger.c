@@ -1,0 +1,72 @@
+#include "run/ledger.h"
+
+#include "base/clock.h"
+
+#include <sys/param.h>
+
+void ledger_open(struct ledger *ledger, size_t count)
+{
+	ledger->run->results = xcalloc(count, sizeof(*ledger->run->results));
+	ledger->run->count = count;
+	ledger->run->started_unix_s = seconds_of(clock_read_ns(CLOCK_REALTIME));
+	for (size_t i = 0; i < count; i++)
+		ledger->selected += !ledger->tests[i].excluded;
+	ledger->owed = ledger->selected * MAX(ledger->options->stress, 1);
+}
+
+void ledger_announce(struct ledger *ledger, unsigned jobs)
+{
+	ledger->run->jobs = jobs;
+	console_begin(ledger->console, ledger->shown, ledger->owed,
+		      MAX(ledger->run->count, ledger->owed), jobs);
+}
+
+static void name_result(const struct ledger *ledger, size_t index, struct result *result)
+{
+	const struct test *test = &ledger->tests[index];
+
+	result->suite = xstrdup(test->config->suite->name);
+	result->path = xstrdup(test->path);
+	result->file = ledger->options->test.plan ? NULL : test_source(test);
+}
+
+bool ledger_enter(struct ledger *ledger, size_t test, struct result *result)
+{
+	struct result *entry = &ledger->run->results[test];
+	unsigned runs = ledger->options->stress;
+
+	name_result(ledger, test, result);
+	ledger->owed--;
+	ledger->failures += result_fails(result, ledger->options->strictness);
+	if (result_ran(result))
+		console_result(ledger->console, ledger->shown, result);
+	if (!runs) {
+		*entry = *result;
+		return false;
+	}
+	bool ran = result_ran(result);
+
+	result_fold(entry, result);
+	if (!ran)
+		ledger->owed -= runs - entry->tally.runs - 1;
+	return ran && entry->tally.runs < runs;
+}
+
+void ledger_close(struct ledger *ledger)
+{
+	struct run_record *run = ledger->run;
+
+	for (size_t i = 0; i < run->count; i++) {
+		struct result *result = &run->results[i];
+
+		if (result->suite)
+			continue;
+		name_result(ledger, i, result);
+		if (ledger->tests[i].excluded)
+			result->code = CODE_EXCLUDED;
+		else
+			result->reason = xstrdup(run->cut_short);
+	}
+	run->elapsed_s = seconds_of(clock_now_ns() - ledger->options->test.epoch_ns);
+	console_summary(ledger->console, ledger->shown, run);
+}

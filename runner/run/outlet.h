@@ -1,0 +1,27 @@
+/* Text on its way to stdout, whose reader may be slow, stuck or gone. A zeroed struct is empty. */
+#ifndef RUN_OUTLET_H
+#define RUN_OUTLET_H
+
+#include "base/buf.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct outlet {
+	struct buf text; /* append to it */
+	size_t written;
+	int failure;        /* the errno that ended writing, or 0 */
+	int64_t give_up_ns; /* when outlet_finish stops waiting; 0: never */
+};
+
+/* Writes what stdout takes at once. Returns whether there is text left to write. */
+bool outlet_flush(struct outlet *outlet);
+
+/* Writes for as long as stdout keeps taking text. */
+void outlet_drain(struct outlet *outlet);
+
+/* Waits for the reader to take the rest, but not past a request to stop, and frees the text.
+ * Returns -1 if any was lost. */
+int outlet_finish(struct outlet *outlet);
+
+#endif

@@ -1,0 +1,347 @@
+#include "run/pool.h"
+
+#include "base/clock.h"
+#include "exec/interrupt.h"
+#include "run/crew.h"
+#include "run/ledger.h"
+#include "schedule/stress.h"
+
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/param.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DEFAULT_MAX_WAIT_S 10
+/* For a dismissed worker to end its test and itself, before it is killed. */
+#define GRACE_NS (5 * NS_PER_S)
+
+struct pool {
+	struct pool_options options;
+	struct outlet *outlet;
+	struct ledger ledger;
+	struct queue queue;
+	struct scheduler *scheduler;
+	struct crew crew;
+	int64_t deadline_ns; /* of the run; once it is ending, of the workers' grace */
+	bool ending;
+};
+
+static int64_t ns_of(double seconds)
+{
+	return (int64_t)(fmin(seconds, 1e9) * 1e9);
+}
+
+/* Every run ends here. `cause` is NULL when nothing is left to do. */
+static void end_run(struct pool *pool, const char *cause)
+{
+	if (pool->ending)
+		return;
+	pool->ending = true;
+	pool->deadline_ns = clock_now_ns() + GRACE_NS;
+	pool->ledger.run->cut_short = cause ? xstrdup(cause) : NULL;
+	queue_offer(&pool->queue, false);
+	crew_dismiss(&pool->crew, cause ? SIGTERM : 0);
+}
+
+static void check_limits(struct pool *pool)
+{
+	unsigned max_failures = pool->options.max_failures;
+	struct error cause;
+
+	if (interrupt_requested())
+		error_format(&cause, "interrupted by SIG%s",
+			     interrupt_signal() == SIGINT    ? "INT"
+			     : interrupt_signal() == SIGTERM ? "TERM"
+							     : "HUP");
+	else if (!pool->ledger.owed)
+		return;
+	else if (pool->outlet->failure)
+		error_format(&cause, "cannot write to stdout: %s", strerror(pool->outlet->failure));
+	else if (max_failures && pool->ledger.failures >= max_failures)
+		error_format(&cause, "reached --max-failures=%u", max_failures);
+	else if (clock_now_ns() >= pool->deadline_ns)
+		error_format(&cause, "reached --max-time=%g", pool->options.max_time_s);
+	else
+		return;
+	end_run(pool, cause.text);
+}
+
+static void answer(void *context, unsigned seat, enum reply reply, const struct grant *grant)
+{
+	struct pool *pool = context;
+
+	inbox_reply(&pool->crew.workers[seat].inbox,
+		    &(struct order){.reply = reply, .grant = *grant});
+}
+
+/* Takes the result of the worker's test, after which it has `next_test`. */
+static void finish_test(struct pool *pool, unsigned seat, struct result *result, size_t next_test)
+{
+	struct worker *worker = &pool->crew.workers[seat];
+
+	result->worker = seat;
+	if (next_test == NO_TEST)
+		scheduler_end_test(pool->scheduler, seat, &result->warnings);
+	if (ledger_enter(&pool->ledger, worker->test, result))
+		queue_repeat(&pool->queue, worker->test);
+	else
+		queue_done(&pool->queue, worker->test);
+	worker->test = next_test;
+	worker->since_ns = clock_now_ns();
+}
+
+static void handle_message(struct pool *pool, unsigned seat, const struct message *message,
+			   const char *body)
+{
+	const struct inbox *inbox = &pool->crew.workers[seat].inbox;
+	struct result result;
+	struct need need;
+	struct error err;
+
+	switch (message->topic) {
+	case TOPIC_RESULT:
+		if (result_decode(&result, body, message->length, &err) < 0)
+			result = (struct result){.code = CODE_UNRESOLVED,
+						 .reason = xstrdup(err.text)};
+		finish_test(pool, seat, &result, message->next_test);
+		break;
+	case TOPIC_LOCK:
+		scheduler_want_locks(pool->scheduler, seat, body, message->length);
+		break;
+	case TOPIC_RESERVE:
+		memcpy(&need, body, sizeof(need));
+		scheduler_want_cores(pool->scheduler, seat, &need);
+		break;
+	case TOPIC_RELEASE:
+		scheduler_release_cores(pool->scheduler, seat);
+		inbox_reply(inbox, &(struct order){0});
+		break;
+	case TOPIC_CORE_COUNT:
+		inbox_reply(inbox,
+			    &(struct order){.number = scheduler_core_count(pool->scheduler)});
+		break;
+	}
+}
+
+static void read_messages(struct pool *pool, unsigned seat)
+{
+	struct inbox *inbox = &pool->crew.workers[seat].inbox;
+	struct message message;
+
+	inbox_fill(inbox);
+	for (const char *body; (body = inbox_next(inbox, &message));)
+		handle_message(pool, seat, &message, body);
+}
+
+static void bury_worker(struct pool *pool, unsigned seat, int status)
+{
+	struct worker *worker = &pool->crew.workers[seat];
+	int number = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+	struct result result = {
+		.code = CODE_UNRESOLVED,
+		.start_s = seconds_of(worker->since_ns - pool->options.test.epoch_ns),
+		.elapsed_s = seconds_of(clock_now_ns() - worker->since_ns),
+	};
+
+	if (worker->test == NO_TEST || pool->ending)
+		return;
+	if (number > 0)
+		result.reason = xasprintf("the lull process that ran this test got signal %d (%s); "
+					  "does the test signal its parent?",
+					  number, strsignal(number));
+	else
+		result.reason = xasprintf("the lull process that ran this test exited with %d",
+					  WEXITSTATUS(status));
+	finish_test(pool, seat, &result, NO_TEST);
+}
+
+static void handle_signals(struct pool *pool)
+{
+	struct signalfd_siginfo info;
+	int status;
+
+	while (read(pool->crew.signals, &info, sizeof(info)) > 0) {
+		if (info.ssi_signo != SIGTSTP)
+			continue;
+		/* The running tests finish: stopped halfway, they would fail or time out. */
+		queue_offer(&pool->queue, false);
+		raise(SIGSTOP);
+	}
+	for (int seat; (seat = crew_reap(&pool->crew, &status)) >= 0;) {
+		read_messages(pool, (unsigned)seat);
+		check_limits(pool); /* a signal for the whole run reaches the workers too */
+		bury_worker(pool, (unsigned)seat, status);
+		inbox_close(&pool->crew.workers[seat].inbox);
+	}
+}
+
+static void start_tests(struct pool *pool)
+{
+	struct error err;
+
+	while (queue_has_next(&pool->queue) && crew_has_room(&pool->crew) &&
+	       scheduler_has_slot(pool->scheduler)) {
+		int seat = crew_enlist(&pool->crew, &err);
+
+		if (seat < 0 && !pool->crew.alive)
+			end_run(pool, err.text);
+		if (seat < 0)
+			return;
+		struct worker *worker = &pool->crew.workers[seat];
+
+		worker->test = queue_take(&pool->queue);
+		if (worker->test == NO_TEST)
+			return;
+		worker->since_ns = clock_now_ns();
+		scheduler_begin_test(pool->scheduler, (unsigned)seat);
+		inbox_reply(&worker->inbox, &(struct order){.number = worker->test});
+	}
+}
+
+static bool is_at_work(const struct worker *worker)
+{
+	return worker->pid && worker->test != NO_TEST;
+}
+
+static bool has_work(struct pool *pool)
+{
+	for (unsigned i = 0; i < pool->crew.count; i++)
+		if (is_at_work(&pool->crew.workers[i]))
+			return true;
+	return queue_has_next(&pool->queue);
+}
+
+static struct pause schedule(struct pool *pool)
+{
+	struct pause pause = {.until_ns = NO_DEADLINE, .fd = -1};
+
+	check_limits(pool);
+	if (!pool->ending && !has_work(pool))
+		end_run(pool, pool->ledger.owed ? "a worker died between two tests" : NULL);
+	if (!pool->ending) {
+		scheduler_serve(pool->scheduler);
+		start_tests(pool);
+		pause = scheduler_pause(pool->scheduler);
+		queue_offer(&pool->queue,
+			    pause.uncontended && !pool->options.stress && !pool->ending);
+	} else if (clock_now_ns() >= pool->deadline_ns) {
+		crew_dismiss(&pool->crew, SIGKILL);
+		pool->deadline_ns = NO_DEADLINE;
+	}
+	pause.until_ns = MIN(pause.until_ns, pool->deadline_ns);
+	return pause;
+}
+
+static void await_events(struct pool *pool, const struct pause *pause, bool backlog)
+{
+	struct pollfd fds[] = {
+		{.fd = pool->crew.bell, .events = POLLIN},
+		{.fd = pool->crew.signals, .events = POLLIN},
+		{.fd = pool->ending ? -1 : interrupt_fd(), .events = POLLIN},
+		{.fd = pause->fd, .events = POLLIN},
+		{.fd = backlog ? STDOUT_FILENO : -1, .events = POLLOUT},
+	};
+	struct timespec span = timespec_of(MAX(pause->until_ns - clock_now_ns(), 0));
+	eventfd_t rings;
+
+	ppoll(fds, COUNT_OF(fds), pause->until_ns == NO_DEADLINE ? NULL : &span, NULL);
+	if (fds[0].revents)
+		eventfd_read(pool->crew.bell, &rings);
+	for (unsigned i = 0; i < pool->crew.count; i++)
+		if (is_at_work(&pool->crew.workers[i]))
+			read_messages(pool, i);
+	if (fds[1].revents)
+		handle_signals(pool);
+}
+
+/* Workers beyond `jobs` stand in for those that wait. With one job, tests never overlap. */
+static int open_crew(struct pool *pool, unsigned jobs, struct error *err)
+{
+	pool->crew = (struct crew){
+		.queue = &pool->queue,
+		.options = &pool->options,
+		.scheduler = pool->scheduler,
+		.limit = MIN(jobs > 1 ? 2 * jobs + 4 : 1, crew_capacity()),
+	};
+	if (crew_open(&pool->crew, err) < 0 || (jobs && crew_enlist(&pool->crew, err) < 0))
+		return error_wrap(err, "too few descriptors or processes (see ulimit -n and -u)");
+	return 0;
+}
+
+static int run_tests(struct pool *pool, struct error *err)
+{
+	unsigned jobs = MIN(scheduler_jobs(pool->scheduler), crew_capacity());
+
+	jobs = (unsigned)MIN(jobs, pool->ledger.selected);
+	int rc = open_crew(pool, jobs, err);
+
+	if (rc == 0)
+		ledger_announce(&pool->ledger, jobs);
+	while (rc == 0) {
+		bool backlog = outlet_flush(pool->outlet);
+		struct pause pause = schedule(pool);
+
+		if (pool->ending && !pool->crew.alive)
+			break;
+		await_events(pool, &pause, backlog);
+	}
+	crew_close(&pool->crew);
+	return rc;
+}
+
+static int prepare(struct pool *pool, struct stressors *stressors, struct error *err)
+{
+	const struct pool_options *options = &pool->options;
+	double max_wait_s = options->stress ? 0 : DEFAULT_MAX_WAIT_S;
+	struct scheduler_options wanted = {
+		.jobs = options->jobs,
+		.max_wait_ns = ns_of(options->max_wait_s < 0 ? max_wait_s : options->max_wait_s),
+		.answer = answer,
+		.context = pool,
+	};
+
+	if (options->stress && stressors_start(stressors, err) < 0)
+		return -1;
+	pool->scheduler = scheduler_new(&wanted, err);
+	if (!pool->scheduler)
+		return -1;
+	interrupt_install();
+	return queue_init(&pool->queue, pool->ledger.tests, pool->ledger.run->count, err);
+}
+
+int pool_run(const struct test *tests, size_t count, const struct pool_options *options,
+	     struct console *console, struct outlet *outlet, struct run_record *run,
+	     struct error *err)
+{
+	struct pool pool = {
+		.options = *options,
+		.outlet = outlet,
+		.ledger = {.tests = tests,
+			   .options = &pool.options,
+			   .console = console,
+			   .shown = &outlet->text,
+			   .run = run},
+		.deadline_ns = NO_DEADLINE,
+	};
+	struct stressors stressors = {0};
+
+	if (!options->test.epoch_ns)
+		pool.options.test.epoch_ns = clock_now_ns();
+	if (options->max_time_s > 0)
+		outlet->give_up_ns = pool.deadline_ns = clock_now_ns() + ns_of(options->max_time_s);
+	ledger_open(&pool.ledger, count);
+	int rc = prepare(&pool, &stressors, err) < 0 ? -1 : run_tests(&pool, err);
+
+	stressors_stop(&stressors);
+	scheduler_free(pool.scheduler);
+	queue_clear(&pool.queue);
+	if (rc == 0) {
+		ledger_close(&pool.ledger);
+		outlet_drain(outlet);
+	}
+	return rc;
+}

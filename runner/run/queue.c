@@ -1,0 +1,137 @@
+#include "run/queue.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+struct queue_head {
+	atomic_size_t next;
+	atomic_bool offered;
+};
+
+/* The tests of a group that the head has passed, from `first` on. */
+struct lane {
+	const struct parallelism_group *group;
+	unsigned running;
+	size_t *tests;
+	size_t first, count;
+};
+
+int queue_init(struct queue *queue, const struct test *tests, size_t count, struct error *err)
+{
+	void *shared = mmap(NULL, sizeof(struct queue_head), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (shared == MAP_FAILED)
+		return error_errno(err, "cannot map memory to share with workers");
+	*queue = (struct queue){.tests = tests, .count = count, .head = shared};
+	return 0;
+}
+
+/* Moves the head past the next selected test if `grouped` says rightly whether it has a group. */
+static size_t advance(const struct queue *queue, bool grouped)
+{
+	size_t next = atomic_load(&queue->head->next);
+
+	while (next < queue->count) {
+		size_t index = next;
+		const struct test *test = &queue->tests[index];
+
+		if (!test->excluded && (test->group != NULL) != grouped)
+			break;
+		if (!atomic_compare_exchange_strong(&queue->head->next, &next, index + 1))
+			continue;
+		if (!test->excluded)
+			return index;
+		next++;
+	}
+	return NO_TEST;
+}
+
+static struct lane *lane_of(struct queue *queue, const struct parallelism_group *group)
+{
+	for (size_t i = 0; i < queue->lane_count; i++)
+		if (queue->lanes[i].group == group)
+			return &queue->lanes[i];
+	struct lane *lane = APPEND(queue->lanes, queue->lane_count);
+
+	lane->group = group;
+	return lane;
+}
+
+/* The lane with room whose next test is the earliest, or NULL. */
+static struct lane *open_lane(const struct queue *queue)
+{
+	struct lane *best = NULL;
+
+	for (size_t i = 0; i < queue->lane_count; i++) {
+		struct lane *lane = &queue->lanes[i];
+
+		if (lane->first < lane->count && lane->running < lane->group->limit &&
+		    (!best || lane->tests[lane->first] < best->tests[best->first]))
+			best = lane;
+	}
+	return best;
+}
+
+bool queue_has_next(struct queue *queue)
+{
+	while (!queue->repeat_count && !open_lane(queue)) {
+		size_t test = advance(queue, true);
+
+		if (test == NO_TEST)
+			return atomic_load(&queue->head->next) < queue->count;
+		struct lane *lane = lane_of(queue, queue->tests[test].group);
+
+		*APPEND(lane->tests, lane->count) = test;
+	}
+	return true;
+}
+
+size_t queue_take(struct queue *queue)
+{
+	size_t test = NO_TEST;
+
+	while (test == NO_TEST && queue_has_next(queue)) {
+		struct lane *lane = open_lane(queue);
+
+		if (queue->repeat_count)
+			return queue->repeats[--queue->repeat_count];
+		if (lane)
+			lane->running++;
+		test = lane ? lane->tests[lane->first++] : advance(queue, false);
+	}
+	return test;
+}
+
+void queue_done(struct queue *queue, size_t test)
+{
+	if (queue->tests[test].group)
+		lane_of(queue, queue->tests[test].group)->running--;
+}
+
+void queue_repeat(struct queue *queue, size_t test)
+{
+	*APPEND(queue->repeats, queue->repeat_count) = test;
+}
+
+void queue_offer(struct queue *queue, bool offered)
+{
+	atomic_store(&queue->head->offered, offered && !queue->repeat_count && !open_lane(queue));
+}
+
+size_t queue_help_self(const struct queue *queue)
+{
+	return atomic_load(&queue->head->offered) ? advance(queue, false) : NO_TEST;
+}
+
+void queue_clear(struct queue *queue)
+{
+	for (size_t i = 0; i < queue->lane_count; i++)
+		free(queue->lanes[i].tests);
+	free(queue->lanes);
+	free(queue->repeats);
+	if (queue->head)
+		munmap(queue->head, sizeof(*queue->head));
+	*queue = (struct queue){0};
+}

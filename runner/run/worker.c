@@ -1,0 +1,61 @@
+#include "run/worker.h"
+
+#include "exec/interrupt.h"
+#include "exec/tree.h"
+#include "run/channel.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Whether the main process has to hear of the result before another test starts. */
+static bool must_report_back(const struct broker *broker, const struct test *test,
+			     const struct result *result, const struct pool_options *options)
+{
+	return broker->asked || test->group || interrupt_requested() ||
+	       (options->max_failures && result_fails(result, options->strictness));
+}
+
+/* Runs the test and sends its result. Returns the test to go on to, or NO_TEST. */
+static size_t run_and_report(struct broker *broker, const struct queue *queue, size_t index,
+			     const struct pool_options *options)
+{
+	const struct test *test = &queue->tests[index];
+	struct message message = {.topic = TOPIC_RESULT, .next_test = NO_TEST};
+	struct result result = {0};
+	struct buf body = {0};
+
+	broker->asked = false;
+	test_run(test, &options->test, broker, &result);
+	if (!must_report_back(broker, test, &result, options))
+		message.next_test = queue_help_self(queue);
+	result_encode(&result, &body);
+	message.length = body.length;
+	/* The main process knows better why a test was interrupted. */
+	bool sent = result.code != CODE_SKIPPED &&
+		    channel_send(broker, message, body.data, message.next_test == NO_TEST);
+
+	buf_clear(&body);
+	result_clear(&result);
+	if (!sent)
+		raise(SIGTERM);
+	return sent ? message.next_test : NO_TEST;
+}
+
+void worker_main(pid_t parent, int socket, int bell, const struct queue *queue,
+		 const struct pool_options *options)
+{
+	struct broker broker = {.socket = socket, .bell = bell};
+	struct order order;
+
+	/* Outside the main process's group, it is left to clean up when that group is killed. */
+	setpgid(0, 0);
+	interrupt_install();
+	tree_adopt_orphans();
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	while (getppid() == parent && channel_await(&broker, &order))
+		for (size_t test = order.number; test != NO_TEST;)
+			test = run_and_report(&broker, queue, test, options);
+	exit(interrupt_requested() ? 128 + interrupt_signal() : 0);
+}
