@@ -1,0 +1,161 @@
+/* `lull PATH...`: discover, select, prepare, run, report. */
+#include "cli/commands.h"
+#include "cli/complain.h"
+#include "cli/run_options.h"
+#include "cli/show.h"
+#include "exec/interrupt.h"
+#include "run/outlet.h"
+#include "schedule/jobserver.h"
+#include "suite/discover.h"
+#include "suite/probe.h"
+#include "suite/times.h"
+#include "suite/workspace.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+	STATUS_SIGNAL_BASE = 128
+};
+
+static void print_warnings(struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->warnings.count; i++)
+		if (catalog->options->verbosity <= VERBOSITY_WARNINGS)
+			fprintf(stderr, "lull: warning: %s\n", catalog->warnings.items[i]);
+	strlist_clear(&catalog->warnings);
+}
+
+static void record_times(struct catalog *catalog, const struct run_record *run)
+{
+	for (size_t i = 0; i < catalog->count; i++) {
+		const struct result *result = &run->results[i];
+		double elapsed_s = result->elapsed_s / MAX(result->tally.runs, 1);
+
+		catalog->tests[i].previous_s = result_ran(result) ? (float)MAX(elapsed_s, 1e-6) : 0;
+		catalog->tests[i].previous_failed = code_is_failure(result->code);
+	}
+	times_save(catalog);
+}
+
+/* A shard's reports hold its own tests only, so that merged reports hold each once. */
+static void label_shard(struct run_record *run, const struct catalog *catalog,
+			const struct selection *selection, const struct selected *selected)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < run->count; i++) {
+		if (catalog->tests[i].excluded)
+			result_clear(&run->results[i]);
+		else
+			run->results[kept++] = run->results[i];
+	}
+	run->count = kept;
+	run->shard = selection->shard;
+	run->shard_count = selection->shard_count;
+	run->selection_id = xstrdup(selected->id);
+}
+
+static int execute(const struct run_options *options, struct catalog *catalog,
+		   const struct selected *selected)
+{
+	struct console *console = console_new(&options->output.console);
+	struct run_record run = {0};
+	struct outlet out = {0};
+	struct error err;
+	int status;
+
+	if (pool_run(catalog->tests, catalog->count, &options->pool, console, &out, &run, &err) <
+	    0) {
+		status = complain("%s", err.text);
+	} else {
+		if (!options->skip_time_recording && !options->suites.no_execute)
+			record_times(catalog, &run);
+		if (options->selection.shard_count)
+			label_shard(&run, catalog, &options->selection, selected);
+		status = output_finish(&options->output, &run);
+	}
+	if (outlet_finish(&out) < 0) {
+		status = MAX(status, STATUS_FAILED);
+	} else if (status == STATUS_FAILED && options->ignore_failures && !run.cut_short) {
+		fputs("lull: tests failed, but --ignore-fail makes the exit status 0\n", stderr);
+		status = STATUS_OK;
+	}
+	run_record_clear(&run);
+	console_free(console);
+	return interrupt_signal() ? STATUS_SIGNAL_BASE + interrupt_signal() : status;
+}
+
+static int select_and_execute(const struct run_options *options, struct catalog *catalog)
+{
+	const struct selection *selection = &options->selection;
+	struct workspace workspace = {0};
+	struct selected selected;
+	struct error err;
+
+	times_load(catalog);
+	if (selection_apply(selection, catalog->tests, catalog->count, &selected, &err) < 0)
+		return complain("%s", err.text);
+	if (!(selection->shard_count ? selected.matched : selected.count) && !options->allow_empty)
+		return complain(
+			"the filters leave none of the %zu tests; --allow-empty-runs accepts that",
+			catalog->count);
+	if (selection->shard_count && options->suites.verbosity == VERBOSITY_NOTES)
+		fprintf(stderr, "lull: note: shard %u of %u has %zu of the %zu tests\n",
+			selection->shard, selection->shard_count, selected.count, selected.matched);
+
+	bool ready = workspace_prepare(&workspace, catalog, &err) == 0 &&
+		     probe_features(catalog, &err) == 0;
+
+	print_warnings(catalog);
+	int status = ready ? execute(options, catalog, &selected) : complain("%s", err.text);
+
+	print_warnings(catalog);
+	workspace_clear(&workspace);
+	return status;
+}
+
+static int discover_and_run(const struct run_options *options, struct catalog *catalog)
+{
+	struct error err;
+
+	if (reports_check(&options->output.reports, &err) < 0 ||
+	    discover_tests(catalog, &options->paths, &err) < 0)
+		return complain("%s", err.text);
+	print_warnings(catalog);
+	if (!catalog->count)
+		return complain("no tests were found");
+
+	if (options->show_suites)
+		show_suites(catalog);
+	if (options->show_tests)
+		show_tests(catalog);
+	if (options->show_used_features)
+		show_used_features(catalog);
+	if (options->show_suites || options->show_tests || options->show_used_features)
+		return fflush(stdout) == 0 ? STATUS_OK : complain("cannot write the list");
+
+	if (jobserver_is_dry_run(getenv("MAKEFLAGS"))) {
+		printf("lull: make -n: %zu tests found, none run\n", catalog->count);
+		return STATUS_OK;
+	}
+	return select_and_execute(options, catalog);
+}
+
+int command_run(int argc, char **argv)
+{
+	struct run_options options;
+	struct catalog catalog;
+	int status = STATUS_OK;
+
+	catalog_init(&catalog, &options.suites);
+	if (run_options_read(&options, argc, argv, &status)) {
+		if (options.show_version)
+			puts("lull " LULL_VERSION);
+		else
+			status = discover_and_run(&options, &catalog);
+	}
+	catalog_clear(&catalog);
+	run_options_clear(&options);
+	return status;
+}

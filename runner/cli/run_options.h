@@ -1,0 +1,29 @@
+/* The command line of a run of suites: lit's flags and variables, and lull's own. */
+#ifndef CLI_RUN_OPTIONS_H
+#define CLI_RUN_OPTIONS_H
+
+#include "cli/output.h"
+#include "run/pool.h"
+#include "suite/options.h"
+#include "suite/select.h"
+
+struct run_options {
+	struct strlist paths;
+	struct output_options output;
+	struct suite_options suites;
+	struct selection selection;
+	struct pool_options pool;
+	bool allow_empty, ignore_failures, skip_time_recording;
+	bool show_version, show_suites, show_tests, show_used_features;
+	bool valgrind;
+	struct strlist valgrind_arguments;
+	struct strlist arguments, lit_opts; /* which the other fields point into */
+};
+
+/* False when it has printed the help or an error, and *status is the exit status. Clear the options
+ * either way. */
+bool run_options_read(struct run_options *options, int argc, char **argv, int *status);
+
+void run_options_clear(struct run_options *options);
+
+#endif
