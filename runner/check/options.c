@@ -33,22 +33,22 @@ static const struct flag {
 	{"comment-prefixes", "PREFIX,...", FLAG_COMMA_LIST, FIELD(comment_prefixes)},
 	{"implicit-check-not", "PATTERN", FLAG_LIST, FIELD(implicit_nots)},
 	{"input-file", "FILE", FLAG_INPUT, 0},
-	{"allow-deprecated-dag-overlap", NULL, FLAG_SWITCH, FIELD(allow_dag_overlap)},
-	{"allow-empty", NULL, FLAG_SWITCH, FIELD(allow_empty)},
-	{"allow-unused-prefixes", NULL, FLAG_SWITCH, FIELD(allow_unused_prefixes)},
-	{"enable-var-scope", NULL, FLAG_SWITCH, FIELD(scope_variables)},
-	{"ignore-case", NULL, FLAG_SWITCH, FIELD(ignore_case)},
-	{"match-full-lines", NULL, FLAG_SWITCH, FIELD(full_lines)},
-	{"strict-whitespace", NULL, FLAG_SWITCH, FIELD(strict_whitespace)},
+	{"allow-deprecated-dag-overlap", "", FLAG_SWITCH, FIELD(allow_dag_overlap)},
+	{"allow-empty", "", FLAG_SWITCH, FIELD(allow_empty)},
+	{"allow-unused-prefixes", "", FLAG_SWITCH, FIELD(allow_unused_prefixes)},
+	{"enable-var-scope", "", FLAG_SWITCH, FIELD(scope_variables)},
+	{"ignore-case", "", FLAG_SWITCH, FIELD(ignore_case)},
+	{"match-full-lines", "", FLAG_SWITCH, FIELD(full_lines)},
+	{"strict-whitespace", "", FLAG_SWITCH, FIELD(strict_whitespace)},
 	{"dump-input", "never|fail|always", FLAG_DUMP, 0},
 	{"dump-input-filter", "error|annotation|annotation-full|all", FLAG_DUMP_FILTER, 0},
 	{"dump-input-context", "LINES", FLAG_DUMP_CONTEXT, 0},
-	{"color", NULL, FLAG_SWITCH, FIELD(color)},
-	{"v", NULL, FLAG_SWITCH, FIELD(verbose)},
-	{"vv", NULL, FLAG_SWITCH, FIELD(very_verbose)},
-	{"h", NULL, FLAG_SWITCH, FIELD(help)},
-	{"help", NULL, FLAG_SWITCH, FIELD(help)},
-	{"version", NULL, FLAG_SWITCH, FIELD(version)},
+	{"color", "", FLAG_SWITCH, FIELD(color)},
+	{"v", "", FLAG_SWITCH, FIELD(verbose)},
+	{"vv", "", FLAG_SWITCH, FIELD(very_verbose)},
+	{"h", "", FLAG_SWITCH, FIELD(help)},
+	{"help", "", FLAG_SWITCH, FIELD(help)},
+	{"version", "", FLAG_SWITCH, FIELD(version)},
 };
 
 /* The place of `value` among the choices, counting from 1; 0 when it is none of them. */
@@ -145,13 +145,13 @@ static int parse_option(struct check_options *options, char ***at, struct error 
 
 	if (!flag)
 		return -1;
-	if (!equals && flag->value)
+	if (!equals && *flag->value)
 		value = *++*at;
 	if (!value)
 		return error_set(err, "%s needs a value: %s", word, flag->value);
 	if (!apply_flag(options, flag, value))
 		return error_set(err, "--%s takes %s, not '%s'", flag->name,
-				 flag->value ? flag->value : "true|false", value);
+				 *flag->value ? flag->value : "true|false", value);
 	return 0;
 }
 
@@ -241,6 +241,6 @@ char *check_options_usage(void)
 			    "  -DNAME=TEXT\n  -D#[%FORMAT,]NAME=EXPRESSION\n");
 	for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
 		buf_printf(&text, "  %s%s%s%s\n", strlen(flag->name) > 2 ? "--" : "-", flag->name,
-			   flag->value ? "=" : "", flag->value ? flag->value : "");
+			   *flag->value ? "=" : "", flag->value);
 	return buf_detach(&text);
 }

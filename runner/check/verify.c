@@ -45,9 +45,9 @@ static int find(struct verifier *v, struct check *check, struct span range, stru
 	if (check->kind == CHECK_EMPTY)
 		return find_empty_line(v->input->text.data, range, found);
 
-	int rc = pattern_substitute(&check->pattern, variables, &err);
+	int rc = -1;
 
-	if (rc == 0)
+	if (pattern_substitute(&check->pattern, variables, &err) == 0)
 		rc = search_pattern(&check->pattern, v->input, range, variables, found, &err);
 	if (rc < 0)
 		diagnose_failure(v->d, check, err.text, (struct span){range.start, range.start},
