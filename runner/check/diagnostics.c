@@ -56,9 +56,9 @@ static void add_visible(struct buf *out, const char *bytes, size_t length)
 }
 
 /* The line on which `place` starts, with the place underlined. */
-static void add_excerpt(struct buf *out, const struct source *source, struct span place)
+static void add_excerpt(struct buf *out, const struct source *source, struct extent place)
 {
-	struct span line = source_line(source, source_line_at(source, place.start));
+	struct extent line = source_line(source, source_line_at(source, place.start));
 	const char *text = source->text.data;
 
 	if (place.start - line.start > LINE_BYTES_SHOWN * 3 / 4)
@@ -84,7 +84,7 @@ void diagnose_error(struct diagnostics *d, size_t offset, const char *message)
 	add_heading(d, d->file, offset, SEVERITY_ERROR);
 	buf_printf(d->out, "%s\n", message);
 	if (offset != SIZE_MAX)
-		add_excerpt(d->out, d->file, (struct span){offset, offset});
+		add_excerpt(d->out, d->file, (struct extent){offset, offset});
 }
 
 static void add_check(struct diagnostics *d, const struct check *check, enum severity severity,
@@ -95,10 +95,10 @@ static void add_check(struct diagnostics *d, const struct check *check, enum sev
 	if (check->implicit)
 		buf_printf(d->out, "%s\n", check->pattern.text);
 	else
-		add_excerpt(d->out, d->file, (struct span){check->offset, check->offset});
+		add_excerpt(d->out, d->file, (struct extent){check->offset, check->offset});
 }
 
-static void add_note(struct diagnostics *d, const struct check *check, struct span place,
+static void add_note(struct diagnostics *d, const struct check *check, struct extent place,
 		     const char *note, bool is_error)
 {
 	struct input_mark *mark = APPEND(d->marks, d->mark_count);
@@ -128,7 +128,7 @@ static void add_values(struct diagnostics *d, const struct pattern *pattern)
 }
 
 void diagnose_failure(struct diagnostics *d, const struct check *check, const char *message,
-		      struct span place, const char *note)
+		      struct extent place, const char *note)
 {
 	if (++d->error_count > ERRORS_SHOWN)
 		return;
@@ -141,14 +141,14 @@ void diagnose_note(struct diagnostics *d, const struct check *check, size_t offs
 		   const char *note)
 {
 	if (d->error_count <= ERRORS_SHOWN)
-		add_note(d, check, (struct span){offset, offset}, note, true);
+		add_note(d, check, (struct extent){offset, offset}, note, true);
 }
 
-void diagnose_missing(struct diagnostics *d, const struct check *check, struct span range,
+void diagnose_missing(struct diagnostics *d, const struct check *check, struct extent range,
 		      long matched)
 {
 	struct buf message = {0};
-	struct span nearest;
+	struct extent nearest;
 
 	buf_add_text(&message, "expected string not found in input");
 	if (check->count > 1)
@@ -157,7 +157,7 @@ void diagnose_missing(struct diagnostics *d, const struct check *check, struct s
 	if (check->kind != CHECK_SAME && range.end - range.start > 1 &&
 	    d->input->text.data[range.start] == '\n')
 		range.start++;
-	diagnose_failure(d, check, message.data, (struct span){range.start, range.start},
+	diagnose_failure(d, check, message.data, (struct extent){range.start, range.start},
 			 "scanning from here");
 	buf_clear(&message);
 	if (d->error_count <= ERRORS_SHOWN &&
@@ -168,7 +168,7 @@ void diagnose_missing(struct diagnostics *d, const struct check *check, struct s
 }
 
 void diagnose_remark(struct diagnostics *d, const struct check *check, const char *message,
-		     struct span place)
+		     struct extent place)
 {
 	add_check(d, check, SEVERITY_REMARK, message);
 	add_note(d, check, place, message, false);
@@ -187,7 +187,7 @@ static int compare_marks(const void *left, const void *right)
 static void dump_lines(struct diagnostics *d, size_t first, size_t last, size_t *next)
 {
 	for (size_t line = first; line <= last; line++) {
-		struct span span = source_line(d->input, line);
+		struct extent span = source_line(d->input, line);
 
 		if (span.start < d->input->text.length) {
 			buf_printf(d->out, "%6zu: ", line);

@@ -19,17 +19,17 @@ struct diagnostics {
 void diagnose_error(struct diagnostics *d, size_t offset, const char *message);
 
 /* `range` holds no match; `matched` of a -COUNT's matches came before it. */
-void diagnose_missing(struct diagnostics *d, const struct check *check, struct span range,
+void diagnose_missing(struct diagnostics *d, const struct check *check, struct extent range,
 		      long matched);
 /* The check failed because of what is at `place` in the input, which `note` describes. */
 void diagnose_failure(struct diagnostics *d, const struct check *check, const char *message,
-		      struct span place, const char *note);
+		      struct extent place, const char *note);
 /* Another place that bears on the last failure. Every `note` and remark must be a literal. */
 void diagnose_note(struct diagnostics *d, const struct check *check, size_t offset,
 		   const char *note);
 /* Something that went well, for -v. */
 void diagnose_remark(struct diagnostics *d, const struct check *check, const char *message,
-		     struct span place);
+		     struct extent place);
 
 /* Adds the input, as the options ask, and releases the marks. */
 void diagnostics_finish(struct diagnostics *d);

@@ -59,8 +59,8 @@ static void advance(const struct outline *outline, struct alignment *column, cha
 	}
 }
 
-bool nearest_find(const struct pattern *pattern, const char *input, struct span range,
-		  struct span *nearest)
+bool nearest_find(const struct pattern *pattern, const char *input, struct extent range,
+		  struct extent *nearest)
 {
 	struct outline outline = outline_of(pattern);
 	struct alignment column[PATTERN_BYTES_COMPARED + 1] = {0};
@@ -74,7 +74,7 @@ bool nearest_find(const struct pattern *pattern, const char *input, struct span 
 		advance(&outline, column, input[at], at + 1);
 		if (column[outline.length].edits < fewest) {
 			fewest = column[outline.length].edits;
-			*nearest = (struct span){column[outline.length].start, at + 1};
+			*nearest = (struct extent){column[outline.length].start, at + 1};
 		}
 	}
 	return fewest < hopeless;

@@ -122,7 +122,7 @@ static int parse_block(struct pattern *pattern, const char **at, const struct pa
 	struct piece *piece = add_piece(pattern, PIECE_REGEX, "", 0);
 	int rc;
 
-	piece->written = (struct span){start - pattern->text, *at - pattern->text};
+	piece->written = (struct extent){start - pattern->text, *at - pattern->text};
 	if (is_regex)
 		rc = ere_translate(body, &piece->text, &pattern->spans_lines, err);
 	else if (*body == '#')
@@ -218,7 +218,7 @@ int pattern_substitute(struct pattern *pattern, const struct variables *variable
 	return 0;
 }
 
-int pattern_capture(const struct pattern *pattern, const char *input, const struct span *spans,
+int pattern_capture(const struct pattern *pattern, const char *input, const struct extent *spans,
 		    const struct variables *variables, struct error *err)
 {
 	for (size_t i = 0; i < pattern->piece_count; i++) {

@@ -19,7 +19,7 @@ struct piece {
 	/* What to match: PCRE2 syntax for a regex, else bytes, which pattern_substitute fills in.
 	 */
 	struct buf text;
-	struct span written; /* where a [[block]] stands in the pattern's text */
+	struct extent written; /* where a [[block]] stands in the pattern's text */
 	struct variable *uses, *defines;
 	struct expression expression;
 	size_t echoes; /* the index of that earlier piece */
@@ -51,7 +51,7 @@ void pattern_clear(struct pattern *pattern);
 int pattern_substitute(struct pattern *pattern, const struct variables *variables,
 		       struct error *err);
 /* Sets the variables that the pattern defines, given where each piece matched in `input`. */
-int pattern_capture(const struct pattern *pattern, const char *input, const struct span *spans,
+int pattern_capture(const struct pattern *pattern, const char *input, const struct extent *spans,
 		    const struct variables *variables, struct error *err);
 
 /* Carries out a -D option: NAME=TEXT or #FORMAT,NAME=EXPRESSION. */

@@ -26,8 +26,8 @@ struct search {
 	struct regex whole, sweep, *piece_regexes;
 	pcre2_match_context *context;
 	size_t last_start;     /* that the sweep may try */
-	struct span match;     /* being divided */
-	struct span *spans;    /* of the pieces */
+	struct extent match;   /* being divided */
+	struct extent *spans;  /* of the pieces */
 	unsigned char *failed; /* by piece and offset in the match: the rest cannot start here */
 	size_t steps;
 	struct error *err;
@@ -74,8 +74,8 @@ static int too_much_work(struct search *s)
 }
 
 /* The leftmost and longest match within `window`. Returns as search_pattern does. */
-static int run(struct search *s, const struct regex *regex, struct span window, uint32_t options,
-	       struct span *found)
+static int run(struct search *s, const struct regex *regex, struct extent window, uint32_t options,
+	       struct extent *found)
 {
 	int workspace[WORKSPACE_INTS];
 
@@ -98,12 +98,12 @@ static int stop_after_last_start(pcre2_callout_block *block, void *search)
 /* Whether a match starts from `first` to `last`, trying all of those starts in one pass. */
 static int sweep(struct search *s, size_t first, size_t last)
 {
-	struct span ignored;
+	struct extent ignored;
 
 	if (compile(s, &s->sweep, "(?:(?C)(?s:.))*", 0, s->pattern->piece_count) < 0)
 		return -1;
 	s->last_start = last;
-	return run(s, &s->sweep, (struct span){first, s->length},
+	return run(s, &s->sweep, (struct extent){first, s->length},
 		   PCRE2_ANCHORED | PCRE2_DFA_SHORTEST, &ignored);
 }
 
@@ -136,7 +136,7 @@ static int sweep_to_match(struct search *s, size_t *from)
 
 static int find_whole(struct search *s, size_t from)
 {
-	struct span window = {from, s->length};
+	struct extent window = {from, s->length};
 
 	if (compile(s, &s->whole, "", 0, s->pattern->piece_count) < 0)
 		return -1;
@@ -167,14 +167,14 @@ static bool same_bytes(const char *a, const char *b, size_t length, bool ignore_
 }
 
 /* Whether a piece that is no regex matches at the start of `window`. Sets its span. */
-static bool match_bytes(struct search *s, size_t index, struct span window)
+static bool match_bytes(struct search *s, size_t index, struct extent window)
 {
 	const struct piece *piece = &s->pattern->pieces[index];
-	struct span original = s->spans[piece->echoes];
+	struct extent original = s->spans[piece->echoes];
 	bool echo = piece->kind == PIECE_ECHO;
 	size_t length = echo ? original.end - original.start : piece->text.length;
 
-	s->spans[index] = (struct span){window.start, window.start + length};
+	s->spans[index] = (struct extent){window.start, window.start + length};
 	return length <= window.end - window.start &&
 	       same_bytes(s->subject + window.start,
 			  echo ? s->subject + original.start : piece->text.data, length,
@@ -182,7 +182,7 @@ static bool match_bytes(struct search *s, size_t index, struct span window)
 }
 
 /* The longest match of one piece from the start of `window`. Sets its span. */
-static int match_piece(struct search *s, size_t index, struct span window)
+static int match_piece(struct search *s, size_t index, struct extent window)
 {
 	const struct piece *pieces = s->pattern->pieces;
 
@@ -191,7 +191,7 @@ static int match_piece(struct search *s, size_t index, struct span window)
 	/* It is no use ending where the text that follows does not begin. */
 	if (index + 1 < s->pattern->piece_count && is_fixed(&pieces[index + 1]))
 		while (window.end > window.start &&
-		       !match_bytes(s, index + 1, (struct span){window.end, s->match.end}))
+		       !match_bytes(s, index + 1, (struct extent){window.end, s->match.end}))
 			window.end--;
 	if (compile(s, &s->piece_regexes[index], "", index, 1) < 0)
 		return -1;
@@ -209,7 +209,7 @@ static int divide_from(struct search *s, size_t index, size_t start)
 	const struct piece *piece = &s->pattern->pieces[index];
 	unsigned char *failed = &s->failed[index * row + start - s->match.start];
 
-	for (struct span window = {start, s->match.end}; !*failed;) {
+	for (struct extent window = {start, s->match.end}; !*failed;) {
 		size_t stale = piece->is_echoed ? (count - index - 1) * row : 0;
 		int rc = match_piece(s, index, window);
 
@@ -246,7 +246,7 @@ static int divide(struct search *s)
 
 		if (rc || !width)
 			return rc;
-		rc = run(s, &s->whole, (struct span){s->match.start, s->match.end - 1},
+		rc = run(s, &s->whole, (struct extent){s->match.start, s->match.end - 1},
 			 PCRE2_ANCHORED, &s->match);
 		if (rc <= 0)
 			return rc;
@@ -303,13 +303,13 @@ static int find_text(struct search *s)
 	const char *at = memmem(s->subject, s->length, buf_text(&text), text.length);
 
 	if (at)
-		s->match = (struct span){at - s->subject, at - s->subject + text.length};
+		s->match = (struct extent){at - s->subject, at - s->subject + text.length};
 	buf_clear(&text);
 	return at != NULL;
 }
 
-int search_pattern(const struct pattern *pattern, const struct source *input, struct span range,
-		   const struct variables *variables, struct span *found, struct error *err)
+int search_pattern(const struct pattern *pattern, const struct source *input, struct extent range,
+		   const struct variables *variables, struct extent *found, struct error *err)
 {
 	struct search s = {
 		.pattern = pattern,
@@ -326,6 +326,6 @@ int search_pattern(const struct pattern *pattern, const struct source *input, st
 	}
 	int rc = fixed && !defines ? find_text(&s) : find_regex(&s, defines, variables);
 
-	*found = (struct span){range.start + s.match.start, range.start + s.match.end};
+	*found = (struct extent){range.start + s.match.start, range.start + s.match.end};
 	return rc;
 }

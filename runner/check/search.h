@@ -9,7 +9,7 @@
 /* Searches `range` of the input, whose ends count as those of a line, and sets the variables that
  * the pattern defines. Call pattern_substitute first. Returns 1 with *found set, 0 for no match,
  * and -1 past a limit. */
-int search_pattern(const struct pattern *pattern, const struct source *input, struct span range,
-		   const struct variables *variables, struct span *found, struct error *err);
+int search_pattern(const struct pattern *pattern, const struct source *input, struct extent range,
+		   const struct variables *variables, struct extent *found, struct error *err);
 
 #endif

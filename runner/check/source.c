@@ -52,10 +52,10 @@ size_t source_line_at(const struct source *source, size_t offset)
 	return low;
 }
 
-struct span source_line(const struct source *source, size_t line)
+struct extent source_line(const struct source *source, size_t line)
 {
 	size_t end =
 		line < source->line_count ? source->line_starts[line] - 1 : source->text.length;
 
-	return (struct span){source->line_starts[line - 1], end};
+	return (struct extent){source->line_starts[line - 1], end};
 }

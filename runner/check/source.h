@@ -12,7 +12,7 @@
 #define SOURCE_LIMIT_BYTES ((size_t)1 << 30)
 
 /* From offset `start` up to `end`. */
-struct span {
+struct extent {
 	size_t start, end;
 };
 
@@ -29,6 +29,6 @@ void source_clear(struct source *source);
 
 /* Lines count from 1, and their spans leave the newline out. */
 size_t source_line_at(const struct source *source, size_t offset);
-struct span source_line(const struct source *source, size_t line);
+struct extent source_line(const struct source *source, size_t line);
 
 #endif

@@ -11,7 +11,7 @@ struct verifier {
 	struct diagnostics *d;
 	const struct check_options *options;
 	const struct source *input;
-	struct span rest; /* of the block, after the last match */
+	struct extent rest; /* of the block, after the last match */
 	/* The -NOTs that wait for the next match to end their range. */
 	struct check *nots;
 	size_t not_count;
@@ -20,16 +20,16 @@ struct verifier {
 
 /* The matches of one group of -DAGs, in input order. */
 struct claims {
-	struct span *spans;
+	struct extent *spans;
 	size_t count;
 };
 
 /* An empty line is found, with no length, after the newline that comes before it. */
-static int find_empty_line(const char *text, struct span range, struct span *found)
+static int find_empty_line(const char *text, struct extent range, struct extent *found)
 {
 	for (size_t at = range.start + 1; at <= range.end; at++) {
 		if (text[at - 1] == '\n' && (at == range.end || text[at] == '\n')) {
-			*found = (struct span){at, at};
+			*found = (struct extent){at, at};
 			return 1;
 		}
 	}
@@ -37,7 +37,7 @@ static int find_empty_line(const char *text, struct span range, struct span *fou
 }
 
 /* Returns 1, 0 for no match, or -1 after reporting why it could not search. */
-static int find(struct verifier *v, struct check *check, struct span range, struct span *found)
+static int find(struct verifier *v, struct check *check, struct extent range, struct extent *found)
 {
 	struct variables *variables = &v->checks->variables;
 	struct error err;
@@ -50,13 +50,13 @@ static int find(struct verifier *v, struct check *check, struct span range, stru
 	if (pattern_substitute(&check->pattern, variables, &err) == 0)
 		rc = search_pattern(&check->pattern, v->input, range, variables, found, &err);
 	if (rc < 0)
-		diagnose_failure(v->d, check, err.text, (struct span){range.start, range.start},
+		diagnose_failure(v->d, check, err.text, (struct extent){range.start, range.start},
 				 "scanning from here");
 	return rc;
 }
 
-static bool require(struct verifier *v, struct check *check, struct span range, long matched,
-		    struct span *found)
+static bool require(struct verifier *v, struct check *check, struct extent range, long matched,
+		    struct extent *found)
 {
 	int rc = find(v, check, range, found);
 
@@ -65,18 +65,18 @@ static bool require(struct verifier *v, struct check *check, struct span range, 
 	return rc > 0;
 }
 
-static void remark_found(struct verifier *v, const struct check *check, struct span found)
+static void remark_found(struct verifier *v, const struct check *check, struct extent found)
 {
 	if (v->options->verbose)
 		diagnose_remark(v->d, check, "expected string found in input", found);
 }
 
-static bool exclude(struct verifier *v, struct check *nots, size_t count, struct span range)
+static bool exclude(struct verifier *v, struct check *nots, size_t count, struct extent range)
 {
 	bool passed = true;
 
 	for (size_t i = 0; i < count; i++) {
-		struct span found;
+		struct extent found;
 		int rc = find(v, &nots[i], range, &found);
 
 		if (rc > 0)
@@ -91,9 +91,9 @@ static bool exclude(struct verifier *v, struct check *nots, size_t count, struct
 }
 
 /* Holds the waiting -NOTs against what comes before `match`, and moves past it. */
-static bool advance_over(struct verifier *v, struct span match)
+static bool advance_over(struct verifier *v, struct extent match)
 {
-	struct span skipped = {v->rest.start, match.start};
+	struct extent skipped = {v->rest.start, match.start};
 	size_t implicit_count = v->implicit_nots_wait ? v->checks->implicit_count : 0;
 	bool passed = exclude(v, v->checks->implicit_nots, implicit_count, skipped);
 
@@ -105,7 +105,7 @@ static bool advance_over(struct verifier *v, struct span match)
 }
 
 /* A CR breaks a line too, and makes one break with an LF beside it. */
-static size_t count_line_breaks(const char *text, struct span range)
+static size_t count_line_breaks(const char *text, struct extent range)
 {
 	size_t count = 0;
 
@@ -118,13 +118,13 @@ static size_t count_line_breaks(const char *text, struct span range)
 	return count;
 }
 
-static bool on_right_line(struct verifier *v, const struct check *check, struct span match)
+static bool on_right_line(struct verifier *v, const struct check *check, struct extent match)
 {
 	if (check->kind == CHECK_PLAIN || check->kind == CHECK_LABEL)
 		return true;
 
 	size_t breaks =
-		count_line_breaks(v->input->text.data, (struct span){v->rest.start, match.start});
+		count_line_breaks(v->input->text.data, (struct extent){v->rest.start, match.start});
 	const char *message = "is not on the line after the previous match";
 
 	if (breaks == (check->kind == CHECK_SAME ? 0 : 1))
@@ -140,12 +140,12 @@ static bool on_right_line(struct verifier *v, const struct check *check, struct 
 
 static bool verify_ordered(struct verifier *v, struct check *check)
 {
-	struct span all = {0, v->rest.start};
+	struct extent all = {0, v->rest.start};
 
 	for (long i = 0; i < check->count; i++) {
-		struct span found;
+		struct extent found;
 
-		if (!require(v, check, (struct span){all.end, v->rest.end}, i, &found))
+		if (!require(v, check, (struct extent){all.end, v->rest.end}, i, &found))
 			return false;
 		remark_found(v, check, found);
 		if (!i)
@@ -163,7 +163,7 @@ static bool verify_ordered(struct verifier *v, struct check *check)
 /* Finds the first match of a -DAG that overlaps none of its group's, and adds it to them. */
 static bool claim(struct verifier *v, struct check *check, struct claims *claims)
 {
-	struct span range = v->rest, found;
+	struct extent range = v->rest, found;
 	size_t place = 0;
 
 	for (;; place++) {
@@ -190,20 +190,20 @@ static bool claim(struct verifier *v, struct check *check, struct claims *claims
 static bool verify_dags(struct verifier *v, struct check *dags, size_t count)
 {
 	struct claims claims = {0};
-	struct span all = {SIZE_MAX, 0};
+	struct extent all = {SIZE_MAX, 0};
 	bool passed = true;
 
 	for (size_t i = 0; passed && i < count; i++)
 		passed = claim(v, &dags[i], &claims);
 	for (size_t i = 0; i < claims.count; i++)
-		all = (struct span){MIN(all.start, claims.spans[i].start),
-				    MAX(all.end, claims.spans[i].end)};
+		all = (struct extent){MIN(all.start, claims.spans[i].start),
+				      MAX(all.end, claims.spans[i].end)};
 	free(claims.spans);
 	return passed && advance_over(v, all);
 }
 
 /* The checks from `first` up to `end` have `block` to match in. */
-static bool verify_block(struct verifier *v, size_t first, size_t end, struct span block)
+static bool verify_block(struct verifier *v, size_t first, size_t end, struct extent block)
 {
 	struct check *checks = v->checks->items;
 
@@ -231,7 +231,7 @@ static bool verify_block(struct verifier *v, size_t first, size_t end, struct sp
 bool verify_input(struct checks *checks, struct diagnostics *d)
 {
 	struct verifier v = {.checks = checks, .d = d, .options = d->options, .input = d->input};
-	struct span rest = {0, d->input->text.length}, label;
+	struct extent rest = {0, d->input->text.length}, label;
 	size_t first = 0;
 	bool passed = true;
 
@@ -241,11 +241,11 @@ bool verify_input(struct checks *checks, struct diagnostics *d)
 			continue;
 		if (!require(&v, &checks->items[i], rest, 0, &label))
 			return false;
-		passed &= verify_block(&v, first, i + 1, (struct span){rest.start, label.end});
+		passed &= verify_block(&v, first, i + 1, (struct extent){rest.start, label.end});
 		checks->variables.scope += d->options->scope_variables;
 		first = i + 1;
 		rest.start = label.end;
 	}
 	return verify_block(&v, first, checks->count, rest) &&
-	       advance_over(&v, (struct span){rest.end, rest.end}) && passed;
+	       advance_over(&v, (struct extent){rest.end, rest.end}) && passed;
 }
