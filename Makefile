@@ -5,6 +5,7 @@ CFLAGS ?= -O2 -g
 # Debian's Python sees the modules that `make setup` installs.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
 
 # The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
 PACKAGES := libpcre2-8 libxml-2.0 jansson inih hwloc
@@ -24,7 +25,7 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 
 .PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
-	gauntlet fuzz run-fuzzers clean
+	gauntlet fuzz run-fuzzers install uninstall dist deb check-packages check-slurm clean
 .SECONDEXPANSION:
 .SECONDARY:
 
@@ -77,6 +78,12 @@ check-unit: $(UNIT_TESTS)
 check-cli: $(BUILD)/lull
 	LULL=$(abspath $<) $(PYTHON) -B -m pytest -q -n 4 -p no:cacheprovider tests/cli $(PYTEST_FLAGS)
 
+check-packages: ## install from the tarball, the .deb and a clone, and run a suite with each
+	tests/system/packages.sh
+
+check-slurm: $(BUILD)/lull ## run shards on a one-node Slurm of its own
+	tests/system/slurm.sh $<
+
 sanitize: ## run the tests under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' check
 
@@ -88,7 +95,7 @@ lint: ## clang-format, clang-tidy, pyflakes, mypy and shellcheck
 	pyflakes3 $(PYTHON_FILES)
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 		$(filter-out tests/cli/%,$(PYTHON_FILES))
-	shellcheck .ci/run $$(find config tests -name '*.sh')
+	shellcheck .ci/run $$(find config tests -name '*.sh' -o -name '*.bash')
 	@echo clang-tidy
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} \
 		clang-tidy --quiet {} -- $(LANGUAGE) $(INCLUDES) -Irunner/include -fno-caret-diagnostics
@@ -116,6 +123,17 @@ $(BUILD)/tests/fuzz/%.run: $(BUILD)/tests/fuzz/%
 	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$<- $<.corpus \
 		$(wildcard tests/fuzz/seeds/$*) >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $<.log)"
+
+install: $(BUILD)/lull ## install under PREFIX (/usr/local), staged in DESTDIR if it is set
+uninstall: ## remove what install put there
+install uninstall:
+	@config/package/install.sh $@ "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)" $(BUILD)/lull $(VERSION)
+
+dist: ## pack the sources as build/lull-VERSION.tar.gz
+	@config/package/dist.sh $(BUILD) $(VERSION)
+
+deb: $(BUILD)/lull ## build a Debian package in build/
+	@config/package/deb.sh $(BUILD) $(VERSION)
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

@@ -13,6 +13,7 @@ static const struct {
 	{"run", command_run},
 	{"merge", command_merge},
 	{"history", command_history},
+	{"init", command_init},
 };
 
 /* Otherwise the first file opened would become one. A write to such a stream still fails. */
