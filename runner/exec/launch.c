@@ -1,0 +1,196 @@
+#include "exec/launch.h"
+
+#include "exec/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* For code that runs in the parent's memory and never returns: ASan's marks would stay there. */
+#define SHARES_MEMORY __attribute__((no_sanitize("address")))
+
+enum {
+	CHILD_STACK_BYTES = 64 << 10
+};
+
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_DESCRIPTORS,
+	OBSTACLE_FOLDER,
+	OBSTACLE_LIMIT,
+	OBSTACLE_EXEC,
+};
+
+struct attempt {
+	const struct launch *launch;
+	enum obstacle obstacle;
+	int cause;
+};
+
+SHARES_MEMORY static int place_descriptors(const int wanted[3])
+{
+	int from[3];
+
+	/* One of 0 to 2 that is wanted elsewhere could be overwritten before it is copied. */
+	for (int fd = 0; fd < 3; fd++) {
+		bool in_the_way = wanted[fd] < 3 && wanted[fd] != fd;
+
+		from[fd] = in_the_way ? fcntl(wanted[fd], F_DUPFD_CLOEXEC, 3) : wanted[fd];
+	}
+	for (int fd = 0; fd < 3; fd++)
+		if ((from[fd] == fd ? fcntl(fd, F_SETFD, 0) : dup2(from[fd], fd)) < 0)
+			return -1;
+	return 0;
+}
+
+SHARES_MEMORY static enum obstacle set_up(const struct launch *launch)
+{
+	static const sigset_t no_signals;
+
+	if (launch->own_group)
+		setpgid(0, 0);
+	if (place_descriptors(launch->fds) < 0)
+		return OBSTACLE_DESCRIPTORS;
+	if (chdir(launch->cwd) < 0)
+		return OBSTACLE_FOLDER;
+	if (launch->tool)
+		closefrom(3);
+	else
+		close_range(3, ~0U, 0); /* old kernels lack it; lull's own close on exec anyway */
+	if (launch->limits.has_umask)
+		umask(launch->limits.umask);
+	for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
+		struct rlimit both = {launch->limits.limit[resource],
+				      launch->limits.limit[resource]};
+
+		if (launch->limits.has_limit[resource] && setrlimit(resource, &both) < 0)
+			return OBSTACLE_LIMIT;
+	}
+	sigprocmask(SIG_SETMASK, &no_signals, NULL);
+	return OBSTACLE_NONE;
+}
+
+SHARES_MEMORY static void try_program(struct attempt *attempt)
+{
+	const struct launch *launch = attempt->launch;
+	enum obstacle obstacle = set_up(launch);
+
+	if (obstacle == OBSTACLE_NONE) {
+		execve(launch->path, launch->argv, launch->envp);
+		obstacle = OBSTACLE_EXEC;
+	}
+	attempt->cause = errno;
+	attempt->obstacle = obstacle;
+}
+
+/* Returns only on a failure. */
+static void try_tool(struct attempt *attempt)
+{
+	const struct launch *launch = attempt->launch;
+	int argc = 0;
+
+	interrupt_uninstall();
+	attempt->obstacle = set_up(launch);
+	attempt->cause = errno;
+	if (attempt->obstacle != OBSTACLE_NONE)
+		return;
+	while (launch->argv[argc])
+		argc++;
+	environ = launch->envp;
+	optind = 0;
+	__fpurge(stdout); /* what the parent had not yet written */
+	int status = launch->tool(argc, launch->argv);
+
+	_exit(fflush(stdout) == 0 || status ? status : 1);
+}
+
+static void describe(const struct attempt *attempt, struct error *err)
+{
+	const struct launch *launch = attempt->launch;
+
+	error_format(err, "%s", strerror(attempt->cause));
+	if (attempt->obstacle == OBSTACLE_FOLDER)
+		error_prefix(err, "cannot enter the folder %s", launch->cwd);
+	else if (attempt->obstacle == OBSTACLE_LIMIT)
+		error_prefix(err, "cannot apply ulimit");
+	else if (attempt->obstacle == OBSTACLE_EXEC && attempt->cause == ENOEXEC)
+		error_format(err, "it is not a program for this machine, nor a script with #!");
+	else if (attempt->obstacle == OBSTACLE_EXEC && attempt->cause == ENOENT)
+		error_format(err, "the interpreter or loader that it names does not exist");
+	error_prefix(err, "cannot start '%s'", launch->argv[0]);
+}
+
+void launch_give_up(const struct error *err)
+{
+	dprintf(STDERR_FILENO, "%s\n", err->text);
+	_exit(STATUS_NOT_RUN);
+}
+
+void launch_become(const struct launch *launch)
+{
+	struct attempt attempt = {.launch = launch};
+	struct error err;
+
+	if (launch->tool)
+		try_tool(&attempt);
+	else
+		try_program(&attempt);
+	describe(&attempt, &err);
+	launch_give_up(&err);
+}
+
+SHARES_MEMORY static int program_child(void *attempt)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	try_program(attempt);
+	return STATUS_NOT_RUN;
+}
+
+/* The child borrows this process's memory until it execs, so no page table is copied. Signals need
+ * no blocking meanwhile: lull's handlers do nothing that is wrong in either process. */
+static pid_t start_program(struct attempt *attempt)
+{
+	static _Alignas(16) char stack[CHILD_STACK_BYTES];
+	pid_t child = clone(program_child, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
+			    attempt);
+
+	if (child < 0) {
+		attempt->cause = errno;
+	} else if (attempt->obstacle != OBSTACLE_NONE) {
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+		child = -1;
+	}
+	return child;
+}
+
+static pid_t start_tool(struct attempt *attempt)
+{
+	pid_t child = fork();
+
+	if (child == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		launch_become(attempt->launch);
+	}
+	attempt->cause = errno;
+	return child;
+}
+
+pid_t launch_start(const struct launch *launch, struct error *err)
+{
+	struct attempt attempt = {.launch = launch};
+	pid_t child = launch->tool ? start_tool(&attempt) : start_program(&attempt);
+
+	if (child < 0) {
+		describe(&attempt, err);
+		errno = attempt.cause;
+	}
+	return child;
+}

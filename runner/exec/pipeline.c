@@ -1,0 +1,215 @@
+#include "exec/pipeline.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/job.h"
+#include "exec/redirect.h"
+#include "exec/state.h"
+#include "exec/trace.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Stand for a builtin's own streams among real descriptors. */
+enum {
+	CAPTURED_OUT = 0x7ffffff1,
+	CAPTURED_ERRORS,
+};
+
+static const char *name_of(const struct stage *stage)
+{
+	const struct command *command = &stage->command;
+
+	return command->argv.count ? command->argv.items[0] : command->syntax->words[0].text;
+}
+
+/* Ends the script at a stage that could not run, for the reason in out->note. */
+static bool refuse(const struct job *job, struct stage *stage, enum ending ending,
+		   struct outcome *out)
+{
+	enum ending stop = shell_must_stop(job->shell);
+
+	capture_add(&stage->errors, out->note.text, strlen(out->note.text));
+	trace_stage(job->shell, stage, STATUS_NOT_RUN);
+	out->ending = stop == ENDING_EXIT ? ending : stop;
+	out->status = STATUS_NOT_RUN;
+	return false;
+}
+
+static bool cut_short(const struct job *job, enum ending ending, struct outcome *out)
+{
+	out->ending = ending;
+	out->status = -SIGKILL;
+	for (size_t i = 0; i < job->count; i++) {
+		const struct stage *stage = &job->stages[i];
+
+		trace_stage(job->shell, stage, 0);
+		if (!stage->pid || ending == ENDING_ERROR)
+			continue;
+		error_format(&out->note, "'%s' was %s when %s", name_of(stage),
+			     stage->stopped_by ? "stopped by a signal" : "still running",
+			     ending == ENDING_TIMEOUT ? "the time ran out"
+						      : "the run was interrupted");
+		trace_remark(job->shell->log, "error", out->note.text);
+	}
+	return false;
+}
+
+static int status_of(const struct stage *stage)
+{
+	/* A writer that was cut off dies of SIGPIPE, or reports EPIPE: neither is its fault. */
+	return command_status(&stage->command, stage->cut_off ? 0 : stage->status);
+}
+
+static void describe_failure(const struct stage *stage, struct outcome *out)
+{
+	out->ending = stage->status < 0 ? ENDING_SIGNAL : ENDING_EXIT;
+	out->status = stage->status < 0 ? -stage->status : status_of(stage);
+	if (stage->status < 0)
+		error_format(&out->note, "'%s' was killed by signal %d (%s)", name_of(stage),
+			     out->status, strsignal(out->status));
+	else
+		error_format(&out->note, "'%s' exited with status %d%s", name_of(stage),
+			     stage->status,
+			     stage->command.negations.length ? ", which its 'not' rejects" : "");
+}
+
+/* A crash, wherever it is in a failing pipeline, outranks the exit status. */
+static bool conclude(const struct job *job, struct outcome *out)
+{
+	const struct stage *failed = NULL, *crashed = NULL;
+
+	for (size_t i = 0; i < job->count; i++) {
+		const struct stage *stage = &job->stages[i];
+		int status = status_of(stage);
+
+		trace_stage(job->shell, stage, status);
+		if (status && (job->shell->pipefail || i + 1 == job->count))
+			failed = stage;
+		if (status && stage->status < 0 && !crashed)
+			crashed = stage;
+	}
+	if (failed)
+		describe_failure(crashed ? crashed : failed, out);
+	return true;
+}
+
+static int deliver(struct stage *stage, const struct buf *text, int fd)
+{
+	if (fd != CAPTURED_OUT && fd != CAPTURED_ERRORS)
+		return fd_write_all(fd, text->data, text->length);
+	if (text->length)
+		capture_add(fd == CAPTURED_OUT ? &stage->out : &stage->errors, text->data,
+			    text->length);
+	return 0;
+}
+
+static int check_echo(const struct command *command, struct error *err)
+{
+	for (size_t i = 0; i < command->syntax->redirection_count; i++) {
+		const struct shell_redirection *redirection = &command->syntax->redirections[i];
+
+		if (redirection->fd != STDOUT_FILENO || redirection->kind == REDIRECT_BOTH)
+			return error_set(err,
+					 "only the standard output of 'echo' can be redirected");
+	}
+	return 0;
+}
+
+static bool run_builtin(const struct job *job, struct outcome *out)
+{
+	struct stage *stage = job->stages;
+	const struct command *command = &stage->command;
+	struct builtin_call call = {
+		.shell = job->shell, .argc = (int)command->argv.count, .argv = command->argv.items};
+	bool transparent = job->shell->private->transparent;
+	int fds[3] = {-1, transparent ? 1 : CAPTURED_OUT, transparent ? 2 : CAPTURED_ERRORS};
+	struct redirected opened = {0};
+	enum ending refusal = ENDING_ERROR;
+
+	if (command->builtin == builtin_echo && check_echo(command, &out->note) < 0)
+		return refuse(job, stage, ENDING_EXIT, out);
+	stage->status = redirect_apply(command->syntax, job->shell, fds, &opened, &out->note);
+	if (stage->status == 0) {
+		refusal = ENDING_EXIT;
+		stage->status = command->builtin(&call, &out->note);
+	}
+	if (deliver(stage, &call.out, fds[1]) < 0 || deliver(stage, &call.errors, fds[2]) < 0) {
+		refusal = ENDING_ERROR;
+		stage->status = error_errno(&out->note, "'%s' cannot write", name_of(stage));
+	}
+	redirect_close(&opened);
+	buf_clear(&call.out);
+	buf_clear(&call.errors);
+	return stage->status < 0 ? refuse(job, stage, refusal, out) : conclude(job, out);
+}
+
+static void account_delay(const struct job *job, int64_t wall_ns)
+{
+	struct delay_usage usage[SHELL_PIPELINE_LIMIT];
+	bool any_watched = false;
+	cpu_set_t cpus;
+
+	for (size_t i = 0; i < job->count; i++) {
+		const struct stage *stage = &job->stages[i];
+
+		usage[i] = stage->usage;
+		usage[i].watched = stage->command.path && delay_matters(stage->command.path);
+		any_watched |= usage[i].watched;
+	}
+	if (!any_watched)
+		return;
+	int cpu_count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+
+	job->shell->wall_ns += wall_ns;
+	job->shell->delay_ns += delay_from_outside(usage, job->count, (unsigned)cpu_count);
+}
+
+static bool run_processes(struct job *job, struct outcome *out)
+{
+	struct stage *culprit;
+	int64_t start_ns = clock_now_ns();
+	enum ending ending = job_run(job, &culprit, &out->note);
+
+	if (culprit)
+		return refuse(job, culprit, ending, out);
+	if (ending != ENDING_EXIT)
+		return cut_short(job, ending, out);
+	if (job->shell->watch_delay)
+		account_delay(job, clock_now_ns() - start_ns);
+	return conclude(job, out);
+}
+
+static bool prepare_and_run(struct job *job, const struct shell_pipeline *pipeline,
+			    struct outcome *out)
+{
+	for (size_t i = 0; i < job->count; i++)
+		if (command_prepare(&job->stages[i].command, job->shell, &pipeline->commands[i],
+				    job->count > 1 ? COMMAND_IN_PIPELINE : COMMAND_ALONE,
+				    &out->note) < 0)
+			return refuse(job, &job->stages[i], ENDING_EXIT, out);
+	return job->stages[0].command.builtin ? run_builtin(job, out) : run_processes(job, out);
+}
+
+bool pipeline_run(struct shell *shell, const struct shell_pipeline *pipeline, struct outcome *out)
+{
+	struct job job;
+
+	out->ending = shell_must_stop(shell);
+	out->status = 0;
+	out->note.text[0] = '\0';
+	if (out->ending != ENDING_EXIT) {
+		error_format(&out->note, "%s before '%s' could start",
+			     out->ending == ENDING_TIMEOUT ? "the time ran out"
+							   : "the run was interrupted",
+			     pipeline->commands[0].words[0].text);
+		return false;
+	}
+	job_init(&job, shell, pipeline->command_count);
+	bool may_go_on = prepare_and_run(&job, pipeline, out);
+
+	job_clear(&job);
+	return may_go_on;
+}

@@ -1,0 +1,45 @@
+#include "exec/state.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/interrupt.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum ending shell_must_stop(const struct shell *shell)
+{
+	if (interrupt_requested())
+		return ENDING_INTERRUPTED;
+	return clock_now_ns() >= shell->deadline_ns ? ENDING_TIMEOUT : ENDING_EXIT;
+}
+
+void shell_open(struct shell *shell)
+{
+	if (shell->private)
+		return;
+	shell->private = xcalloc(1, sizeof(*shell->private));
+	shell->private->null_fd = -1;
+	shell->private->child_signal_fd = -1;
+}
+
+void shell_clear(struct shell *shell)
+{
+	struct shell_private *state = shell->private;
+
+	if (state) {
+		for (size_t i = 0; i < state->outlet_count; i++) {
+			close(state->outlets[i].read);
+			close(state->outlets[i].write);
+		}
+		free(state->outlets);
+		fd_close(&state->null_fd);
+		fd_close(&state->child_signal_fd);
+		strlist_clear(&state->folders);
+		free(state);
+	}
+	strlist_clear(&shell->env);
+	free(shell->cwd);
+	shell->cwd = NULL;
+	shell->private = NULL;
+}

@@ -1,0 +1,18 @@
+/* The log of a test's commands, in lit's form. A NULL log takes nothing. */
+#ifndef EXEC_TRACE_H
+#define EXEC_TRACE_H
+
+#include "exec/job.h"
+
+void trace_line(struct buf *log, const struct shell_line *line);
+
+/* "# KIND: TEXT" */
+void trace_remark(struct buf *log, const char *kind, const char *text);
+
+/* The command and what it printed; after a failure also the start of the files that it wrote. */
+void trace_stage(const struct shell *shell, const struct stage *stage, int status);
+
+/* Cuts out the middle of what was logged from offset `start` on, once that has grown large. */
+void trace_shorten(struct buf *log, size_t start);
+
+#endif
