@@ -83,7 +83,7 @@ static int execute(const struct run_options *options, struct catalog *catalog,
 	}
 	run_record_clear(&run);
 	console_free(console);
-	return interrupt_signal() ? STATUS_SIGNAL_BASE + interrupt_signal() : status;
+	return status;
 }
 
 static int select_and_execute(const struct run_options *options, struct catalog *catalog)
@@ -104,6 +104,7 @@ static int select_and_execute(const struct run_options *options, struct catalog 
 		fprintf(stderr, "lull: note: shard %u of %u has %zu of the %zu tests\n",
 			selection->shard, selection->shard_count, selected.count, selected.matched);
 
+	interrupt_install(); /* from here on there is something to clean up */
 	bool ready = workspace_prepare(&workspace, catalog, &err) == 0 &&
 		     probe_features(catalog, &err) == 0;
 
@@ -112,7 +113,7 @@ static int select_and_execute(const struct run_options *options, struct catalog 
 
 	print_warnings(catalog);
 	workspace_clear(&workspace);
-	return status;
+	return interrupt_signal() ? STATUS_SIGNAL_BASE + interrupt_signal() : status;
 }
 
 static int discover_and_run(const struct run_options *options, struct catalog *catalog)
@@ -144,7 +145,7 @@ static int discover_and_run(const struct run_options *options, struct catalog *c
 
 int command_run(int argc, char **argv)
 {
-	struct run_options options;
+	struct run_options options = {0};
 	struct catalog catalog;
 	int status = STATUS_OK;
 

@@ -7,6 +7,7 @@
 #include "exec/tree.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -87,12 +88,16 @@ static int run_command(struct probe *probe, const char *command, const char *tmp
 		       struct error *err)
 {
 	pid_t child = fork();
-	int status;
+	int status = 0;
 
 	if (child == 0)
 		run_in_child(probe, command, tmp_base, debug);
-	if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+	if (child < 0)
 		return error_errno(err, "cannot start the probe");
+	do {
+		if (interrupt_requested())
+			kill(child, SIGTERM);
+	} while (waitpid(child, &status, 0) < 0 && errno == EINTR);
 	if (!WIFEXITED(status) || WEXITSTATUS(status) > 1)
 		return error_set(err, "the probe did not finish; --debug shows how far it got");
 	probe->present = WEXITSTATUS(status) == 0;
