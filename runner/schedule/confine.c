@@ -10,6 +10,7 @@ enum {
 	PASS_LIMIT = 3
 };
 
+/* A thread whose own choice cannot be told from its affinity any more. */
 struct displaced {
 	pid_t thread;
 	cpu_set_t chosen, given;
@@ -19,7 +20,7 @@ struct pass {
 	pid_t worker;
 	const struct confinement *before;
 	struct confinement after;
-	bool moved;
+	bool first, moved;
 };
 
 /* The CPUs that a thread chose for itself, or NULL when it just inherited the worker's. */
@@ -31,7 +32,10 @@ static const cpu_set_t *choice_of(const struct pass *pass, pid_t thread, const c
 		if (known->thread == thread && CPU_EQUAL(&known->given, current))
 			return &known->chosen;
 	}
-	return thread == pass->worker || CPU_EQUAL(current, &pass->before->cpus) ? NULL : current;
+	bool inherited = CPU_EQUAL(current, &pass->before->cpus) ||
+			 (!pass->first && CPU_EQUAL(current, &pass->after.cpus));
+
+	return inherited || thread == pass->worker ? NULL : current;
 }
 
 static void move_thread(pid_t process, pid_t thread, void *context)
@@ -46,7 +50,7 @@ static void move_thread(pid_t process, pid_t thread, void *context)
 
 	if (chosen && cpus_overlap(chosen, &given))
 		CPU_AND(&given, &given, chosen);
-	if (chosen && !CPU_EQUAL(chosen, &given))
+	if (chosen && (!CPU_EQUAL(chosen, &given) || CPU_EQUAL(chosen, &pass->after.cpus)))
 		*APPEND(pass->after.displaced, pass->after.displaced_count) =
 			(struct displaced){thread, *chosen, given};
 	if (!CPU_EQUAL(&current, &given) && sched_setaffinity(thread, sizeof(given), &given) == 0)
@@ -63,7 +67,10 @@ void confine_worker(struct confinement *confinement, pid_t worker, const cpu_set
 void confine_tree(struct confinement *confinement, pid_t worker, const cpu_set_t *cpus)
 {
 	for (int i = 0; i < PASS_LIMIT; i++) {
-		struct pass pass = {.worker = worker, .before = confinement, .after.cpus = *cpus};
+		struct pass pass = {.worker = worker,
+				    .before = confinement,
+				    .after.cpus = *cpus,
+				    .first = i == 0};
 
 		tree_visit(worker, move_thread, &pass);
 		free(confinement->displaced);
