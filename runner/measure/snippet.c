@@ -47,7 +47,8 @@ static const char *setting(const struct shell *shell, const char *name)
 	return value && *value ? value : NULL;
 }
 
-/* Every copy repeats the snippet's mistakes, so only the first message is worth showing. */
+/* Every copy repeats the snippet's mistakes, so only the first message is worth showing. Moves
+ * *line from the snippet's first line to the one at fault. */
 static int explain_errors(const char *folder, const struct outcome *outcome, unsigned *line,
 			  struct error *err)
 {
@@ -64,10 +65,10 @@ static int explain_errors(const char *folder, const struct outcome *outcome, uns
 		    strstr(lines.items[i], "relocation"))
 			message = lines.items[i];
 
-	const char *place = message ? text_after(message, SNIPPET_FILE ":") : NULL;
+	const char *place = message ? text_after(message, "body.s:") : NULL;
 
-	if (place) {
-		*line = strtoul(place, NULL, 10);
+	if (place || (message && (place = text_after(message, "setup.s:")))) {
+		*line += strtoul(place, NULL, 10) - 1;
 		error_format(err, "the snippet does not assemble: %s%s",
 			     place + strspn(place, "0123456789: "),
 			     strstr(place, "already defined")

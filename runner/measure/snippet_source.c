@@ -21,28 +21,28 @@ enum {
 	DUPLICATE_INSTRUCTIONS = 600,
 };
 
-/* How a register is loaded from the value at the label 1f. The first match counts. */
+/* How a register is loaded from the value at the label 9999f. The first match counts. */
 static const struct loader {
 	const char *names;          /* a glob */
 	size_t bytes;               /* that the register holds */
 	const char *before, *after; /* the name; without `after` it is not written */
 } loaders[] = {
-	{"@(r[a-d]x|r[sd]i|rbp|r[89]|r1[0-5])", 8, "mov 1f(%rip), %", ""},
-	{"@(e[a-d]x|e[sd]i|ebp|r[89]d|r1[0-5]d)", 4, "mov 1f(%rip), %", ""},
-	{"@([a-d]x|[sd]i|bp|r[89]w|r1[0-5]w)", 2, "mov 1f(%rip), %", ""},
-	{"@([a-d]l|[sd]il|bpl|r[89]b|r1[0-5]b)", 1, "mov 1f(%rip), %", ""},
-	{"xmm@([0-9]|1[0-5])", 16, "movdqu 1f(%rip), %", ""},
-	{"ymm@([0-9]|1[0-5])", 32, "vmovdqu 1f(%rip), %", ""},
-	{"xmm+([0-9])", 16, "vmovdqu64 1f(%rip), %", ""},
-	{"ymm+([0-9])", 32, "vmovdqu64 1f(%rip), %", ""},
-	{"zmm+([0-9])", 64, "vmovdqu64 1f(%rip), %", ""},
-	{"mm[0-7]", 8, "movq 1f(%rip), %", ""},
-	{"k[0-7]", 8, "kmovq 1f(%rip), %", ""},
-	{"eflags", 4, "pushq 1f(%rip); popfq", NULL},
-	{"mxcsr", 4, "ldmxcsr 1f(%rip)", NULL},
-	{"[xd]+([0-9])", 8, "ldr ", ", 1f"},
-	{"[ws]+([0-9])", 4, "ldr ", ", 1f"},
-	{"q+([0-9])", 16, "ldr ", ", 1f"},
+	{"@(r[a-d]x|r[sd]i|rbp|r[89]|r1[0-5])", 8, "mov 9999f(%rip), %", ""},
+	{"@(e[a-d]x|e[sd]i|ebp|r[89]d|r1[0-5]d)", 4, "mov 9999f(%rip), %", ""},
+	{"@([a-d]x|[sd]i|bp|r[89]w|r1[0-5]w)", 2, "mov 9999f(%rip), %", ""},
+	{"@([a-d]l|[sd]il|bpl|r[89]b|r1[0-5]b)", 1, "mov 9999f(%rip), %", ""},
+	{"xmm@([0-9]|1[0-5])", 16, "movdqu 9999f(%rip), %", ""},
+	{"ymm@([0-9]|1[0-5])", 32, "vmovdqu 9999f(%rip), %", ""},
+	{"xmm+([0-9])", 16, "vmovdqu64 9999f(%rip), %", ""},
+	{"ymm+([0-9])", 32, "vmovdqu64 9999f(%rip), %", ""},
+	{"zmm+([0-9])", 64, "vmovdqu64 9999f(%rip), %", ""},
+	{"mm[0-7]", 8, "movq 9999f(%rip), %", ""},
+	{"k[0-7]", 8, "kmovq 9999f(%rip), %", ""},
+	{"eflags", 4, "pushq 9999f(%rip); popfq", NULL},
+	{"mxcsr", 4, "ldmxcsr 9999f(%rip)", NULL},
+	{"[xd]+([0-9])", 8, "ldr ", ", 9999f"},
+	{"[ws]+([0-9])", 4, "ldr ", ", 9999f"},
+	{"q+([0-9])", 16, "ldr ", ", 9999f"},
 };
 
 struct value {
@@ -58,7 +58,6 @@ struct memory {
 
 struct translation {
 	struct snippet_source *out;
-	struct buf setup_lines;
 	struct memory *memories;
 	size_t memory_count;
 	size_t instructions;
@@ -87,12 +86,6 @@ static void add_bytes(struct buf *out, const struct value *value)
 {
 	for (size_t i = 0; i < VALUE_BYTES; i++)
 		buf_printf(out, "%s%u", i ? "," : ".byte ", value->bytes[i]);
-	buf_add_char(out, '\n');
-}
-
-static void add_line_marker(struct buf *out, unsigned line)
-{
-	buf_printf(out, "# %u \"" SNIPPET_FILE "\"\n", line);
 }
 
 static int define_register(struct translation *state, char **words, struct error *err)
@@ -116,11 +109,10 @@ static int define_register(struct translation *state, char **words, struct error
 		if (value.bytes[i])
 			return error_set(err, "%s does not fit the %zu bits of %s", words[1],
 					 8 * loader->bytes, name);
-	add_line_marker(out, state->line);
-	buf_printf(out, "%s%s%s\n.pushsection .text, 1\n.p2align 4\n1: ", loader->before,
+	buf_printf(out, "%s%s%s; .pushsection .text, 1; .p2align 4; 9999: ", loader->before,
 		   loader->after ? name : "", loader->after ? loader->after : "");
 	add_bytes(out, &value);
-	buf_add_text(out, ".popsection\n");
+	buf_add_text(out, "; .popsection");
 	return 0;
 }
 
@@ -150,6 +142,7 @@ static int map_memory(struct translation *state, char **words, struct error *err
 			buf_printf(&state->out->data, ".quad %ld, %ld, %zu\n", address,
 				   memory->size, memory->pattern.size);
 			add_bytes(&state->out->data, &memory->pattern);
+			buf_add_char(&state->out->data, '\n');
 			return 0;
 		}
 	}
@@ -226,12 +219,11 @@ static int translate_line(struct translation *state, const char *line, struct er
 		return error_set(err, "put the " ANNOTATION " annotation on a line of its own");
 	if (strncasecmp(line, SETUP, strlen(SETUP)) == 0) {
 		line += strlen(SETUP);
-		out = &state->setup_lines;
+		out = &state->out->setup;
 	} else {
 		state->instructions += count_instructions(line);
 	}
-	add_line_marker(out, state->line);
-	buf_printf(out, "%s\n", line);
+	buf_add_text(out, line);
 	return 0;
 }
 
@@ -249,6 +241,8 @@ static int translate_lines(struct translation *state, const char *text, struct e
 		int rc = translate_line(state, line, err);
 
 		free(line);
+		buf_add_char(&state->out->body, '\n');
+		buf_add_char(&state->out->setup, '\n');
 		if (rc < 0 || !text[length])
 			return rc;
 		text += length + 1;
@@ -274,8 +268,6 @@ int snippet_translate(struct snippet_source *out, const char *text, unsigned *li
 			   ".quad 0, 0\n.set LOOP_COPIES, %zu\n.set DUPLICATE_COPIES, %zu\n",
 			   MAX(1, LOOP_INSTRUCTIONS / state.instructions),
 			   MAX(1, DUPLICATE_INSTRUCTIONS / state.instructions));
-	buf_add_text(&out->setup, buf_text(&state.setup_lines));
-	buf_clear(&state.setup_lines);
 	for (size_t i = 0; i < state.memory_count; i++)
 		free(state.memories[i].name);
 	free(state.memories);

@@ -5,18 +5,16 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-/* The assembler reports a mistake in the snippet as SNIPPET_FILE ":LINE:". */
-#define SNIPPET_FILE "SNIPPET"
-
 enum {
 	SNIPPET_LINE_LIMIT = 10000,
 	SNIPPET_MEMORY_LIMIT = 1 << 30, /* bytes in one MEM-DEF */
 };
 
-/* A zeroed struct is empty. */
+/* Line N of `body` and of `setup` comes from line N of the snippet, so that the assembler's
+ * messages can be traced. A zeroed struct is empty. */
 struct snippet_source {
 	struct buf body;  /* one pass */
-	struct buf setup; /* initial register values, then the `setup:` lines */
+	struct buf setup; /* initial register values and the `setup:` lines */
 	struct buf data;  /* the numbers of copies, and the memory to map */
 };
 

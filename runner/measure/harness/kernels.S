@@ -91,9 +91,9 @@
 	.irp	n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, \
 		16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30
 	mov	x\n, 0
-	movi	v\n\().2d, 0
+	movi	d\n, 0
 	.endr
-	movi	v31.2d, 0
+	movi	d31, 0
 	adrp	x0, lull_scratch
 	add	x0, x0, :lo12:lull_scratch
 	.endm

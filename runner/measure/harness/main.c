@@ -5,8 +5,9 @@
  * counter that cost is a time, and is divided by that of a chain of one-cycle additions.
  *
  * An interrupt, a preemption or a busy SMT sibling only adds to a timing, and each timing takes a
- * few microseconds, so some escape them: a block keeps each kernel's least. The kernels take turns
- * within a block, so all of them see its highest clock frequency. */
+ * few microseconds, so some escape them and only the least counts. The kernels take turns, so all
+ * see the highest clock frequency. Timings are dealt to lanes, each of which gives one reading;
+ * while the lanes disagree, some have not seen an undisturbed timing yet, and the work goes on. */
 #include <linux/perf_event.h>
 #include <math.h>
 #include <stdbool.h>
@@ -20,12 +21,12 @@
 
 enum {
 	SCRATCH_WORDS = (1 << 20) / sizeof(void *),
-	BLOCKS = 9,
-	BLOCKS_PRINTED = 5, /* the middle ones */
-	BLOCK_ATTEMPTS = 3 * BLOCKS,
-	BLOCK_NS = 2000000,
-	BLOCK_ROUNDS = 3, /* at least */
-	SPAN_NS = 2000,   /* of a short kernel, at least */
+	LANES = 7, /* the highest and the lowest are not printed */
+	STAGE_NS = 4000000,
+	LEAST_STAGES = 3,
+	MOST_STAGES = 10,
+	AGREEMENT_PERMILLE = 12,
+	SPAN_NS = 2000, /* of a short kernel, at least */
 	SPAN_CLOCK_STEPS = 100,
 	COARSEST_CLOCK_NS = 20000,
 };
@@ -173,38 +174,30 @@ static void choose_turns(struct bench *bench, double span_ns)
 		bench->turns[DUPLICATE] = turns_for(lull_duplicate_short, span_ns);
 }
 
-/* Sets the cycles for one pass in each form. False when the block allows no figure. */
-static bool run_block(const struct bench *bench, double *cycles)
+/* Lowers the least cost of each kernel in a lane. */
+static void time_kernels(const struct bench *bench, double least[FORMS][2])
 {
-	double least[FORMS][2] = {{INFINITY, INFINITY}, {INFINITY, INFINITY}, {INFINITY, INFINITY}};
-	int64_t end = now_ns() + BLOCK_NS;
+	for (int i = 0; i < 2 * FORMS; i++) {
+		kernel *run = kernels[i / 2][i % 2];
+		uint64_t turns = bench->turns[i / 2];
 
-	for (int round = 0; round < BLOCK_ROUNDS || now_ns() < end; round++) {
-		for (int i = 0; i < 2 * FORMS; i++) {
-			kernel *run = kernels[i / 2][i % 2];
-			uint64_t turns = bench->turns[i / 2];
+		if (!turns)
+			continue;
+		run(1); /* brings its code back into the caches */
 
-			if (!turns)
-				continue;
-			run(1); /* brings its code back into the caches */
-			least[i / 2][i % 2] = lower(
-				least[i / 2][i % 2],
-				bench->counter < 0 ? clock_cost(run, turns)
-						   : counter_cost(bench->counter, run, turns));
-		}
+		double cost = bench->counter < 0 ? clock_cost(run, turns)
+						 : counter_cost(bench->counter, run, turns);
+
+		least[i / 2][i % 2] = lower(least[i / 2][i % 2], cost);
 	}
+}
 
-	double cost[FORMS];
+/* Infinite when the timings allow no figure. */
+static double cost_of_pass(const struct bench *bench, double least[FORMS][2], enum form form)
+{
+	double extra = least[form][1] - least[form][0];
 
-	for (int form = CHAIN; form < FORMS; form++) {
-		uint64_t passes = bench->turns[form] * lull_copies[form];
-
-		cost[form] = passes ? (least[form][1] - least[form][0]) / (double)passes : INFINITY;
-		if (passes && !(cost[form] > 0 && isfinite(cost[form])))
-			return false;
-		cycles[form] = bench->counter < 0 ? cost[form] / cost[CHAIN] : cost[form];
-	}
-	return true;
+	return extra > 0 ? extra / (double)(bench->turns[form] * lull_copies[form]) : INFINITY;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -213,27 +206,44 @@ static int compare_doubles(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
+/* Fills in each lane's cycles for one pass, in rising order. */
+static void read_lanes(const struct bench *bench, double least[LANES][FORMS][2], enum form form,
+		       double *cycles)
+{
+	for (int lane = 0; lane < LANES; lane++) {
+		double cycle = bench->counter < 0 ? cost_of_pass(bench, least[lane], CHAIN) : 1;
+
+		cycles[lane] =
+			isfinite(cycle) ? cost_of_pass(bench, least[lane], form) / cycle : INFINITY;
+	}
+	qsort(cycles, LANES, sizeof(*cycles), compare_doubles);
+}
+
 static bool report_latency(const struct bench *bench)
 {
-	double loop[BLOCKS], duplicate[BLOCKS], cycles[FORMS];
-	int blocks = 0;
+	double least[LANES][FORMS][2], loop[LANES], duplicate[LANES];
+	const double *best = loop;
 
-	for (int attempt = 0; blocks < BLOCKS; attempt++) {
-		if (attempt == BLOCK_ATTEMPTS)
-			return false;
-		if (run_block(bench, cycles)) {
-			loop[blocks] = cycles[LOOP];
-			duplicate[blocks++] = cycles[DUPLICATE];
-		}
+	for (int i = 0; i < LANES * FORMS; i++)
+		least[i / FORMS][i % FORMS][0] = least[i / FORMS][i % FORMS][1] = INFINITY;
+	for (int stage = 1; stage <= MOST_STAGES; stage++) {
+		int64_t end = now_ns() + STAGE_NS;
+
+		do {
+			for (int lane = 0; lane < LANES; lane++)
+				time_kernels(bench, least[lane]);
+		} while (now_ns() < end);
+		read_lanes(bench, least, LOOP, loop);
+		read_lanes(bench, least, DUPLICATE, duplicate);
+		best = duplicate[LANES / 2] < loop[LANES / 2] ? duplicate : loop;
+		if (stage >= LEAST_STAGES &&
+		    best[LANES - 2] - best[1] < best[1] * AGREEMENT_PERMILLE / 1000)
+			break;
 	}
-	qsort(loop, BLOCKS, sizeof(*loop), compare_doubles);
-	qsort(duplicate, BLOCKS, sizeof(*duplicate), compare_doubles);
-
-	const double *best = duplicate[BLOCKS / 2] < loop[BLOCKS / 2] ? duplicate : loop;
-
-	for (int i = 0; i < BLOCKS_PRINTED; i++)
-		printf("lull-sample: latency %.4f cycles\n",
-		       best[(BLOCKS - BLOCKS_PRINTED) / 2 + i]);
+	if (!isfinite(best[LANES - 2]))
+		return false;
+	for (int lane = 1; lane < LANES - 1; lane++)
+		printf("lull-sample: latency %.4f cycles\n", best[lane]);
 	return true;
 }
 
