@@ -124,6 +124,11 @@ static void trim_end(struct buf *value)
 		buf_truncate(value, value->length - 1);
 }
 
+static bool ends_in_backslash(const struct buf *value)
+{
+	return value->length && value->data[value->length - 1] == '\\';
+}
+
 /* The directive that this line belongs to: a new one, or an earlier one made ready for more. */
 static struct directive *directive_for(struct scanner *scanner, const struct sighting *sighting)
 {
@@ -137,7 +142,7 @@ static struct directive *directive_for(struct scanner *scanner, const struct sig
 		buf_truncate(&directive->value, directive->value.length - 1);
 		if (keyword_in(keyword, DEFINITION_KEYWORDS)) {
 			trim_end(&directive->value);
-			buf_add_char(&directive->value, ' ');
+			buf_add_text(&directive->value, directive->value.length ? " " : "");
 		}
 	} else if (directive && keyword == KEYWORD_SNIPPET &&
 		   directive->last_line + 1 == scanner->line.number) {
@@ -189,7 +194,7 @@ static int add_line(struct scanner *scanner, const struct sighting *sighting, st
 		buf_add_text(&directive->value, text);
 	free(text);
 	directive->unfinished = keyword_in(keyword, SEQUENCE_KEYWORDS | CONDITION_KEYWORDS) &&
-				length && end[-1] == '\\';
+				ends_in_backslash(&directive->value);
 	return 0;
 }
 

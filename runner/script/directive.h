@@ -7,7 +7,7 @@
 #include "script/keyword.h"
 
 enum {
-	DIRECTIVE_LIMIT = 200000
+	DIRECTIVE_LIMIT = 100000
 };
 
 struct directive {

@@ -34,19 +34,17 @@ static const char *const times_signs[] = {"x", "X", "*", "\u00d7"};
 /* A value holds no comparison, so the last one counts and a metric may be `BM_sort<int>`. */
 static const char *find_comparison(const char *text, const struct comparison **found)
 {
-	const char *last = NULL;
-
-	for (const char *at = text; *at; at++) {
+	for (size_t end = strlen(text); end; end--) {
 		for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
-			if (text_after(at, comparisons[i].text)) {
-				last = at;
+			size_t length = strlen(comparisons[i].text);
+
+			if (length <= end && text_after(text + end - length, comparisons[i].text)) {
 				*found = &comparisons[i];
-				at += strlen(comparisons[i].text) - 1;
-				break;
+				return text + end - length;
 			}
 		}
 	}
-	return last;
+	return NULL;
 }
 
 static bool is_bare_metric(const char *name)

@@ -13,6 +13,9 @@ enum {
 	SHORT_KEYWORD = 5, /* letters; many English words are one edit from such a keyword */
 };
 
+/* Losing one of these loses a check. */
+#define ESSENTIAL_KEYWORDS (STEP_KEYWORDS | KEYWORD_BIT(KEYWORD_EXPECT))
+
 /* The first word of a line or comment, and what follows it. */
 struct candidate {
 	char word[LONGEST_WORD + 1];
@@ -43,7 +46,7 @@ static bool read_candidate(const struct line *line, const char *word, struct can
 	size_t wide = strlen("\uff1a");
 
 	out->spaced = at != end;
-	if (at < stop && *at && strchr(":.;=", *at)) {
+	if (at < stop && *at && strchr(":.;", *at)) {
 		out->mark = *at++;
 	} else if (stop - at >= (ptrdiff_t)wide && memcmp(at, "\uff1a", wide) == 0) {
 		out->mark = ';';
@@ -70,47 +73,56 @@ static bool is_value_of(enum keyword keyword, const char *value)
 
 static bool misses(const struct candidate *candidate, enum keyword keyword)
 {
-	const char *name = keyword_name(keyword);
-	size_t length = strlen(name), written = strlen(candidate->name);
-	size_t allowed = length <= SHORT_KEYWORD ? 1 : 2;
+	const char *name = keyword_name(keyword), *value = candidate->value;
+	size_t length = strlen(name);
+	bool is_short = length <= SHORT_KEYWORD;
 
-	if (written + allowed < length || written > length + allowed)
+	if (candidate->mark != ':' && !(keyword == KEYWORD_TIMING_SENSITIVE && candidate->mark))
+		return strcmp(candidate->name, name) == 0 && is_value_of(keyword, value);
+
+	bool extends = !is_short && strncasecmp(candidate->name, name, length) == 0;
+	size_t allowed = is_short ? 1 : 2, written = strlen(candidate->name);
+
+	if (!extends && (written + allowed < length || written > length + allowed))
 		return false;
 
 	size_t distance = text_distance(candidate->name, name);
 
-	if (distance > allowed)
+	if (distance > allowed && !extends)
 		return false;
-	if (candidate->mark != ':' && !(keyword == KEYWORD_TIMING_SENSITIVE && candidate->mark))
-		return candidate->capitals && !distance && is_value_of(keyword, candidate->value);
-	if (candidate->capitals && *candidate->value &&
-	    (length > SHORT_KEYWORD || *candidate->name == *name))
+	if (*value && candidate->capitals &&
+	    (is_short ? *candidate->name == *name : distance <= (extends ? 2 : 1)))
 		return true;
-	if (!distance && candidate->prose && *candidate->value &&
-	    keyword_in(keyword, LULL_KEYWORDS))
+	if (*value && !distance &&
+	    keyword_in(keyword, candidate->prose ? LULL_KEYWORDS : ESSENTIAL_KEYWORDS))
 		return true;
-	return is_value_of(keyword, candidate->value);
+	return is_value_of(keyword, value);
 }
 
 /* The keyword that was meant, KEYWORD_COUNT for none. */
 static enum keyword find_meant(const struct candidate *candidate)
 {
-	enum keyword meant = KEYWORD_COUNT;
+	bool well_formed = !candidate->spaced && (candidate->name == candidate->word ||
+						  text_after(candidate->word, KEYWORD_PREFIX));
 
-	for (enum keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++) {
-		bool exact = candidate->name == candidate->word ||
-			     text_after(candidate->word, KEYWORD_PREFIX);
-
-		if (exact && !candidate->spaced && candidate->mark == keyword_terminator(keyword) &&
+	if (!candidate->mark && !candidate->capitals)
+		return KEYWORD_COUNT;
+	for (enum keyword keyword = 0; well_formed && keyword < KEYWORD_COUNT; keyword++)
+		if (candidate->mark == keyword_terminator(keyword) &&
 		    strcmp(candidate->name, keyword_name(keyword)) == 0)
 			return KEYWORD_COUNT;
-		if (meant == KEYWORD_COUNT && keyword != KEYWORD_END && misses(candidate, keyword))
+
+	enum keyword meant = KEYWORD_COUNT;
+
+	for (enum keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++)
+		if (keyword != KEYWORD_END && misses(candidate, keyword) &&
+		    (meant == KEYWORD_COUNT ||
+		     strcasecmp(candidate->name, keyword_name(keyword)) == 0))
 			meant = keyword;
-	}
 	return meant;
 }
 
-static int explain(const struct candidate *candidate, enum keyword meant, struct error *err)
+static void explain(const struct candidate *candidate, enum keyword meant, struct error *err)
 {
 	const char *name = keyword_name(meant), *cause = "is not a keyword";
 	char terminator = keyword_terminator(meant);
@@ -121,10 +133,10 @@ static int explain(const struct candidate *candidate, enum keyword meant, struct
 		cause = "has a space after it";
 	else if (strcasecmp(candidate->name, name) == 0 && !candidate->capitals)
 		cause = "is not in capitals";
-	return error_set(err,
-			 "'%s' %s, so this line would be ignored; write '%s%c', or reword it if "
-			 "it is a comment",
-			 candidate->word, cause, name, terminator);
+	error_format(err,
+		     "'%s' %s, so this line would be ignored; write '%s%c', or reword it if "
+		     "it is a comment",
+		     candidate->word, cause, name, terminator);
 }
 
 /* In a file that shows no sign of measuring, only these are near misses. */

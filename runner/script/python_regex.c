@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+/* Python counts accented letters as letters. Here all that is not ASCII counts. */
+#define WORD_BYTES "\\w\\x80-\\xff"
+#define WORD "[" WORD_BYTES "]"
 
 /* The length of the {m,n} at `at`, or 0 where Python takes the brace literally. */
 static size_t count_length(const char *at)
@@ -37,6 +40,15 @@ static size_t element_length(const char *at)
 	return end - at + (*end != '\0');
 }
 
+static void end_run(struct buf *run, struct buf *longest)
+{
+	if (run->length > longest->length) {
+		buf_truncate(longest, 0);
+		buf_add(longest, run->data, run->length);
+	}
+	buf_truncate(run, 0);
+}
+
 /* Finds the longest run of plain characters outside all groups. */
 static void find_needle(struct python_regex *entry)
 {
@@ -54,22 +66,20 @@ static void find_needle(struct python_regex *entry)
 
 		if (flags || numbered || (*at == '|' && !depth)) {
 			buf_clear(&entry->needle);
+			buf_clear(&run);
 			entry->is_literal = false;
-			break;
+			return;
 		}
 		depth += (*at == '(') - (*at == ')');
 		if (plain && !depth && !(*next && strchr("*+?", *next)) && !count_length(next)) {
 			buf_add_char(&run, at[escaped]);
-			if (run.length > entry->needle.length) {
-				buf_truncate(&entry->needle, 0);
-				buf_add(&entry->needle, run.data, run.length);
-			}
 		} else {
-			buf_truncate(&run, 0);
+			end_run(&run, &entry->needle);
 			entry->is_literal = false;
 		}
 		at = next;
 	}
+	end_run(&run, &entry->needle);
 	buf_clear(&run);
 }
 
@@ -132,6 +142,10 @@ static size_t translate_escape(const char *at, bool in_set, struct buf *out)
 		return length;
 	if (at[1] == 'Z' || at[1] == 'v')
 		buf_add_text(out, at[1] == 'Z' ? "\\z" : "\\x0b");
+	else if (at[1] == 'w')
+		buf_add_text(out, in_set ? WORD_BYTES : WORD);
+	else if (at[1] == 'b' && !in_set)
+		buf_add_text(out, "(?(?<=" WORD ")(?!" WORD ")|(?=" WORD "))");
 	else
 		buf_add(out, at, element_length(at));
 	return element_length(at);
