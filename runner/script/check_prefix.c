@@ -50,4 +50,16 @@ void check_prefixes_find(const struct script *script, const struct plan_context 
 		free(command);
 	}
 	expander_clear(&expander);
+	strlist_sort(prefixes);
+}
+
+static int compare_to_item(const void *word, const void *item)
+{
+	return strcmp(word, *(char *const *)item);
+}
+
+bool check_prefixes_have(const struct strlist *prefixes, const char *word)
+{
+	return prefixes->count &&
+	       bsearch(word, prefixes->items, prefixes->count, sizeof(char *), compare_to_item);
 }

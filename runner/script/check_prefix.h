@@ -5,8 +5,11 @@
 #include "script/directive.h"
 #include "script/plan.h"
 
-/* Adds those of the RUN lines, as written and as substituted. Errors are left for the plan. */
+/* Lists those of the RUN lines, as written and as substituted, in order. Errors are left for the
+ * plan. */
 void check_prefixes_find(const struct script *script, const struct plan_context *context,
 			 struct strlist *prefixes);
+
+bool check_prefixes_have(const struct strlist *prefixes, const char *word);
 
 #endif

@@ -1,6 +1,7 @@
 #include "script/near_miss.h"
 
 #include "base/text.h"
+#include "script/check_prefix.h"
 #include "script/comment.h"
 #include "script/plan.h"
 
@@ -83,7 +84,11 @@ static bool misses(const struct candidate *candidate, enum keyword keyword)
 	bool extends = !is_short && strncasecmp(candidate->name, name, length) == 0;
 	size_t allowed = is_short ? 1 : 2, written = strlen(candidate->name);
 
-	if (!extends && (written + allowed < length || written > length + allowed))
+	/* Most words are ruled out without the cost of counting edits. */
+	if (!extends &&
+	    (written + allowed < length || written > length + allowed ||
+	     (toupper((unsigned char)candidate->name[0]) != name[0] &&
+	      toupper((unsigned char)candidate->name[written - 1]) != name[length - 1])))
 		return false;
 
 	size_t distance = text_distance(candidate->name, name);
@@ -175,7 +180,8 @@ static void inspect(struct search *search, const struct line *line, const char *
 	enum keyword meant = find_meant(&candidate);
 	bool unknown = meant == KEYWORD_COUNT && is_from_the_future(&candidate);
 
-	if ((unknown || meant != KEYWORD_COUNT) && !strlist_has(search->prefixes, candidate.word)) {
+	if ((unknown || meant != KEYWORD_COUNT) &&
+	    !check_prefixes_have(search->prefixes, candidate.word)) {
 		search->certain = is_unmistakable(&candidate, meant);
 		search->missed |= KEYWORD_BIT(meant);
 		if (unknown)

@@ -136,7 +136,7 @@ static int parse_pattern_source(struct source *source, const char *value, struct
 	if (end == value)
 		return error_set(err, "the pattern lacks its closing '/'");
 	if (unit_parse(text_skip_space(end + 1), &source->unit, err) < 0 ||
-	    regex_compile(&regex, value + 1, end - value - 1, 0, err) < 0)
+	    regex_compile(&regex, value + 1, end - value - 1, PCRE2_DUPNAMES, err) < 0)
 		return -1;
 	pcre2_pattern_info(regex.code, PCRE2_INFO_NAMECOUNT, &names);
 	regex_clear(&regex);
