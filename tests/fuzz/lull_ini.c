@@ -1,6 +1,8 @@
 /* lull.ini, read as a suite's own file and then again as a subfolder's. */
 #include "suite/settings.h"
 
+#include "base/buf.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
