@@ -10,8 +10,8 @@ enum {
 	PASS_LIMIT = 3
 };
 
-/* A thread whose own choice cannot be told from its affinity any more. */
-struct displaced {
+/* A thread that chose CPUs of its own. */
+struct pinned {
 	pid_t thread;
 	cpu_set_t chosen, given;
 };
@@ -26,8 +26,8 @@ struct pass {
 /* The CPUs that a thread chose for itself, or NULL when it just inherited the worker's. */
 static const cpu_set_t *choice_of(const struct pass *pass, pid_t thread, const cpu_set_t *current)
 {
-	for (size_t i = 0; i < pass->before->displaced_count; i++) {
-		const struct displaced *known = &pass->before->displaced[i];
+	for (size_t i = 0; i < pass->before->pinned_count; i++) {
+		const struct pinned *known = &pass->before->pinned[i];
 
 		if (known->thread == thread && CPU_EQUAL(&known->given, current))
 			return &known->chosen;
@@ -50,9 +50,9 @@ static void move_thread(pid_t process, pid_t thread, void *context)
 
 	if (chosen && cpus_overlap(chosen, &given))
 		CPU_AND(&given, &given, chosen);
-	if (chosen && (!CPU_EQUAL(chosen, &given) || CPU_EQUAL(chosen, &pass->after.cpus)))
-		*APPEND(pass->after.displaced, pass->after.displaced_count) =
-			(struct displaced){thread, *chosen, given};
+	if (chosen)
+		*APPEND(pass->after.pinned, pass->after.pinned_count) =
+			(struct pinned){thread, *chosen, given};
 	if (!CPU_EQUAL(&current, &given) && sched_setaffinity(thread, sizeof(given), &given) == 0)
 		pass->moved = true;
 }
@@ -73,9 +73,9 @@ void confine_tree(struct confinement *confinement, pid_t worker, const cpu_set_t
 				    .first = i == 0};
 
 		tree_visit(worker, move_thread, &pass);
-		free(confinement->displaced);
-		confinement->displaced = pass.after.displaced;
-		confinement->displaced_count = pass.after.displaced_count;
+		free(confinement->pinned);
+		confinement->pinned = pass.after.pinned;
+		confinement->pinned_count = pass.after.pinned_count;
 		if (!pass.moved)
 			break;
 	}
@@ -84,6 +84,6 @@ void confine_tree(struct confinement *confinement, pid_t worker, const cpu_set_t
 
 void confinement_clear(struct confinement *confinement)
 {
-	free(confinement->displaced);
+	free(confinement->pinned);
 	*confinement = (struct confinement){0};
 }

@@ -10,8 +10,8 @@
 /* A zeroed struct knows nothing of the worker's affinity. */
 struct confinement {
 	cpu_set_t cpus;
-	struct displaced *displaced; /* owned */
-	size_t displaced_count;
+	struct pinned *pinned; /* owned */
+	size_t pinned_count;
 };
 
 /* For a worker that is blocked. What its test has left running stays where it is. */
