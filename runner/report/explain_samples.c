@@ -34,7 +34,7 @@ static bool is_charted(const struct measurement *measurement, const struct sampl
 static void choose_bins(struct histogram *histogram, const struct measurement *measurement,
 			const struct finding *finding)
 {
-	double low = INFINITY, high = -INFINITY;
+	double low = INFINITY, high = -INFINITY, kept = 0;
 
 	for (size_t i = 0; i < finding->sample_count; i++) {
 		const struct sample *sample = &finding->samples[i];
@@ -42,6 +42,7 @@ static void choose_bins(struct histogram *histogram, const struct measurement *m
 		if (is_charted(measurement, sample) && sample->fate == FATE_KEPT) {
 			low = fmin(low, sample->value);
 			high = fmax(high, sample->value);
+			kept++;
 		}
 	}
 	/* Labels have four digits, and a count has no fraction. */
@@ -52,7 +53,9 @@ static void choose_bins(struct histogram *histogram, const struct measurement *m
 	*histogram = (struct histogram){.low = low, .high = high};
 	if (!isfinite(high - low))
 		return;
-	histogram->count = high > low ? (size_t)fmax(1, fmin(BIN_LIMIT, (high - low) / finest)) : 1;
+	double most = fmin(BIN_LIMIT, ceil(sqrt(kept)));
+
+	histogram->count = high > low ? (size_t)fmax(1, fmin(most, (high - low) / finest)) : 1;
 	histogram->width = (high - low) / (double)histogram->count;
 }
 
@@ -106,9 +109,12 @@ void explain_histogram(struct buf *out, const struct measurement *measurement,
 		} else if (!bin.others) {
 			continue;
 		}
-		buf_printf(out, "  %*s to %-*s %5zu |", CELL_WIDTH,
-			   quantity_text(bin.low, finding->dimension).text, CELL_WIDTH + 2,
-			   quantity_text(bin.high, finding->dimension).text, bin.kept + bin.others);
+		struct quantity_text low = quantity_text(bin.low, finding->dimension);
+		struct quantity_text high = quantity_text(bin.high, finding->dimension);
+		bool wide = strcmp(low.text, high.text) != 0;
+
+		buf_printf(out, "  %*s %2s %-*s %5zu |", CELL_WIDTH + 2, low.text, wide ? "to" : "",
+			   CELL_WIDTH + 2, wide ? high.text : "", bin.kept + bin.others);
 		add_bar(out, '#', bin.kept, histogram.tallest);
 		add_bar(out, '.', bin.others, histogram.tallest);
 		buf_add_char(out, '\n');

@@ -187,9 +187,11 @@ int merge_runs(struct merge_part *parts, size_t count, struct run_record *merged
 	size_t total = 0;
 
 	merged->started_unix_s = INFINITY;
-	for (size_t i = 0; i < count; i++) {
-		if (check_match(&parts[0], &parts[i], err) < 0)
+	for (size_t i = 0, model = 0; i < count; i++) {
+		if (check_match(&parts[model], &parts[i], err) < 0)
 			return -1;
+		if (!parts[model].run.revision)
+			model = i;
 		merged->started_unix_s = fmin(merged->started_unix_s, parts[i].run.started_unix_s);
 		total += parts[i].run.count;
 	}

@@ -77,7 +77,8 @@ static void add_trend(struct buf *out, const struct trend *trend)
 	buf_add_char(out, '\n');
 }
 
-/* From all that the conclusive runs measured, which shows more spread than any one run. */
+/* From the runs that passed, so that a regression is not written into the bound; without any, from
+ * those that failed. */
 static void add_suggestion(struct buf *out, const struct trend *trend)
 {
 	const struct trend_point *last = &trend->points[trend->count - 1];
@@ -91,8 +92,13 @@ static void add_suggestion(struct buf *out, const struct trend *trend)
 		.high = -INFINITY,
 	};
 
+	enum code wanted = CODE_FAIL;
+
+	for (size_t i = 0; i < trend->count; i++)
+		if (trend->points[i].code == CODE_PASS)
+			wanted = CODE_PASS;
 	for (size_t i = 0; i < trend->count; i++) {
-		if (trend->points[i].code != CODE_INCONCLUSIVE) {
+		if (trend->points[i].code == wanted) {
 			observed.low = fmin(observed.low, trend->points[i].figure.value);
 			observed.high = fmax(observed.high, trend->points[i].figure.value);
 		}

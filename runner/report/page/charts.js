@@ -185,16 +185,20 @@ function timelineChart(tests, choose) {
     svg.append(shape("line", {class: "grid", x1: x(tick), x2: x(tick), y1: 0, y2: bottom}),
                shape("text", {x: x(tick), y: bottom + 14, "text-anchor": "middle"},
                      tick ? quantity(tick, "seconds") : "0"));
-  const bars = {idle: new Set(), good: new Set(), doubt: new Set(), bad: new Set()};
+  const bars = {idle: new Set(), good: new Set(), doubt: new Set(), bad: new Set()}, labels = [];
   lanes.forEach(([name, stretches], row) => {
     svg.append(shape("text", {x: 0, y: row * pitch + 12}, name));
     for (const {test, start, end} of stretches) {
       const from = Math.round(x(start)), length = Math.max(1, Math.round(x(end)) - from - 1);
       bars[toneOf(test.code)].add(`M${from} ${row * pitch + 2}h${length}v${pitch - 4}h${-length}z`);
+      const label = test.lull.path.split("/").at(-1);
+      if (length > 8 + 6.5 * label.length)
+        labels.push(shape("text", {class: "inside", x: from + 4, y: row * pitch + 13}, label));
     }
   });
   for (const [tone, paths] of Object.entries(bars))
     svg.append(shape("path", {class: `bar ${tone}`, d: [...paths].join("")}));
+  svg.append(...labels);
 
   let hovered;
   onHover(svg, at => {

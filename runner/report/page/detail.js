@@ -67,6 +67,7 @@ const stressText = ({runs, failed, inconclusive}) =>
 
 function detailOf(test) {
   const {file, reason, warnings, measurements, attempts, stress} = test.lull;
+  const log = new TextDecoder().decode(new TextEncoder().encode(test.output).subarray(0, test.lull.log_bytes));
   const judged = findingsOf(test).some(finding => finding.code === test.code);
   return element("div", {class: "detail"},
     file && element("p", {class: "muted"}, file),
@@ -74,7 +75,7 @@ function detailOf(test) {
     stress.runs && element("p", {}, stressText(stress)),
     warnings.map(warning => element("p", {class: "warning"}, warning)),
     measurements.map(step => step.findings.map(finding => findingPanel(step, finding))),
-    test.track && historyPanel(test.track),
     attempts.map((attempt, i) => fold(`Attempt ${i + 1}: ${attempt.reason ?? "failed"}`, attempt.output ?? "")),
-    test.output && test.lull.log_bytes && fold("Output", test.output, !judged));
+    log && fold("Output", log, !judged),
+    test.track && historyPanel(test.track));
 }

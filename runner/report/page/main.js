@@ -13,7 +13,7 @@ tests.forEach((test, place) => Object.assign(test, {
 }));
 
 const ORDERS = {
-  failures: (a, b) => a.urgency - b.urgency,
+  failures: (a, b) => a.urgency - b.urgency || b.lull.timing - a.lull.timing,
   slowest: (a, b) => b.elapsed - a.elapsed,
   headroom: (a, b) => a.headroom - b.headroom,
   name: (a, b) => a.name < b.name ? -1 : +(a.name > b.name),

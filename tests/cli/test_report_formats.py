@@ -1,0 +1,227 @@
+"""Each report's format, pinned by converting a stored result.
+
+The files in tests/fixtures are as their release wrote them, and never change. After a deliberate
+change of format, run with UPDATE_GOLDEN=1 and read the difference in tests/golden.
+"""
+import json
+import os
+import re
+import resource
+import shutil
+import subprocess
+import xml.etree.ElementTree as ElementTree
+from base64 import b64decode
+from urllib.parse import unquote
+
+import junitparser
+import pytest
+from conftest import ROOT
+
+RESULT = ROOT / "tests/fixtures/result-v1.json"
+HISTORY = ROOT / "tests/fixtures/history-v1.jsonl"
+
+
+def assert_golden(name, text):
+    golden = ROOT / "tests/golden" / name
+    if os.environ.get("UPDATE_GOLDEN"):
+        golden.write_text(text, "utf-8")
+    assert text == golden.read_text("utf-8")
+
+
+@pytest.mark.parametrize("flag, name", [
+    ("--junit", "junit.xml"), ("--markdown", "summary.md"), ("--benchmark-json", "benchmark.json"),
+    ("--time-trace-output", "trace.json"), ("--history", "history.jsonl")])
+def test_report_file(project, flag, name):
+    assert project.lull("merge", RESULT, flag, name).status == 1
+    assert_golden(name, (project.path / name).read_text("utf-8"))
+
+
+@pytest.mark.parametrize("flags, name", [
+    ("--time-tests --suggest-bounds", "console.txt"), ("-q", "console-quiet.txt"),
+    ("-sv --show-samples --show-unsupported", "console-verbose.txt")])
+def test_console(project, flags, name):
+    assert_golden(name, project.lull("merge", RESULT, *flags.split()).out)
+
+
+def test_first_history_format_opens_whole(project):
+    run = project.lull("history", HISTORY, "--suggest-bounds")
+    assert (run.status, run.err) == (0, "")
+    assert_golden("trends.txt", run.out)
+
+
+def assert_holds(new, old):
+    """A later release may add keys, and word its explanations differently."""
+    if isinstance(old, dict):
+        if "output" in old and "lull" in old:
+            length = old["lull"]["log_bytes"]
+            assert new["output"].encode()[:length] == old["output"].encode()[:length]
+            old = {**old, "output": new["output"]}
+        for key in old.keys() - {"release"}:
+            assert_holds(new[key], old[key])
+    elif isinstance(old, list):
+        assert len(new) == len(old)
+        for pair in zip(new, old):
+            assert_holds(*pair)
+    else:
+        assert new == old
+
+
+def test_first_result_format_opens_whole(project):
+    first = project.lull("merge", RESULT, "-o", "result.json")
+    assert_holds(first.report, json.loads(RESULT.read_text("utf-8")))
+    assert first.tests["timing/good.test"]["metrics"] == {
+        "wall": 0.018, "wall#2": 0.083, "wall#2/baseline": 1.012, "rate": 2000}
+    assert first.tests["timing/slow.c"]["output"].count("slow.c:3: FAIL") == 1
+
+
+def test_result_as_other_tools_save_it(project):
+    plain = project.lull("merge", RESULT, "-o", "result.json").report
+    text = json.dumps({**plain, "added": [{"later": None}]}, indent="\t", sort_keys=True)
+    project.write("saved.json", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
+    assert project.lull("merge", "saved.json", "-o", "result.json").report == plain
+
+
+def test_every_stored_field_is_documented(project):
+    def keys(value):
+        if isinstance(value, dict):
+            return set(value).union(*(keys(v) for k, v in value.items() if k != "metrics"))
+        return set().union(*map(keys, value)) if isinstance(value, list) else set()
+
+    run = project.lull("merge", RESULT, "-o", "result.json", "--history", "history")
+    records = [json.loads(line) for line in (project.path / "history").read_text().splitlines()]
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/reports.md").read_text("utf-8")))
+    assert keys([run.report, records]) - documented == set()
+
+
+def junit_cases(project, *flags):
+    project.lull("merge", RESULT, "--junit", "junit.xml", *flags)
+    suites = list(junitparser.JUnitXml.fromfile(str(project.path / "junit.xml")))
+    for suite in suites:
+        kinds = [type(result) for case in suite for result in case.result]
+        assert (suite.tests, suite.failures, suite.errors, suite.skipped) == (
+            len(list(suite)), *map(kinds.count, (junitparser.Failure, junitparser.Error,
+                                                 junitparser.Skipped)))
+    return {case.name: case for suite in suites for case in suite}
+
+
+def test_junit_reads_back(project):
+    cases = junit_cases(project)
+    assert {name: [type(r).__name__ for r in case.result] for name, case in cases.items()} == {
+        "slow.c": ["Failure"], "broken <b>&.test": ["Failure"], "shaky.test": ["Failure"],
+        "typo.test": ["Error"], "busy.test": ["Skipped"], "cycles.test": ["Skipped"],
+        "late.test": ["Skipped"], "good.test": [], "plain.test": [], "retried.test": []}
+    assert cases["slow.c"].classname == "demo.timing"
+    assert "corrected 18 ms" in cases["good.test"].system_out
+
+
+def test_junit_follows_strictness_and_can_keep_only_failures(project):
+    cases = junit_cases(project, "--inconclusive=fail", "--flaky=fail", "--report-failures-only")
+    assert [r.type for r in cases["busy.test"].result] == ["INCONCLUSIVE"]
+    assert [r.type for r in cases["retried.test"].result] == ["FLAKYPASS"]
+    assert len(cases) == 6
+
+
+def test_junit_properties_and_file_on_request(project):
+    project.lull("merge", RESULT, "--junit", "junit.xml", "--junit-properties", "--junit-file")
+    case = ElementTree.parse(project.path / "junit.xml").find(".//testcase[@name='slow.c']")
+    assert case.get("file") == "/src/demo/timing/slow.c"
+    assert {p.get("name"): p.get("value") for p in case.find("properties")} == {
+        "lull.code": "FAIL", "sleep": "0.01253"}
+
+
+def test_markdown_follows_what_other_steps_wrote(project):
+    summary = project.write("summary.md", b"built in 3 s")
+    project.lull("merge", RESULT, "--markdown", summary)
+    assert summary.read_text().startswith("built in 3 s\n\n## lull: failed\n")
+
+
+def test_unique_names_replace_nothing(project):
+    for _ in range(2):
+        project.lull("merge", RESULT, "--junit", "r.xml", "--use-unique-output-file-name")
+    assert len(list(project.path.glob("r.*.xml"))) == 2
+
+
+def test_full_disk_leaves_earlier_files_whole(project):
+    earlier = {"r.json": b"{}", "r.xml": b"<a/>", "r.html": b"<p>", "r.md": b"text\n",
+               "history": HISTORY.read_bytes()[:1500]}
+    for name, content in earlier.items():
+        project.write(f"out/{name}", content)
+    # Python ignores SIGXFSZ, so a write past the limit fails as it does on a full disk.
+    run = project.lull(
+        "merge", RESULT, "-o", "out/r.json", "--junit", "out/r.xml", "--html", "out/r.html",
+        "--markdown", "out/r.md", "--history", "out/history", "--time-trace-output", "trace.json",
+        restore_signals=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1600, 1600)))
+    assert run.status == 2
+    assert all(f"cannot write out/{name}: File too large" in run.err for name in earlier), run
+    assert {file.name: file.read_bytes() for file in (project.path / "out").iterdir()} == earlier
+    assert len(json.loads((project.path / "trace.json").read_text())["traceEvents"]) == 9
+
+
+def test_report_keeps_a_link_and_its_files_mode(project):
+    target = project.write("real.xml", b"")
+    target.chmod(0o600)
+    (project.path / "link.xml").symlink_to("real.xml")
+    project.lull("merge", RESULT, "--junit", "link.xml")
+    assert target.read_text().startswith("<?xml") and target.stat().st_mode & 0o777 == 0o600
+
+
+def test_report_to_redirected_stdout_keeps_the_log(project):
+    log = project.write("log", b"earlier\n")
+    with log.open("a") as stdout:
+        project.lull("merge", RESULT, "--junit", "/dev/stdout", stdout=stdout)
+    assert re.match(r"earlier\n<\?xml.*</testsuites>\n-- Testing", log.read_text(), re.DOTALL)
+
+
+PROBE = """<script>
+const seen = {}, names = () => [...document.querySelectorAll(".name")].map(n => n.textContent);
+const search = text => {
+  document.getElementById("search").value = text;
+  document.getElementById("search").dispatchEvent(new Event("input"));
+};
+seen.first = names().slice(0, 2);
+seen.rows = names().length;
+document.getElementById("more").click();
+seen.more = names().length;
+seen.marks = [...document.querySelectorAll(".beside > div > svg > path")].map(p => p.classList[0]);
+seen.bounds = document.querySelectorAll(".beside > div > svg > .bound").length;
+seen.trend = document.querySelectorAll(".trends circle").length;
+seen.lanes = [...document.querySelectorAll("#timeline text[x='0']")].map(t => t.textContent);
+seen.log = document.querySelector(".test:nth-child(2) details[open] pre").textContent;
+search("MANY/9999");
+seen.found = names();
+search("");
+[...document.querySelectorAll("#filters button")].find(b => b.textContent === "1 Inconclusive").click();
+seen.filtered = names();
+document.body.textContent = "SEEN" + btoa(encodeURIComponent(JSON.stringify(seen)));
+</script>"""
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_page_in_a_browser(project):
+    result = json.loads(RESULT.read_text("utf-8"))
+    plain = next(test for test in result["tests"] if test["lull"]["path"] == "plain.test")
+    result["tests"] += [{**plain, "lull": {**plain["lull"], "path": f"many/{i}"}}
+                        for i in range(10000)]
+    project.write("many.json", json.dumps(result).encode())
+    project.write("history", HISTORY.read_bytes())
+    project.lull("merge", "-q", "many.json", "--html", "page.html", "--history", "history")
+    page = (project.path / "page.html").read_text("utf-8")
+    assert set(re.findall(r"https?://[^\"']*|\b(?:src|href)=|url\(", page)) == {
+        "http://www.w3.org/2000/svg"}
+
+    probe = project.write("probe.html", (page + PROBE).encode())
+    dom = subprocess.run(
+        ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+         "--disable-background-networking", "--disable-component-update", "--disable-sync",
+         *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={project.path}/profile",
+         "--dump-dom", probe.as_uri()],
+        env={**os.environ, "HOME": str(project.path)}, capture_output=True, text=True, timeout=180)
+    if not dom.stdout:
+        pytest.skip(f"chromium does not start here: {dom.stderr[-200:]}")
+    assert json.loads(unquote(b64decode(re.search(r"<body>SEEN([^<]*)", dom.stdout)[1]))) == {
+        "first": ["demo :: timing/slow.c", "demo :: broken <b>&.test"], "rows": 200, "more": 400,
+        "marks": ["earlier", "kept", "trimmed", "dropped", "disturbed"], "bounds": 2, "trend": 6,
+        "lanes": ["CPU 0", "CPU 1", "worker 1", "worker 2"],
+        "log": "# | error ]]> </script> ``` café\n", "found": ["demo :: many/9999"],
+        "filtered": ["demo :: timing/busy.testoften inconclusive"]}
