@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* In the order of enum ini_section. */
@@ -92,6 +93,9 @@ static int check_entry(const struct ini *ini, const struct ini_entry *entry, str
 {
 	if (ini->count > INI_ENTRY_LIMIT)
 		return error_set(err, "more than the limit of %d settings", INI_ENTRY_LIMIT);
+	if (strstr(entry->key, NO_BREAK_SPACE) || text_after(entry->value, NO_BREAK_SPACE) ||
+	    (entry->section == INI_SUITE && strstr(entry->value, NO_BREAK_SPACE)))
+		return error_set(err, "the line has a no-break space; type a plain one");
 	for (const struct ini_entry *other = ini->entries; other < entry; other++)
 		if (other->section == entry->section && strcmp(other->key, entry->key) == 0 &&
 		    entry->section != INI_DEFAULTS)
@@ -170,6 +174,14 @@ const struct ini_entry *ini_find(const struct ini *ini, const char *key)
 		if (ini->entries[i].section == INI_SUITE && strcmp(ini->entries[i].key, key) == 0)
 			return &ini->entries[i];
 	return NULL;
+}
+
+int ini_check_length(size_t length, struct error *err)
+{
+	if (length > INI_SIZE_LIMIT)
+		return error_set(err, "the value grows past the limit of %d KiB",
+				 INI_SIZE_LIMIT / 1024);
+	return 0;
 }
 
 void ini_clear(struct ini *ini)

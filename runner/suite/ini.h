@@ -41,6 +41,9 @@ int ini_read_text(struct ini *ini, const char *path, const char *text, size_t le
 /* The entry for a key of [suite], or NULL. */
 const struct ini_entry *ini_find(const struct ini *ini, const char *key);
 
+/* Refuses a value that expansion has made longer than a whole file may be. */
+int ini_check_length(size_t length, struct error *err);
+
 void ini_clear(struct ini *ini);
 
 #endif

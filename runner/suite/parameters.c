@@ -56,9 +56,8 @@ char *parameters_expand(const struct strlist *parameters, const struct strlist *
 				err,
 				"no parameter '%s'; add it to [parameters], or give -D %s=VALUE",
 				name, name);
-		if (out.length > INI_SIZE_LIMIT)
-			rc = error_set(err, "the value grows past the limit of %d KiB",
-				       INI_SIZE_LIMIT / 1024);
+		if (rc == 0)
+			rc = ini_check_length(out.length, err);
 		free(name);
 	}
 	if (rc < 0) {

@@ -64,40 +64,42 @@ struct substitution *settings_add_substitution(struct settings *settings, const 
 	return added;
 }
 
-/* A name that is defined again keeps its place, and within its new text stands for the old. */
-static bool redefine(struct config *config, const char *name, const char *text)
+/* Within the new text, the name stands for the old one. */
+static int redefine(struct substitution *old, const char *text, struct error *err)
 {
-	struct substitution *old = config->substitutions, *end = old + config->substitution_count;
-	struct buf replacement = {0};
+	struct buf new = {0};
 
-	while (old < end && strcmp(old->pattern, name) != 0)
-		old++;
-	if (old == end)
-		return false;
-	for (const char *use; (use = strstr(text, name)); text = use + strlen(name))
-		buf_printf(&replacement, "%.*s%s", (int)(use - text), text, old->replacement);
-	buf_add_text(&replacement, text);
+	for (const char *use; new.length <= INI_SIZE_LIMIT && (use = strstr(text, old->pattern));
+	     text = use + strlen(old->pattern))
+		buf_printf(&new, "%.*s%s", (int)(use - text), text, old->replacement);
+	buf_add_text(&new, text);
+
+	int rc = ini_check_length(new.length, err);
+
 	free(old->replacement);
-	old->replacement = buf_detach(&replacement);
+	old->replacement = buf_detach(&new);
 	old->has_groups = false;
-	return true;
+	return rc;
 }
 
-/* A file's new names go before the inherited ones, so that their texts can use those. */
-static void define(struct settings *settings, const char *name, const char *text, size_t *added)
+/* A known name keeps its place. A file's new names, which `added` counts, go before the inherited
+ * ones, so that their texts can use those. */
+static int define(struct settings *settings, const char *name, const char *text, size_t *added,
+		  struct error *err)
 {
 	struct config *config = &settings->config;
 	size_t last = config->substitution_count;
 
-	if (redefine(config, name, text))
-		return;
-	settings_add_substitution(settings, name, text);
+	for (size_t i = 0; i < last; i++)
+		if (strcmp(config->substitutions[i].pattern, name) == 0)
+			return redefine(&config->substitutions[i], text, err);
 
-	struct substitution new = config->substitutions[last],
-			    *place = config->substitutions + *added;
+	struct substitution new = *settings_add_substitution(settings, name, text);
+	struct substitution *place = &config->substitutions[(*added)++];
 
-	memmove(place + 1, place, (last - (*added)++) * sizeof(new));
+	memmove(place + 1, place, (size_t)(&config->substitutions[last] - place) * sizeof(new));
 	*place = new;
+	return 0;
 }
 
 static void declare_probe(struct settings *settings, const struct ini *ini,
@@ -187,8 +189,8 @@ static int apply_ini(struct settings *settings, const struct ini *ini, bool inhe
 	struct config *config = &settings->config;
 	size_t added = 0;
 
-	for (const struct ini_entry *entry = ini->entries; entry < ini->entries + ini->count;
-	     entry++) {
+	for (size_t i = 0; i < ini->count; i++) {
+		const struct ini_entry *entry = &ini->entries[i];
 		char *value = parameters_expand(&settings->parameters, &config->environment, ini,
 						entry, err);
 		int rc = 0;
@@ -202,7 +204,7 @@ static int apply_ini(struct settings *settings, const struct ini *ini, bool inhe
 		case INI_PARAMETERS:
 			break;
 		case INI_SUBSTITUTIONS:
-			define(settings, entry->key, value, &added);
+			rc = define(settings, entry->key, value, &added, err);
 			break;
 		case INI_ENVIRONMENT:
 			env_set(&config->environment, entry->key, value);

@@ -149,6 +149,7 @@ TEST(mistakes_give_the_line_and_a_remedy)
 		{"[suite]\nsuffixes = ['.c']\n", "without quotes"},
 		{"[suite]\nsuffixes = .c # sources\n", "on a line of its own"},
 		{"[suite]\ntimeout = soon\n", ":2: timeout: "},
+		{"[suite]\nname =\xc2\xa0x\n", "no-break space"},
 		{"[suite]\nshell = zsh\n", "internal or bash"},
 		{"[suite]\ntiming-sensitive = (\n", "bad regular expression"},
 		{"[environment]\nexport A = 1\n", "'export A' cannot be a name"},
