@@ -63,7 +63,7 @@ class Runner:
         self.debug: bool = options["debug"]
         self.diagnostic_level: str = options["diagnostic_level"]
         self.maxIndividualTestTime = self.numErrors = self.numWarnings = 0
-        self.parallelism_groups: dict[Any, int] = {}
+        self.parallelism_groups: dict[Any, int | None] = {}
         self.test_updaters: list[Any] = []
 
     def load_config(self, config: Config, path: str) -> Config:
@@ -228,9 +228,10 @@ class Bridge:
             raise Refusal(f"the Python configs reported {self.runner.numErrors} error(s)")
         if self.runner.per_test_coverage:
             raise Refusal("lit_config.per_test_coverage is not supported")
+        limits = self.runner.parallelism_groups.items()
         return {"timeout": whole_number(self.runner, "maxIndividualTestTime", 0),
                 "groups": [[group_name(group), int(limit)]
-                           for group, limit in self.runner.parallelism_groups.items()]}
+                           for group, limit in limits if limit is not None]}
 
 
 def explain(error: BaseException, file: str) -> str:
