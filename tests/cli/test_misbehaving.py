@@ -1,0 +1,114 @@
+"""Whatever a test does, the run goes on and nothing is left running."""
+import os
+from pathlib import Path
+
+
+def run_beside_a_good_test(project, script, *args, **options):
+    """Runs the sh script as a test, then another in the same worker, and returns the first."""
+    project.write("suite/bad.sh", script)
+    project.suite({"a.test": "RUN: sh %S/bad.sh\n", "b.test": "RUN: echo\n"},
+                  f"[environment]\nMARK = {project.path}\n")
+    run = project.run("-j1", "--order=lexical", *args, **options)
+    assert run.codes["b.test"] == "PASS", run
+    assert marked_processes(f"MARK={project.path}\0".encode()) == []
+    return run.tests["a.test"]
+
+
+def marked_processes(mark):
+    found = []
+    for environment in Path("/proc").glob("[0-9]*/environ"):
+        try:
+            if mark in environment.read_bytes():
+                found.append(environment.parent.name)
+        except OSError:
+            continue
+    return found
+
+
+def test_a_daemon_that_holds_the_pipes_is_killed_and_named(project):
+    test = run_beside_a_good_test(project, """
+        mkfifo ready
+        setsid sh -c 'trap "" TERM; echo $$ > ready; while :; do sleep 600; done' &
+        echo "daemon $(cat ready)."
+        """)
+    pid = test["output"].split("daemon ")[1].split(".")[0]
+    assert test["code"] == "PASS"
+    assert f"sh ({pid})" in test["output"]
+
+
+def test_a_daemon_serves_later_lines(project):
+    run = project.run_one("""
+        RUN: mkfifo %t.in %t.out
+        RUN: sh -c '(read word < "$0"; echo noise; echo $word > "$1") &' %t.in %t.out
+        RUN: echo hello > %t.in
+        RUN: grep hello < %t.out
+        """)
+    assert run.test["code"] == "PASS", run
+
+
+def test_an_orphan_that_ends_is_reaped_at_once(project):
+    test = run_beside_a_good_test(project, """
+        orphan=$(sh -c 'true & echo $!')
+        while kill -0 $orphan; do sleep 0.01; done
+        """)
+    assert test["code"] == "PASS"
+
+
+def test_one_that_ignores_sigterm_and_stops_itself_times_out(project):
+    project.suite({"stops.test": "RUN: sh -c 'trap \"\" TERM; sleep 600 & kill -STOP $$'\n"},
+                  f"[environment]\nMARK = {project.path}\n")
+    run = project.run("--timeout=1")
+    assert run.test["code"] == "TIMEOUT"
+    assert marked_processes(f"MARK={project.path}\0".encode()) == []
+
+
+def test_a_signal_to_its_own_group_hits_only_the_test(project):
+    test = run_beside_a_good_test(project, "kill 0", start_new_session=True)
+    assert test["code"] == "FAIL"
+    assert "signal 15" in test["output"]
+
+
+def test_standard_input_is_empty(project):
+    read, write = os.pipe()
+    test = run_beside_a_good_test(project, 'test -z "$(cat)"', stdin=read)
+    os.close(read)
+    os.close(write)
+    assert test["code"] == "PASS"
+
+
+def test_a_thousand_children(project):
+    test = run_beside_a_good_test(project, """
+        mkfifo never
+        for i in $(seq 1000); do read line < never & done
+        """)
+    assert test["code"] == "PASS"
+    assert "990 more" in test["output"]
+
+
+def test_one_that_deletes_its_folder(project):
+    project.suite({"a.test": "RUN: mkdir %t && cd %t && rm -r %T\nRUN: true\n",
+                   "b.test": "RUN: echo > %t\n"})
+    run = project.run("-j1", "--order=lexical")
+    assert run.codes == {"a.test": "FAIL", "b.test": "PASS"}
+    assert "cannot enter the folder" in run.tests["a.test"]["output"]
+
+
+def test_a_gigabyte_of_output_keeps_its_ends(project):
+    test = run_beside_a_good_test(project, """
+        echo first
+        dd if=/dev/zero bs=1M count=1024 status=none
+        echo last
+        grep VmHWM /proc/$PPID/status
+        false
+        """)
+    log = test["output"]
+    assert "# | first\n" in log and "\\0last\n" in log and "bytes left out" in log
+    assert "\0" not in log and len(log) < 200_000
+    peak_kib = int(log.split("VmHWM:")[1].split()[0])
+    assert peak_kib < 64 * 1024
+
+
+def test_many_loud_commands_give_a_bounded_log(project):
+    run = project.run_one("RUN: seq 20000\n" * 30 + "RUN: sh -c 'echo last-$0; false'\n")
+    assert "last-sh" in run.test["output"]
+    assert len(run.test["output"]) < 1_100_000
