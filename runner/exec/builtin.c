@@ -89,7 +89,7 @@ static int builtin_export(struct builtin_call *call, struct error *err)
 
 static int builtin_umask(struct builtin_call *call, struct error *err)
 {
-	struct launch_limits *limits = &call->shell->private->limits;
+	struct shell_limits *limits = &call->shell->limits;
 	char *end;
 
 	if (want_one_argument(call, err) < 0)
@@ -115,7 +115,7 @@ static int builtin_ulimit(struct builtin_call *call, struct error *err)
 		{"-n", RLIMIT_NOFILE, 1},
 		{"-f", RLIMIT_FSIZE, 1},
 	};
-	struct launch_limits *limits = &call->shell->private->limits;
+	struct shell_limits *limits = &call->shell->limits;
 	long amount = 0;
 
 	if (call->argc != 3)

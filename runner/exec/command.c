@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "check/filecheck.h"
-#include "exec/state.h"
 #include "exec/tools.h"
 
 #include <glob.h>
@@ -274,24 +273,23 @@ int command_prepare(struct command *command, const struct shell *shell,
 	return rc;
 }
 
-struct launch command_launch(const struct command *command, const struct shell *shell)
+struct spawn command_spawn(const struct command *command, const struct shell *shell)
 {
 	static char *no_variables[] = {NULL};
 	const struct strlist *env = command->has_env ? &command->env : &shell->env;
-	struct launch launch = {
+	struct spawn spawn = {
 		.path = command->path,
 		.tool = command->tool,
 		.argv = command->argv.items,
 		.envp = env->count ? env->items : no_variables,
 		.cwd = shell->cwd,
 		.fds = {0, 1, 2},
+		.limits = shell->limits,
 	};
 
-	if (shell->private)
-		launch.limits = shell->private->limits;
 	if (expects_crash(command))
-		launch.limits.has_limit[RLIMIT_CORE] = true;
-	return launch;
+		spawn.limits.has_limit[RLIMIT_CORE] = true;
+	return spawn;
 }
 
 int command_status(const struct command *command, int raw_status)

@@ -4,7 +4,7 @@
 #define EXEC_COMMAND_H
 
 #include "exec/builtin.h"
-#include "exec/launch.h"
+#include "exec/spawn.h"
 #include "script/shell_syntax.h"
 
 enum command_place {
@@ -32,7 +32,7 @@ int command_prepare(struct command *command, const struct shell *shell,
 		    struct error *err);
 
 /* How to start it on descriptors 0 to 2. Borrows from both arguments. */
-struct launch command_launch(const struct command *command, const struct shell *shell);
+struct spawn command_spawn(const struct command *command, const struct shell *shell);
 
 /* The status once the negations are applied. In both, a signal is its negated number. */
 int command_status(const struct command *command, int raw_status);

@@ -11,7 +11,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
@@ -80,29 +79,29 @@ static enum ending start_stage(struct job *job, size_t index, struct error *err)
 {
 	const struct shell_private *state = job->shell->private;
 	struct stage *stage = &job->stages[index];
-	struct launch launch = command_launch(&stage->command, job->shell);
+	struct spawn spawn = command_spawn(&stage->command, job->shell);
 	struct pipe_ends link = {-1, -1};
 	struct redirected opened = {0};
 	enum ending ending = ENDING_ERROR;
 
 	if (!state->transparent) {
-		launch.own_group = true;
-		launch.fds[0] = state->null_fd;
-		launch.fds[1] = state->outlets[0].write;
-		launch.fds[2] = state->outlets[1 + index].write;
+		spawn.own_group = true;
+		spawn.fds[0] = state->null_fd;
+		spawn.fds[1] = state->outlets[0].write;
+		spawn.fds[2] = state->outlets[1 + index].write;
 	}
 	if (index > 0)
-		launch.fds[0] = stage[-1].next_fd;
+		spawn.fds[0] = stage[-1].next_fd;
 	if (index + 1 < job->count) {
 		if (open_pipe(&link) < 0) {
 			error_format_errno(err, "cannot create a pipe");
 			return ENDING_ERROR;
 		}
 		stage->next_fd = link.read;
-		launch.fds[1] = link.write;
+		spawn.fds[1] = link.write;
 	}
-	if (redirect_apply(stage->command.syntax, job->shell, launch.fds, &opened, err) == 0) {
-		pid_t child = launch_start(&launch, err);
+	if (redirect_apply(stage->command.syntax, job->shell, spawn.fds, &opened, err) == 0) {
+		pid_t child = spawn_start(&spawn, err);
 
 		if (child > 0 || !is_shortage(errno))
 			ending = ENDING_EXIT;
@@ -129,16 +128,6 @@ static bool is_running(const struct job *job)
 	return false;
 }
 
-static void read_schedstat(pid_t pid, struct delay_usage *usage)
-{
-	char path[40], text[96], *rest;
-
-	snprintf(path, sizeof(path), "/proc/%d/schedstat", pid);
-	file_peek(path, text, sizeof(text));
-	usage->main_cpu_ns = strtoll(text, &rest, 10);
-	usage->main_delay_ns = strtoll(rest, NULL, 10);
-}
-
 static int64_t ns_of(struct timeval time)
 {
 	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
@@ -159,7 +148,7 @@ static bool reap_one(struct job *job)
 		if (!pid)
 			return false;
 		if (stage_of(job, pid))
-			read_schedstat(pid, &stage_of(job, pid)->usage);
+			task_read_times(pid, &stage_of(job, pid)->usage.main);
 	}
 	pid = wait4(pid, &status, WNOHANG | WUNTRACED | WCONTINUED, &used);
 	struct stage *stage = pid > 0 ? stage_of(job, pid) : NULL;

@@ -158,6 +158,7 @@ static void account_delay(const struct job *job, int64_t wall_ns)
 		usage[i] = stage->usage;
 		usage[i].watched = stage->command.path && delay_matters(stage->command.path);
 		any_watched |= usage[i].watched;
+		job->shell->hidden_tasks |= usage[i].watched && delay_is_partial(&usage[i]);
 	}
 	if (!any_watched)
 		return;

@@ -106,7 +106,7 @@ _Noreturn static void interpret(struct shell *shell, const char *text)
 	if (outcome.ending == ENDING_SIGNAL)
 		die_of(outcome.status);
 	if (outcome.ending != ENDING_EXIT || outcome.status == STATUS_NOT_RUN)
-		launch_give_up(&outcome.note);
+		spawn_give_up(&outcome.note);
 	_exit(outcome.status);
 }
 
@@ -119,11 +119,11 @@ void program_become(const struct program *program)
 	shell.deadline_ns = NO_DEADLINE; /* the caller keeps the time */
 	if (!program->is_direct)
 		interpret(&shell, program->text);
-	struct launch launch = command_launch(&program->command, &shell);
+	struct spawn spawn = command_spawn(&program->command, &shell);
 
-	if (redirect_apply(program->command.syntax, &shell, launch.fds, &opened, &err) < 0)
-		launch_give_up(&err);
-	launch_become(&launch);
+	if (redirect_apply(program->command.syntax, &shell, spawn.fds, &opened, &err) < 0)
+		spawn_give_up(&err);
+	spawn_become(&spawn);
 }
 
 void program_free(struct program *program)

@@ -9,15 +9,26 @@
 #include "base/strlist.h"
 
 #include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+/* What umask and ulimit have set. A zeroed struct changes nothing. */
+struct shell_limits {
+	bool has_umask;
+	mode_t umask;
+	bool has_limit[RLIM_NLIMITS];
+	rlim_t limit[RLIM_NLIMITS];
+};
 
 /* The state that one RUN line leaves to the next. Zero it, then fill the fields below. */
 struct shell {
 	char *cwd;          /* owned */
 	struct strlist env; /* owned */
+	struct shell_limits limits;
 	bool pipefail;
 	bool external;                 /* lit's execute_external */
 	const char *tmp_base;          /* where an external script is written: TMP_BASE.script */
-	const struct strlist *wrapper; /* put before the script, for --vg; may be NULL */
+	const struct strlist *wrapper; /* for --vg: put before each program; or NULL */
 	int64_t deadline_ns;           /* or NO_DEADLINE */
 	struct buf *log;               /* gets the commands and a capped part of their output */
 
@@ -25,8 +36,9 @@ struct shell {
 	 * Gathered only with `watch_delay`. */
 	bool watch_delay;
 	int64_t wall_ns, delay_ns;
+	bool hidden_tasks; /* one had threads or children, whose delay is not in delay_ns */
 
-	struct shell_private *private; /* pushd's stack, umask, ulimit */
+	struct shell_private *private; /* pushd's stack, open descriptors */
 };
 
 struct shell_line {
@@ -39,7 +51,7 @@ enum ending {
 	ENDING_SIGNAL,      /* `status` is the signal: a crash */
 	ENDING_TIMEOUT,     /* the deadline passed */
 	ENDING_INTERRUPTED, /* the run is being stopped */
-	ENDING_ERROR,       /* lull could not run it, for want of descriptors for example */
+	ENDING_ERROR,       /* bad syntax, a redirection that failed, too few descriptors */
 };
 
 struct outcome {
@@ -49,7 +61,8 @@ struct outcome {
 	struct error note; /* a one-line cause for anything but success */
 };
 
-/* Runs the lines in order and stops at the first that fails. */
+/* Runs the lines in order and stops at the first that fails. Any child of this process that ends
+ * meanwhile is reaped; a timeout or an interrupt kills them all. */
 void shell_run(struct shell *shell, const struct shell_line *lines, size_t count,
 	       struct outcome *out);
 

@@ -2,7 +2,6 @@
 #ifndef EXEC_STATE_H
 #define EXEC_STATE_H
 
-#include "exec/launch.h"
 #include "exec/shell.h"
 
 struct pipe_ends {
@@ -11,7 +10,6 @@ struct pipe_ends {
 
 struct shell_private {
 	struct strlist folders; /* pushd's stack */
-	struct launch_limits limits;
 
 	/* Commands use this process's descriptors 0 to 2 and its process group; there is no log. */
 	bool transparent;

@@ -2,7 +2,7 @@
 #ifndef EXEC_TOOLS_H
 #define EXEC_TOOLS_H
 
-#include "exec/launch.h"
+#include "exec/spawn.h"
 
 tool_main cat_main, diff_main;
 

@@ -20,12 +20,12 @@ TEST(build_tools_are_known_by_name)
 
 TEST(only_unexplained_delay_counts)
 {
-	struct delay_usage alone = {true, .main_cpu_ns = 10, .main_delay_ns = 40,
+	struct delay_usage alone = {true, .main.run_ns = 10, .main.delay_ns = 40,
 				    .total_cpu_ns = 10};
-	struct delay_usage crowd = {true, .main_cpu_ns = 10, .main_delay_ns = 30,
+	struct delay_usage crowd = {true, .main.run_ns = 10, .main.delay_ns = 30,
 				    .total_cpu_ns = 40};
 	struct delay_usage piped[] = {
-		alone, {false, .main_cpu_ns = 25, .main_delay_ns = 900, .total_cpu_ns = 25}};
+		alone, {false, .main.run_ns = 25, .main.delay_ns = 900, .total_cpu_ns = 25}};
 
 	assert_int_equal(delay_from_outside(&alone, 1, 1), 40);
 	assert_int_equal(delay_from_outside(&crowd, 1, 1), 0);

@@ -122,6 +122,8 @@ TEST(build_tools_add_no_wall_time)
 	expect_ending("./gcc-12 && sleep 0.01 | cat", ENDING_EXIT, 0);
 	assert_true(shell.wall_ns >= 10 * NS_PER_MS);
 	assert_in_range(shell.delay_ns, 0, shell.wall_ns);
+	expect_ending("sh -c 'seq 100000 > /dev/null; true'", ENDING_EXIT, 0);
+	assert_true(shell.hidden_tasks);
 }
 
 TEST(a_wrapper_goes_before_each_program)

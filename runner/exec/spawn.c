@@ -1,4 +1,4 @@
-#include "exec/launch.h"
+#include "exec/spawn.h"
 
 #include "exec/interrupt.h"
 
@@ -30,7 +30,7 @@ enum obstacle {
 };
 
 struct attempt {
-	const struct launch *launch;
+	const struct spawn *spawn;
 	enum obstacle obstacle;
 	int cause;
 };
@@ -51,27 +51,26 @@ SHARES_MEMORY static int place_descriptors(const int wanted[3])
 	return 0;
 }
 
-SHARES_MEMORY static enum obstacle set_up(const struct launch *launch)
+SHARES_MEMORY static enum obstacle set_up(const struct spawn *spawn)
 {
 	static const sigset_t no_signals;
 
-	if (launch->own_group)
+	if (spawn->own_group)
 		setpgid(0, 0);
-	if (place_descriptors(launch->fds) < 0)
+	if (place_descriptors(spawn->fds) < 0)
 		return OBSTACLE_DESCRIPTORS;
-	if (chdir(launch->cwd) < 0)
+	if (chdir(spawn->cwd) < 0)
 		return OBSTACLE_FOLDER;
-	if (launch->tool)
+	if (spawn->tool)
 		closefrom(3);
 	else
 		close_range(3, ~0U, 0); /* old kernels lack it; lull's own close on exec anyway */
-	if (launch->limits.has_umask)
-		umask(launch->limits.umask);
+	if (spawn->limits.has_umask)
+		umask(spawn->limits.umask);
 	for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
-		struct rlimit both = {launch->limits.limit[resource],
-				      launch->limits.limit[resource]};
+		struct rlimit both = {spawn->limits.limit[resource], spawn->limits.limit[resource]};
 
-		if (launch->limits.has_limit[resource] && setrlimit(resource, &both) < 0)
+		if (spawn->limits.has_limit[resource] && setrlimit(resource, &both) < 0)
 			return OBSTACLE_LIMIT;
 	}
 	sigprocmask(SIG_SETMASK, &no_signals, NULL);
@@ -80,11 +79,11 @@ SHARES_MEMORY static enum obstacle set_up(const struct launch *launch)
 
 SHARES_MEMORY static void try_program(struct attempt *attempt)
 {
-	const struct launch *launch = attempt->launch;
-	enum obstacle obstacle = set_up(launch);
+	const struct spawn *spawn = attempt->spawn;
+	enum obstacle obstacle = set_up(spawn);
 
 	if (obstacle == OBSTACLE_NONE) {
-		execve(launch->path, launch->argv, launch->envp);
+		execve(spawn->path, spawn->argv, spawn->envp);
 		obstacle = OBSTACLE_EXEC;
 	}
 	attempt->cause = errno;
@@ -94,57 +93,57 @@ SHARES_MEMORY static void try_program(struct attempt *attempt)
 /* Returns only on a failure. */
 static void try_tool(struct attempt *attempt)
 {
-	const struct launch *launch = attempt->launch;
+	const struct spawn *spawn = attempt->spawn;
 	int argc = 0;
 
 	interrupt_uninstall();
-	attempt->obstacle = set_up(launch);
+	attempt->obstacle = set_up(spawn);
 	attempt->cause = errno;
 	if (attempt->obstacle != OBSTACLE_NONE)
 		return;
-	while (launch->argv[argc])
+	while (spawn->argv[argc])
 		argc++;
-	environ = launch->envp;
+	environ = spawn->envp;
 	optind = 0;
 	__fpurge(stdout); /* what the parent had not yet written */
-	int status = launch->tool(argc, launch->argv);
+	int status = spawn->tool(argc, spawn->argv);
 
 	_exit(fflush(stdout) == 0 || status ? status : 1);
 }
 
 static void describe(const struct attempt *attempt, struct error *err)
 {
-	const struct launch *launch = attempt->launch;
+	const struct spawn *spawn = attempt->spawn;
 
 	error_format(err, "%s", strerror(attempt->cause));
 	if (attempt->obstacle == OBSTACLE_FOLDER)
-		error_prefix(err, "cannot enter the folder %s", launch->cwd);
+		error_prefix(err, "cannot enter the folder %s", spawn->cwd);
 	else if (attempt->obstacle == OBSTACLE_LIMIT)
 		error_prefix(err, "cannot apply ulimit");
 	else if (attempt->obstacle == OBSTACLE_EXEC && attempt->cause == ENOEXEC)
 		error_format(err, "it is not a program for this machine, nor a script with #!");
 	else if (attempt->obstacle == OBSTACLE_EXEC && attempt->cause == ENOENT)
 		error_format(err, "the interpreter or loader that it names does not exist");
-	error_prefix(err, "cannot start '%s'", launch->argv[0]);
+	error_prefix(err, "cannot start '%s'", spawn->argv[0]);
 }
 
-void launch_give_up(const struct error *err)
+void spawn_give_up(const struct error *err)
 {
 	dprintf(STDERR_FILENO, "%s\n", err->text);
 	_exit(STATUS_NOT_RUN);
 }
 
-void launch_become(const struct launch *launch)
+void spawn_become(const struct spawn *spawn)
 {
-	struct attempt attempt = {.launch = launch};
+	struct attempt attempt = {.spawn = spawn};
 	struct error err;
 
-	if (launch->tool)
+	if (spawn->tool)
 		try_tool(&attempt);
 	else
 		try_program(&attempt);
 	describe(&attempt, &err);
-	launch_give_up(&err);
+	spawn_give_up(&err);
 }
 
 SHARES_MEMORY static int program_child(void *attempt)
@@ -177,16 +176,16 @@ static pid_t start_tool(struct attempt *attempt)
 
 	if (child == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		launch_become(attempt->launch);
+		spawn_become(attempt->spawn);
 	}
 	attempt->cause = errno;
 	return child;
 }
 
-pid_t launch_start(const struct launch *launch, struct error *err)
+pid_t spawn_start(const struct spawn *spawn, struct error *err)
 {
-	struct attempt attempt = {.launch = launch};
-	pid_t child = launch->tool ? start_tool(&attempt) : start_program(&attempt);
+	struct attempt attempt = {.spawn = spawn};
+	pid_t child = spawn->tool ? start_tool(&attempt) : start_program(&attempt);
 
 	if (child < 0) {
 		describe(&attempt, err);
