@@ -267,7 +267,7 @@ int command_prepare(struct command *command, const struct shell *shell,
 	}
 	int rc = expand_words(&words, syntax, shell->cwd, err);
 
-	if (rc == 0)
+	if (rc == 0 && words.count)
 		rc = prepare_words(command, shell, words.items, place, err);
 	strlist_clear(&words);
 	return rc;

@@ -59,8 +59,9 @@ static bool cut_short(const struct job *job, enum ending ending, struct outcome 
 
 static int status_of(const struct stage *stage)
 {
-	/* A writer that was cut off dies of SIGPIPE, or reports EPIPE: neither is its fault. */
-	return command_status(&stage->command, stage->cut_off ? 0 : stage->status);
+	bool by_sigpipe = stage->status == -SIGPIPE || stage->status == 128 + SIGPIPE;
+
+	return command_status(&stage->command, stage->cut_off && by_sigpipe ? 0 : stage->status);
 }
 
 static void describe_failure(const struct stage *stage, struct outcome *out)
