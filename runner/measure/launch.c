@@ -1,0 +1,308 @@
+#include "measure/launch.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/tree.h"
+#include "judge/bracket.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SUPERVISOR_SLICE_NS (100 * NS_PER_US)
+/* A longer pause between launches starts the machine's totals afresh. */
+#define MARK_LIFETIME_NS (15 * NS_PER_MS)
+
+/* What the child reads just before exec. Timing from the parent would count the wait twice. */
+struct child_start {
+	volatile int64_t at_ns; /* 0 until the rest is set */
+	bool known;
+	struct task_times own, supervisor;
+	struct rusage usage;
+};
+
+static sigset_t child_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	return set;
+}
+
+int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct error *err)
+{
+	sigset_t signals = child_signal();
+
+	*launcher = (struct launcher){.output_fd = output_fd, .error_fd = error_fd};
+	launcher->start = mmap(NULL, sizeof(struct child_start), PROT_READ | PROT_WRITE,
+			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (launcher->start == MAP_FAILED)
+		return error_errno(err, "cannot map memory");
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	task_set_slice(0, SUPERVISOR_SLICE_NS);
+	quota_find(&launcher->quota);
+	return 0;
+}
+
+void launcher_enter_child(const struct launcher *launcher)
+{
+	sigset_t signals = child_signal();
+
+	setpgid(0, 0);
+	dup2(launcher->output_fd, STDOUT_FILENO);
+	dup2(launcher->error_fd, STDERR_FILENO);
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	task_set_slice(0, 0);
+}
+
+static _Noreturn void become(const struct launcher *launcher, const struct program *program,
+			     int gate)
+{
+	struct child_start *start = launcher->start;
+	pid_t supervisor = getppid();
+	int64_t before_ns, now_ns;
+	char nothing;
+
+	launcher_enter_child(launcher);
+	if (read(gate, &nothing, 1) < 0)
+		_exit(127);
+	for (int tries = 0; tries < 1000 && task_state(supervisor) == 'R'; tries++)
+		clock_sleep_ns(20 * NS_PER_US);
+	/* Again if preempted in between, which would blame the launch for an earlier wait. */
+	for (int tries = 0; tries < 5; tries++) {
+		before_ns = clock_now_ns();
+		start->known = task_read_times(supervisor, &start->supervisor) &&
+			       task_read_times(getpid(), &start->own);
+		start->own.run_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+		getrusage(RUSAGE_SELF, &start->usage);
+		now_ns = clock_now_ns();
+		if (now_ns - before_ns < 150 * NS_PER_US)
+			break;
+	}
+	start->at_ns = now_ns;
+	program_become(program);
+}
+
+/* The end of a launch, read while the child is a zombie. */
+struct child_end {
+	int64_t at_ns, observer_delay_ns;
+	struct task_times own;
+};
+
+static bool has_ended(pid_t child)
+{
+	siginfo_t info = {0};
+
+	return waitid(P_PID, child, &info, WEXITED | WNOWAIT | WNOHANG) < 0 || info.si_pid;
+}
+
+static void await_end(const struct launcher *launcher, struct watch *watch, struct child_end *end)
+{
+	const struct child_start *start = launcher->start;
+	int64_t next_ns = watch->mode == WATCH_NONE ? NO_DEADLINE : clock_now_ns() + NS_PER_MS;
+	sigset_t signals = child_signal();
+	struct task_times before = {0}, after;
+	bool begun = false;
+
+	for (;;) {
+		struct timespec span = timespec_of(MAX(next_ns - clock_now_ns(), 0));
+
+		sigtimedwait(&signals, NULL, next_ns == NO_DEADLINE ? NULL : &span);
+		end->at_ns = clock_now_ns();
+		if (!begun && start->at_ns) {
+			begun = true;
+			next_ns = watch_begin(watch, start->at_ns);
+			before = start->supervisor;
+		}
+		if (has_ended(watch->child))
+			break;
+		if (end->at_ns >= next_ns)
+			next_ns = begun ? watch_look(watch) : end->at_ns + NS_PER_MS / 2;
+		if (watch->mode != WATCH_PACE)
+			task_read_times(getpid(), &before);
+	}
+	task_read_times(getpid(), &after);
+	end->observer_delay_ns = watch->mode == WATCH_PACE ? 0 : after.delay_ns - before.delay_ns;
+	task_read_times(watch->child, &end->own);
+	watch_end(watch, end->at_ns);
+}
+
+static double seconds_in(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static double cpu_s_of(const struct rusage *usage)
+{
+	return seconds_in(usage->ru_utime) + seconds_in(usage->ru_stime);
+}
+
+static double children_cpu_s(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return cpu_s_of(&usage);
+}
+
+/* Reaps the child and all that it left, and fills in what they used. */
+static void reap(pid_t child, const struct child_start *start, const struct child_end *end,
+		 struct launch_report *report)
+{
+	struct launch *launch = &report->launch;
+	struct strlist survivors = {0};
+	double cpu_s = -children_cpu_s();
+	struct rusage usage = {0};
+
+	wait4(child, &report->status, 0, &usage);
+	tree_kill_descendants(&survivors);
+	cpu_s += children_cpu_s();
+	if (survivors.count)
+		snprintf(report->survivor, sizeof(report->survivor), "%s", survivors.items[0]);
+	strlist_clear(&survivors);
+
+	launch->wall_s = seconds_of(end->at_ns - start->at_ns);
+	launch->cpu_s = fmax(cpu_s - seconds_of(start->own.run_ns), 0);
+	launch->several_tasks = start->known && cpu_s > seconds_of(end->own.run_ns) * 1.002 + 40e-6;
+	launch->delay_s = start->known ? seconds_of(end->own.delay_ns - start->own.delay_ns) : NAN;
+	launch->observer_delay_s = start->known ? seconds_of(end->observer_delay_ns) : NAN;
+	/* The last switch, away from the dead process, is no sleep. */
+	launch->voluntary_switches = (double)MAX(usage.ru_nvcsw - start->usage.ru_nvcsw - 1, 0);
+	launch->involuntary_switches = (double)(usage.ru_nivcsw - start->usage.ru_nivcsw);
+	report->user_s = launch->cpu_s * seconds_in(usage.ru_utime) / fmax(cpu_s_of(&usage), 1e-9);
+	report->sys_s = launch->cpu_s - report->user_s;
+	report->max_rss_bytes = (double)usage.ru_maxrss * 1024;
+	report->minor_faults = (double)(usage.ru_minflt - start->usage.ru_minflt);
+	report->major_faults = (double)(usage.ru_majflt - start->usage.ru_majflt);
+}
+
+static bool read_mark(struct machine_mark *mark, const cpu_set_t *cpus)
+{
+	mark->cpus = *cpus;
+	mark->own_cpu_ns =
+		(int64_t)(children_cpu_s() * 1e9) + clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+	mark->at_ns = clock_now_ns();
+	return machine_cpu_total(cpus, &mark->times);
+}
+
+/* Each launch's window starts where the last one's ended, so that the rounding cancels in sums. */
+static void account_machine(struct launcher *launcher, struct launch *launch)
+{
+	struct machine_mark from = launcher->mark, *to = &launcher->mark;
+
+	if (!read_mark(to, &from.cpus) || !to->times.idle_ns)
+		return;
+	launch->steal_s = seconds_of(to->times.steal_ns - from.times.steal_ns);
+	launch->foreign_s = seconds_of((to->at_ns - from.at_ns) * launch->cpus -
+				       (to->times.idle_ns - from.times.idle_ns) -
+				       (to->own_cpu_ns - from.own_cpu_ns));
+}
+
+/* The mean width of the first few of the cores. */
+static double width_now(struct launcher *launcher, const cpu_set_t *cpus)
+{
+	int count = MIN(CPU_COUNT(cpus), 8);
+	double sum = 0;
+
+	for (int i = 0; i < count; i++) {
+		if (count > 1)
+			task_pin(0, cpus_nth(cpus, i));
+		sum += witness_width(&launcher->witness);
+	}
+	sched_setaffinity(0, sizeof(*cpus), cpus);
+	return sum / count;
+}
+
+static bool await_own_cores(struct launcher *launcher, const struct launch_order *order,
+			    double *width)
+{
+	int64_t until_ns = clock_now_ns() + order->await_core_ns;
+
+	for (int in_a_row = 0;; clock_sleep_ns(NS_PER_MS)) {
+		struct launch seen = {.cache_share = NAN};
+
+		*width = width_now(launcher, &order->cpus);
+		seen.core_share = witness_core_share(&launcher->witness, *width);
+		in_a_row = launch_had_own_cores(&seen) ? in_a_row + 1 : 0;
+		if (!order->await_core_ns || in_a_row == 3)
+			return true;
+		if (clock_now_ns() > until_ns)
+			return false;
+	}
+}
+
+static pid_t start_child(struct launcher *launcher, const struct program *program,
+			 const struct launch_order *order, struct counters *counters,
+			 struct launch_report *report)
+{
+	int gate[2];
+
+	if (pipe2(gate, O_CLOEXEC) < 0)
+		return error_errno(&report->note, "cannot start the command");
+	*launcher->start = (struct child_start){0};
+	pid_t child = fork();
+
+	if (child == 0) {
+		close(gate[1]);
+		become(launcher, program, gate[0]);
+	}
+	if (child < 0)
+		error_format_errno(&report->note, "cannot start the command");
+	else if (order->events.count)
+		report->counted =
+			counters_attach(counters, &order->events, child, true, &report->note) == 0;
+	close(gate[0]);
+	close(gate[1]);
+	return child;
+}
+
+void launch_run(struct launcher *launcher, const struct program *program,
+		const struct launch_order *order, struct launch_report *report)
+{
+	struct watch watch = {order->watch, 0, &order->cpus, &launcher->witness,
+			      .stall_ns = order->stall_ns};
+	struct launch *launch = &report->launch;
+	struct counters counters = {0};
+	struct child_end end;
+	double width;
+
+	*report = (struct launch_report){0};
+	launch->baseline = order->baseline;
+	launch->cpus = CPU_COUNT(&order->cpus);
+	launch->throttled_s = launch->steal_s = launch->foreign_s = launch->cache_share = NAN;
+	launch->asleep_s = launch->together_s = launch->active_s = NAN;
+	sched_setaffinity(0, sizeof(order->cpus), &order->cpus);
+	if (!await_own_cores(launcher, order, &width))
+		return;
+	if (order->check_cache)
+		launch->cache_share = witness_cache_share(&launcher->witness);
+	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
+	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
+		read_mark(&launcher->mark, &order->cpus);
+	int64_t throttled_ns = quota_throttled_ns(&launcher->quota);
+
+	watch.child = start_child(launcher, program, order, &counters, report);
+	if (watch.child < 0)
+		return;
+	await_end(launcher, &watch, &end);
+	reap(watch.child, launcher->start, &end, report);
+	report->started = true;
+	report->start_ns = launcher->start->at_ns;
+	if (report->counted)
+		report->counted = counters_read(&counters, report->counts, &report->note) == 0;
+	counters_clear(&counters);
+	if (throttled_ns >= 0)
+		launch->throttled_s =
+			seconds_of(quota_throttled_ns(&launcher->quota) - throttled_ns);
+	watch_report(&watch, launch);
+	width = (width + watch.width_sum + width_now(launcher, &order->cpus)) / (watch.widths + 2);
+	launch->core_share = witness_core_share(&launcher->witness, width);
+	account_machine(launcher, launch);
+}

@@ -1,0 +1,56 @@
+/* One fresh process of a measured command, started and timed with the kernel's evidence about it.
+ * Runs in the supervisor. */
+#ifndef MEASURE_LAUNCH_H
+#define MEASURE_LAUNCH_H
+
+#include "exec/program.h"
+#include "measure/counters.h"
+#include "measure/machine.h"
+#include "measure/watch.h"
+
+/* Plain data, as is the report: both cross from one process to another. */
+struct launch_order {
+	bool baseline;
+	cpu_set_t cpus;
+	struct event_list events;
+	enum watch_mode watch;
+	int64_t stall_ns;
+	bool check_cache;      /* consult the memory witness, which takes 5 ms */
+	int64_t await_core_ns; /* wait up to this long for unshared cores; then start nothing */
+};
+
+struct launch_report {
+	bool started;
+	int status; /* as from waitpid */
+	int64_t start_ns;
+	struct launch launch; /* all but round and start_s */
+	double user_s, sys_s, max_rss_bytes, minor_faults, major_faults;
+	bool counted;
+	uint64_t counts[COUNTER_LIMIT];
+	char survivor[64]; /* a process that outlived it and was killed */
+	struct error note; /* why it was not started or not counted; empty after waiting in vain */
+};
+
+/* What lasts from one launch to the next. */
+struct launcher {
+	int output_fd, error_fd;
+	struct quota quota;
+	struct witness witness;
+	struct child_start *start; /* shared with the child */
+	struct machine_mark {
+		cpu_set_t cpus;
+		int64_t at_ns, own_cpu_ns;
+		struct cpu_times times;
+	} mark;
+};
+
+/* Also blocks SIGCHLD, and makes this process quick to wake. */
+int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct error *err);
+
+/* In a forked child: takes the launcher's output, a process group and the usual signals. */
+void launcher_enter_child(const struct launcher *launcher);
+
+void launch_run(struct launcher *launcher, const struct program *program,
+		const struct launch_order *order, struct launch_report *report);
+
+#endif

@@ -1,0 +1,177 @@
+/* A launch's report and readings, sorted into the metrics' series and validated. */
+#include "judge/verdict.h"
+#include "measure/builtin.h"
+#include "measure/metrics.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	SUGGESTED_NAME_LIMIT = 200
+};
+
+#define WHOLE_LAUNCH UINT32_MAX
+
+/* One metric's values in one launch. NAN is a count that was multiplexed or lost. */
+struct column {
+	struct cell {
+		uint32_t record;
+		double value;
+		const struct region_evidence *evidence; /* or NULL */
+	} * cells;
+	size_t count;
+};
+
+static int take_reading(const struct step *step, struct metric *metric,
+			const struct reading *reading, struct column *column, struct error *err)
+{
+	enum dimension dimension = reading->quantity.dimension;
+
+	if (!metric->reported && !metric->scale) {
+		/* What came from the launch itself until now meant something else. */
+		metric->series.count = 0;
+		metric->series.dimension = dimension;
+		metric->series.kind = step->snippet || dimension == DIMENSION_BYTES ? METRIC_EXACT
+				      : dimension == DIMENSION_TIME ? METRIC_DURATION
+								    : METRIC_OPAQUE;
+	}
+	metric->reported = true;
+	if (!metric->scale && dimension != metric->series.dimension)
+		return error_set(err, "'%s' is reported both in %s and in %s; print it in one",
+				 metric->name, dimension_name(metric->series.dimension),
+				 dimension_name(dimension));
+	*APPEND(column->cells, column->count) =
+		(struct cell){reading->record, reading->quantity.value * (metric->scale ?: 1),
+			      &reading->evidence};
+	return 0;
+}
+
+static int fill_column(const struct metrics *metrics, struct metric *metric,
+		       const struct launch_report *report, const struct readings *readings,
+		       struct column *column, struct error *err)
+{
+	size_t name = 0;
+	double value = NAN;
+
+	while (name < readings->names.count &&
+	       strcmp(readings->names.items[name], metric->name) != 0)
+		name++;
+	for (size_t i = 0; i < readings->count; i++)
+		if (readings->items[i].name == name &&
+		    take_reading(metrics->step, metric, &readings->items[i], column, err) < 0)
+			return -1;
+	if (metric->reported || (!metric->builtin && metric->event < 0))
+		return 0;
+	if (metric->builtin)
+		value = builtin_value(metric->builtin, report);
+	else if (report->counted)
+		value = (double)report->counts[metric->event] *
+			metrics->events.items[metric->event].scale;
+	*APPEND(column->cells, column->count) = (struct cell){WHOLE_LAUNCH, value, NULL};
+	return 0;
+}
+
+/* The first value that breaks the validation, or else the first of all. */
+static double worst_value(const struct column *column, const struct expectation *validation)
+{
+	for (size_t i = 0; i < column->count; i++)
+		if (!expectation_admits(validation, column->cells[i].value))
+			return column->cells[i].value;
+	return column->count ? column->cells[0].value : NAN;
+}
+
+/* Gives each of `own` cells its value of the validation's metric: the one from the same record, or
+ * from the same place in the output, or else the launch's worst. */
+static void pair_checks(const struct column *own, const struct column *other,
+			const struct expectation *validation, double *checks, size_t stride)
+{
+	double worst = worst_value(other, validation);
+
+	for (size_t i = 0, same = 0; i < own->count; i++) {
+		while (same < other->count && other->cells[same].record < own->cells[i].record)
+			same++;
+		if (same < other->count && other->cells[same].record == own->cells[i].record)
+			checks[i * stride] = other->cells[same].value;
+		else
+			checks[i * stride] =
+				own->count == other->count ? other->cells[i].value : worst;
+	}
+}
+
+static struct region region_of(const struct region_evidence *evidence)
+{
+	if (!evidence)
+		return (struct region){0};
+	return (struct region){evidence->threads, (float)evidence->cpu_s, (float)evidence->delay_s,
+			       (float)evidence->voluntary_switches,
+			       (float)evidence->involuntary_switches};
+}
+
+/* Returns whether any of the new observations is valid. */
+static bool extend_series(const struct metrics *metrics, struct metric *metric, uint32_t launch,
+			  const struct column *columns)
+{
+	const struct column *own = &columns[metric - metrics->items];
+	const struct step *step = metrics->step;
+	size_t width = step->validation_count;
+	bool any_valid = false;
+
+	metric->checks = xrealloc(metric->checks, (metric->series.count + own->count) * width,
+				  sizeof(double));
+	double *checks = metric->checks + metric->series.count * width;
+
+	for (size_t v = 0; v < width; v++)
+		pair_checks(own,
+			    &columns[metrics_find(metrics, step->validations[v].metric) -
+				     metrics->items],
+			    &step->validations[v], checks + v, width);
+	for (size_t i = 0; i < own->count; i++) {
+		const struct cell *cell = &own->cells[i];
+		bool invalid = isnan(cell->value);
+
+		for (size_t v = 0; v < width; v++)
+			invalid |=
+				!expectation_admits(&step->validations[v], checks[i * width + v]);
+		*APPEND(metric->series.items, metric->series.count) = (struct observation){
+			launch, invalid, cell->value, region_of(cell->evidence)};
+		any_valid |= !invalid;
+	}
+	return any_valid;
+}
+
+static bool is_judged(const struct step *step, const struct metric *metric)
+{
+	for (size_t i = 0; i < step->expectation_count; i++)
+		if (strcmp(step->expectations[i].metric, metric->name) == 0)
+			return true;
+	return false;
+}
+
+int metrics_add(struct metrics *metrics, uint32_t launch, const struct launch_report *report,
+		const struct readings *readings, struct error *err)
+{
+	struct column *columns = xcalloc(metrics->count, sizeof(*columns));
+	int rc = 1;
+
+	for (size_t i = 0; i < readings->names.count && metrics->names.count < SUGGESTED_NAME_LIMIT;
+	     i++)
+		if (!strlist_has(&metrics->names, readings->names.items[i]))
+			strlist_add(&metrics->names, readings->names.items[i]);
+	for (size_t i = 0; i < metrics->count && rc >= 0; i++) {
+		if (fill_column(metrics, &metrics->items[i], report, readings, &columns[i], err) <
+		    0)
+			rc = -1;
+		metrics->items[i].seen |= columns[i].count > 0;
+	}
+	for (size_t i = 0; i < metrics->count && rc >= 0; i++) {
+		struct metric *metric = &metrics->items[i];
+
+		if (is_judged(metrics->step, metric) && (metric->seen || !metric->unavailable))
+			rc &= extend_series(metrics, metric, launch, columns);
+	}
+	for (size_t i = 0; i < metrics->count; i++)
+		free(columns[i].cells);
+	free(columns);
+	return rc;
+}

@@ -1,0 +1,51 @@
+/* The process that starts and times a step's launches, and does nothing else.
+ *
+ * It is a fresh copy of lull rather than a fork: a child's max-rss starts from its parent's size,
+ * and its exec has to tear that down on the clock. The worker sends it orders, and reads the
+ * launches' output from files in memory, which never block a writer or wake a reader. */
+#ifndef MEASURE_SUPERVISOR_H
+#define MEASURE_SUPERVISOR_H
+
+#include "judge/series.h"
+#include "measure/launch.h"
+
+#define SUPERVISOR_FLAG "--supervise"
+/* Of one launch's stdout. Past it only the start and the end are kept. */
+#define OUTPUT_LIMIT ((size_t)16 << 20)
+
+enum stream {
+	STREAM_OUTPUT,
+	STREAM_ERROR,
+};
+
+#define SUPERVISOR_INIT                                                                            \
+	{                                                                                          \
+		.socket = -1, .streams = { -1, -1 }                                                \
+	}
+
+/* The worker's end. */
+struct supervisor {
+	pid_t pid;
+	int socket, streams[2];
+};
+
+/* Each of these gives ENDING_EXIT when the supervisor did as told, whatever became of the command;
+ * otherwise a timeout, an interruption, or ENDING_ERROR with err set. */
+enum ending supervisor_start(struct supervisor *supervisor, const struct shell *shell,
+			     const char *command, const char *baseline, struct error *err);
+enum ending supervisor_launch(struct supervisor *supervisor, const struct launch_order *order,
+			      int64_t deadline_ns, struct launch_report *report, struct error *err);
+enum ending supervisor_probe(struct supervisor *supervisor, const struct launch_order *order,
+			     int64_t deadline_ns, enum clock_use *use, struct error *err);
+
+/* The last launch's whole stdout. Fails past OUTPUT_LIMIT. */
+int supervisor_output(const struct supervisor *supervisor, struct buf *out, struct error *err);
+/* The start and the end of one of its streams, as text. */
+void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out);
+
+void supervisor_stop(struct supervisor *supervisor);
+
+/* The other end: all of `lull --supervise`. */
+int supervisor_main(void);
+
+#endif

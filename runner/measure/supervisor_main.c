@@ -1,0 +1,105 @@
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/tree.h"
+#include "measure/clock_probe.h"
+#include "measure/supervisor_wire.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+struct service {
+	char *strings;
+	struct shell shell;
+	struct program *programs[2]; /* the command, and its baseline */
+	struct launcher launcher;
+};
+
+/* With autogroups, CPUs are shared between sessions first and by nice value within each. A session
+ * of its own therefore helps even without privileges. */
+static void raise_priority(void)
+{
+	int nice = task_best_nice();
+
+	setsid();
+	setpriority(PRIO_PROCESS, 0, nice);
+	int group = nice < 0 ? open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC) : -1;
+
+	if (group >= 0)
+		dprintf(group, "%d", nice);
+	fd_close(&group);
+}
+
+static const char *next_string(const char **at)
+{
+	const char *string = *at;
+
+	*at += strlen(string) + 1;
+	return string;
+}
+
+static int set_up(struct service *service, struct error *err)
+{
+	struct wire_setup setup;
+
+	if (fd_read_exactly(WIRE_SOCKET, &setup, sizeof(setup)) < 0)
+		return error_errno(err, "cannot read the step");
+	const char *at = service->strings = xcalloc(setup.length + 1, 1);
+
+	if (fd_read_exactly(WIRE_SOCKET, service->strings, setup.length) < 0)
+		return error_errno(err, "cannot read the step");
+	service->shell = (struct shell){.cwd = xstrdup(next_string(&at)),
+					.pipefail = setup.pipefail,
+					.external = setup.external,
+					.deadline_ns = NO_DEADLINE};
+	const char *command = next_string(&at), *baseline = next_string(&at);
+
+	service->shell.tmp_base = next_string(&at);
+	while (at < service->strings + setup.length)
+		strlist_add(&service->shell.env, next_string(&at));
+	if (!(service->programs[0] = program_prepare(&service->shell, command, err)))
+		return -1;
+	if (*baseline && !(service->programs[1] = program_prepare(&service->shell, baseline, err)))
+		return error_wrap(err, "the baseline");
+	return launcher_init(&service->launcher, WIRE_OUTPUT, WIRE_ERROR, err);
+}
+
+static void serve(struct service *service, const struct wire_request *request,
+		  struct wire_reply *reply)
+{
+	const struct program *program = service->programs[request->order.baseline];
+
+	if (request->probe)
+		reply->clock_use = clock_probe(&service->launcher, program);
+	else
+		launch_run(&service->launcher, program, &request->order, &reply->report);
+}
+
+int supervisor_main(void)
+{
+	struct service service = {0};
+	struct wire_reply reply = {0};
+	struct wire_request request;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, "lull");
+	for (int fd = WIRE_SOCKET; fd <= WIRE_ERROR; fd++)
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
+	tree_adopt_orphans();
+	raise_priority();
+	reply.failed = set_up(&service, &reply.report.note) < 0;
+	while (fd_write_all(WIRE_SOCKET, &reply, sizeof(reply)) == 0 && !reply.failed &&
+	       fd_read_exactly(WIRE_SOCKET, &request, sizeof(request)) == 0)
+		serve(&service, &request, &reply);
+	for (size_t i = 0; i < COUNT_OF(service.programs); i++)
+		if (service.programs[i])
+			program_free(service.programs[i]);
+	shell_clear(&service.shell);
+	free(service.strings);
+	return reply.failed;
+}

@@ -1,0 +1,32 @@
+/* What passes between a worker and its supervisor, which are the same build of lull. */
+#ifndef MEASURE_SUPERVISOR_WIRE_H
+#define MEASURE_SUPERVISOR_WIRE_H
+
+#include "measure/supervisor.h"
+
+/* The supervisor's descriptors. */
+enum {
+	WIRE_SOCKET = 3,
+	WIRE_OUTPUT,
+	WIRE_ERROR,
+};
+
+/* Sent first, then `length` bytes of NUL-terminated strings: the folder, the command, the baseline
+ * (empty for none), the stem for scripts and the environment. Answered by a reply. */
+struct wire_setup {
+	bool pipefail, external;
+	size_t length;
+};
+
+struct wire_request {
+	bool probe;
+	struct launch_order order;
+};
+
+struct wire_reply {
+	bool failed; /* the report's note says why */
+	enum clock_use clock_use;
+	struct launch_report report;
+};
+
+#endif

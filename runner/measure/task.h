@@ -1,0 +1,33 @@
+/* What /proc tells about one thread, and the scheduling settings that need no privilege. */
+#ifndef MEASURE_TASK_H
+#define MEASURE_TASK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Totals since the thread began; a wait is added when it ends. Readable from a zombie. */
+struct task_times {
+	int64_t run_ns, delay_ns;
+};
+
+/* False, with both zero, when the thread is gone or the kernel keeps no such record. */
+bool task_read_times(pid_t thread, struct task_times *times);
+
+/* R for running or waiting to run, S for asleep, and so on; 0 when it is gone. */
+char task_state(pid_t thread);
+
+/* Whether the passing of time could end a system call, and whether a stopped thread is in one. */
+bool call_awaits_time(long call, uint64_t fourth_argument);
+bool task_awaits_time(pid_t thread);
+
+/* Asks for time slices of this length, or of the default with 0. Since Linux 6.12 a thread with
+ * shorter slices than the others gets the CPU as soon as it wakes, but no larger share of it. */
+void task_set_slice(pid_t thread, int64_t slice_ns);
+
+void task_pin(pid_t thread, int cpu);
+
+/* The lowest nice value that this process may take. */
+int task_best_nice(void);
+
+#endif

@@ -1,0 +1,104 @@
+#include "measure/witness.h"
+
+#include "base/clock.h"
+#include "judge/stats.h"
+
+#include <math.h>
+#include <sys/mman.h>
+
+/* Every x86-64 core with SMT does 3 additions a cycle or more, and a multiplication takes 3. */
+#define LEAST_WIDTH 8.7
+
+enum {
+	BURSTS = 3,
+	PASSES = 64,
+	ADDITIONS = 96 * PASSES * 2,
+	MULTIPLICATIONS = 16 * PASSES,
+	MEMORY_BYTES = 4 << 20,
+	CACHE_LINE = 64,
+};
+
+#ifdef __x86_64__
+static void multiply(void)
+{
+	uint64_t product = 3, passes = PASSES;
+
+	__asm__ volatile(".p2align 6\n1:.rept 16\nimul %0,%0\n.endr\ndec %1\njnz 1b"
+			 : "+r"(product), "+r"(passes)::"cc");
+}
+
+static void add(void)
+{
+	uint64_t sums[6] = {0}, term = 3, passes = 2 * PASSES;
+
+	__asm__ volatile(".p2align 6\n1:.rept 16\nadd %7,%0\nadd %7,%1\nadd %7,%2\nadd %7,%3\n"
+			 "add %7,%4\nadd %7,%5\n.endr\ndec %6\njnz 1b"
+			 : "+&r"(sums[0]), "+&r"(sums[1]), "+&r"(sums[2]), "+&r"(sums[3]),
+			   "+&r"(sums[4]), "+&r"(sums[5]), "+&r"(passes)
+			 : "r"(term)
+			 : "cc");
+}
+
+double witness_width(struct witness *witness)
+{
+	double chain_ns = INFINITY, wide_ns[BURSTS];
+
+	add();
+	for (int i = 0; i < BURSTS; i++) {
+		int64_t start = clock_now_ns();
+
+		multiply();
+		int64_t middle = clock_now_ns();
+
+		add();
+		wide_ns[i] = (double)(clock_now_ns() - middle);
+		chain_ns = fmin(chain_ns, (double)(middle - start));
+	}
+	stats_sort(wide_ns, BURSTS);
+	if (!(chain_ns > 0 && wide_ns[0] > 0))
+		return NAN;
+	double width = (ADDITIONS / wide_ns[BURSTS / 2]) / (MULTIPLICATIONS / chain_ns);
+
+	witness->best_width = fmax(witness->best_width, width);
+	return width;
+}
+#else
+double witness_width(struct witness *witness)
+{
+	(void)witness;
+	return NAN;
+}
+#endif
+
+double witness_core_share(const struct witness *witness, double width)
+{
+	return width / fmax(witness->best_width, LEAST_WIDTH);
+}
+
+static double read_memory_ns(const volatile unsigned char *memory)
+{
+	int64_t start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	for (size_t at = 0; at < MEMORY_BYTES; at += CACHE_LINE)
+		(void)memory[at];
+	return (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start);
+}
+
+double witness_cache_share(struct witness *witness)
+{
+	if (!witness->memory) {
+		void *memory = mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+		if (memory == MAP_FAILED)
+			return NAN;
+		/* Or it would count towards every measured program's max-rss. */
+		madvise(memory, MEMORY_BYTES, MADV_DONTFORK);
+		witness->memory = memory;
+	}
+	read_memory_ns(witness->memory);
+	double warm_ns = read_memory_ns(witness->memory);
+
+	clock_sleep_ns(4 * NS_PER_MS);
+	return fmin(warm_ns / read_memory_ns(witness->memory), 1);
+}
