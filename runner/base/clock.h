@@ -3,6 +3,7 @@
 #define BASE_CLOCK_H
 
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 #define NS_PER_US INT64_C(1000)
@@ -26,6 +27,11 @@ static inline int64_t clock_now_ns(void)
 static inline double seconds_of(int64_t ns)
 {
 	return (double)ns / 1e9;
+}
+
+static inline int64_t timeval_ns(struct timeval time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
 }
 
 static inline struct timespec timespec_of(int64_t ns)

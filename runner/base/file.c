@@ -1,6 +1,6 @@
 #include "base/file.h"
 
-#include "base/clock.h"
+#include "base/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,42 +84,15 @@ bool file_peek(const char *path, char *text, size_t size)
 	return got >= 0;
 }
 
-/* Writes and closes fd, which may be a failed open. */
-static int write_and_close(int fd, const void *bytes, size_t length)
-{
-	if (fd < 0)
-		return -1;
-	int written = fd_write_all(fd, bytes, length);
-
-	return close(fd) < 0 ? -1 : written;
-}
-
 int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
 {
-	struct stat status;
+	struct draft draft;
 
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-		if (write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, length) < 0)
-			return error_errno(err, "cannot write %s", path);
-		return 0;
-	}
-
-	char *resolved = realpath(path, NULL); /* so that a symbolic link stays one */
-	const char *target = resolved ? resolved : path;
-	char *folder = path_folder(target);
-	char *draft = xasprintf("%s/.lull-%d-%llx", folder, getpid(), (long long)clock_now_ns());
-	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	int rc = 0;
-
-	if (write_and_close(fd, bytes, length) < 0 || rename(draft, target) < 0) {
-		rc = error_errno(err, "cannot write %s", path);
-		if (fd >= 0)
-			unlink(draft);
-	}
-	free(draft);
-	free(folder);
-	free(resolved);
-	return rc;
+	if (draft_open(&draft, path, DRAFT_REPLACE, err) < 0)
+		return -1;
+	if (length)
+		fwrite(bytes, 1, length, draft.file);
+	return draft_commit(&draft, err);
 }
 
 int folder_create(const char *path, struct error *err)

@@ -39,6 +39,13 @@ int unit_parse(const char *name, struct quantity *unit, struct error *err)
 			 name);
 }
 
+struct quantity quantity_of(double number, struct quantity unit)
+{
+	/* Dividing by the exact reciprocal makes 10ms and 10000us the same double. */
+	unit.value = unit.value < 1 ? number / round(1 / unit.value) : number * unit.value;
+	return unit;
+}
+
 int quantity_parse(const char *text, struct quantity *out, struct error *err)
 {
 	char *end;
@@ -61,8 +68,7 @@ int quantity_parse(const char *text, struct quantity *out, struct error *err)
 	free(name);
 	if (rc < 0)
 		return -1;
-	/* Dividing by the exact reciprocal makes 10ms and 10000us the same double. */
-	out->value = out->value < 1 ? number / round(1 / out->value) : number * out->value;
+	*out = quantity_of(number, *out);
 	if (!(fabs(out->value) < 1e30))
 		return error_set(err, "'%.40s' is too large", text);
 	return 0;

@@ -26,6 +26,9 @@ struct quantity_text {
 /* Sets *unit to one of the named unit, in base units. The empty name is a count of 1. */
 int unit_parse(const char *name, struct quantity *unit, struct error *err);
 
+/* So many of a unit. */
+struct quantity quantity_of(double number, struct quantity unit);
+
 /* Reads text that is nothing but a finite decimal number and an optional unit: "1.5 ms". */
 int quantity_parse(const char *text, struct quantity *out, struct error *err);
 

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define DISTURBED_FRACTION 0.02
-/* The resolution of /proc/stat, from which foreign use of a CPU is known. */
-#define TICK_S 0.010
 /* Witness readings above these are taken as a core and a cache that nobody shares. */
 #define OWN_CORE_SHARE 0.93
 #define OWN_CACHE_SHARE 0.5

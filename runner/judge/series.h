@@ -4,6 +4,11 @@
 
 #include "judge/finding.h"
 
+/* Losing less than this part of its time does not count as being disturbed. */
+#define DISTURBED_FRACTION 0.02
+/* The resolution of /proc/stat, from which foreign use of a CPU is known. */
+#define TICK_S 0.010
+
 /* How interference acts on a metric. */
 enum metric_kind {
 	METRIC_WALL,     /* the launch's own wall time */

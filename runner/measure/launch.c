@@ -134,14 +134,9 @@ static void await_end(const struct launcher *launcher, struct watch *watch, stru
 	watch_end(watch, end->at_ns);
 }
 
-static double seconds_in(struct timeval time)
-{
-	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 static double cpu_s_of(const struct rusage *usage)
 {
-	return seconds_in(usage->ru_utime) + seconds_in(usage->ru_stime);
+	return seconds_of(timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime));
 }
 
 static double children_cpu_s(void)
@@ -176,7 +171,7 @@ static void reap(pid_t child, const struct child_start *start, const struct chil
 	/* The last switch, away from the dead process, is no sleep. */
 	launch->voluntary_switches = (double)MAX(usage.ru_nvcsw - start->usage.ru_nvcsw - 1, 0);
 	launch->involuntary_switches = (double)(usage.ru_nivcsw - start->usage.ru_nivcsw);
-	report->user_s = launch->cpu_s * seconds_in(usage.ru_utime) / fmax(cpu_s_of(&usage), 1e-9);
+	report->user_s = launch->cpu_s * seconds_of(timeval_ns(usage.ru_utime)) / fmax(cpu_s_of(&usage), 1e-9);
 	report->sys_s = launch->cpu_s - report->user_s;
 	report->max_rss_bytes = (double)usage.ru_maxrss * 1024;
 	report->minor_faults = (double)(usage.ru_minflt - start->usage.ru_minflt);
@@ -186,8 +181,7 @@ static void reap(pid_t child, const struct child_start *start, const struct chil
 static bool read_mark(struct machine_mark *mark, const cpu_set_t *cpus)
 {
 	mark->cpus = *cpus;
-	mark->own_cpu_ns =
-		(int64_t)(children_cpu_s() * 1e9) + clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+	mark->own_cpu_ns = machine_own_cpu_ns();
 	mark->at_ns = clock_now_ns();
 	return machine_cpu_total(cpus, &mark->times);
 }

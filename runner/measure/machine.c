@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The columns of a "cpuN" line in /proc/stat. */
@@ -69,6 +70,15 @@ bool machine_cpu_total(const cpu_set_t *cpus, struct cpu_times *total)
 		total->steal_ns += times[cpu].steal_ns;
 	}
 	return found;
+}
+
+int64_t machine_own_cpu_ns(void)
+{
+	struct rusage children;
+
+	getrusage(RUSAGE_CHILDREN, &children);
+	return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) + timeval_ns(children.ru_utime) +
+	       timeval_ns(children.ru_stime);
 }
 
 /* The integer after the first `label` in a small file, or -1. */

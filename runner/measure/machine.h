@@ -19,6 +19,9 @@ bool machine_cpu_times(struct cpu_times *times, unsigned count);
 /* The same, summed over a set. */
 bool machine_cpu_total(const cpu_set_t *cpus, struct cpu_times *total);
 
+/* The CPU time so far of this process and of the children that it has reaped. */
+int64_t machine_own_cpu_ns(void);
+
 /* The time so far in which some task waited for a CPU (PSI), or -1. */
 int64_t machine_pressure_ns(void);
 

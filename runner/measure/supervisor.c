@@ -3,6 +3,7 @@
 #include "exec/interrupt.h"
 #include "measure/supervisor_wire.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

@@ -1,0 +1,208 @@
+#include "measure/sampler.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* A program that needs less than this part of its CPU time after a stall was spinning. */
+#define STALLED_CPU_PART 0.65
+
+static int note_ending(struct sampler *sampler, enum ending ending)
+{
+	sampler->failure.ending = ending;
+	sampler->failure.line = sampler->step->line;
+	return ending == ENDING_EXIT ? 0 : -1;
+}
+
+int sampler_open(struct sampler *sampler, const char *command)
+{
+	struct shell shell = *sampler->shell;
+
+	shell.env = (struct strlist){0};
+	strlist_add_all(&shell.env, &sampler->shell->env);
+	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
+	metrics_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &shell.env);
+	sampler->order.events = sampler->metrics.events;
+	enum ending ending = supervisor_start(&sampler->supervisor, &shell, command,
+					      sampler->step->baseline, &sampler->failure.note);
+
+	strlist_clear(&shell.env);
+	return note_ending(sampler, ending);
+}
+
+void sampler_move(struct sampler *sampler, const cpu_set_t *cpus)
+{
+	sampler->order.cpus = *cpus;
+	/* Each kind of core has its own encodings. */
+	for (size_t i = 0; i < sampler->metrics.count; i++) {
+		const struct metric *metric = &sampler->metrics.items[i];
+
+		if (metric->event >= 0)
+			event_encode(metric->name, cpus, &sampler->order.events.items[metric->event]);
+	}
+}
+
+static void log_stream(const struct sampler *sampler, enum stream stream)
+{
+	struct buf text = {0};
+
+	supervisor_excerpt(&sampler->supervisor, stream, &text);
+	if (text.length)
+		buf_printf(sampler->shell->log, "# its %s:\n%s%s",
+			   stream == STREAM_OUTPUT ? "stdout" : "stderr", text.data,
+			   text.data[text.length - 1] == '\n' ? "" : "\n");
+	buf_clear(&text);
+}
+
+static int log_failure(const struct sampler *sampler)
+{
+	log_stream(sampler, STREAM_OUTPUT);
+	log_stream(sampler, STREAM_ERROR);
+	return -1;
+}
+
+static int start(struct sampler *sampler, const struct launch_order *order,
+		 struct launch_report *report)
+{
+	struct outcome *failure = &sampler->failure;
+	const char *what = order->baseline ? "the baseline" : "the measured command";
+
+	if (note_ending(sampler, supervisor_launch(&sampler->supervisor, order,
+						   sampler->shell->deadline_ns, report,
+						   &failure->note)) < 0)
+		return log_failure(sampler);
+	if (report->survivor[0] && !sampler->survivor)
+		sampler->survivor = xasprintf("killed %s, which outlived %s", report->survivor, what);
+	if (!report->status)
+		return 0;
+	if (WIFSIGNALED(report->status)) {
+		failure->ending = ENDING_SIGNAL;
+		failure->status = WTERMSIG(report->status);
+		error_format(&failure->note, "%s was killed by signal %d (%s)",
+			     sampler->step->snippet ? "the snippet" : what, failure->status,
+			     strsignal(failure->status));
+	} else {
+		failure->status = WEXITSTATUS(report->status);
+		error_format(&failure->note, "%s exited with status %d", what, failure->status);
+	}
+	return log_failure(sampler);
+}
+
+int sampler_warm_up(struct sampler *sampler, bool baseline)
+{
+	struct launch_order order = {.baseline = baseline, .cpus = sampler->order.cpus};
+	struct launch_report report;
+
+	return start(sampler, &order, &report);
+}
+
+static int read_output(struct sampler *sampler, struct readings *readings, struct error *err)
+{
+	struct buf output = {0};
+	int rc = supervisor_output(&sampler->supervisor, &output, err);
+
+	if (rc == 0)
+		rc = readings_parse(readings, &sampler->step->source, buf_text(&output),
+				    output.length, err);
+	buf_clear(&output);
+	if (rc < 0)
+		return sampler->metrics.wants_output ? -1 : 0;
+	for (size_t i = 0; i < readings->count; i++)
+		sampler->records += !i || readings->items[i].record != readings->items[i - 1].record;
+	sampler->measurement->broken_records += readings->broken;
+	if (readings->first_broken && !sampler->first_broken)
+		sampler->first_broken = xstrdup(readings->first_broken);
+	return 0;
+}
+
+enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
+{
+	struct measurement *measurement = sampler->measurement;
+	struct error *err = &sampler->failure.note;
+	struct readings readings = {0};
+	struct launch_report report;
+
+	sampler->order.baseline = baseline;
+	if (start(sampler, &sampler->order, &report) < 0)
+		return TAKEN_FAILED;
+	if (!report.started)
+		return TAKEN_NOTHING;
+	report.launch.round = round;
+	report.launch.start_s = seconds_of(report.start_ns - sampler->epoch_ns);
+	*APPEND(measurement->launches, measurement->launch_count) = report.launch;
+	sampler->max_rss_bytes = fmax(sampler->max_rss_bytes, report.max_rss_bytes);
+	if (sampler->order.events.count && !report.counted && !sampler->lost_counts)
+		sampler->lost_counts = xstrdup(report.note.text);
+
+	int valid = read_output(sampler, &readings, err);
+
+	if (valid == 0)
+		valid = metrics_add(&sampler->metrics, measurement->launch_count - 1, &report,
+				    &readings, err);
+	readings_clear(&readings);
+	if (valid >= 0)
+		return valid ? TAKEN_VALID : TAKEN_INVALID;
+	note_ending(sampler, ENDING_ERROR);
+	log_failure(sampler);
+	return TAKEN_FAILED;
+}
+
+/* The processor's own clock can be read without the kernel's help, which the trace cannot see. */
+static int probe_by_stalling(struct sampler *sampler, struct launch_order *order,
+			     enum clock_use *use)
+{
+	const struct measurement *measurement = sampler->measurement;
+	double least_cpu_s = INFINITY, least_wall_s = INFINITY;
+	struct launch_report report;
+
+	for (size_t i = 0; i < measurement->launch_count; i++) {
+		const struct launch *launch = &measurement->launches[i];
+
+		if (launch->baseline == order->baseline) {
+			least_cpu_s = fmin(least_cpu_s, launch->cpu_s);
+			least_wall_s = fmin(least_wall_s, launch->wall_s);
+		}
+	}
+	order->watch = WATCH_STALL;
+	order->stall_ns = (int64_t)(fmin(least_wall_s, 10) * 1e9);
+	if (note_ending(sampler, supervisor_launch(&sampler->supervisor, order,
+						   sampler->shell->deadline_ns, &report,
+						   &sampler->failure.note)) < 0)
+		return -1;
+	/* Nor can a program that does not survive being stopped be paced. */
+	if (report.status || report.launch.cpu_s < STALLED_CPU_PART * least_cpu_s)
+		*use = CLOCK_USE_DEADLINE;
+	return 0;
+}
+
+int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *use)
+{
+	struct launch_order order = {.baseline = baseline, .cpus = sampler->order.cpus};
+
+	if (note_ending(sampler, supervisor_probe(&sampler->supervisor, &order,
+						  sampler->shell->deadline_ns, use,
+						  &sampler->failure.note)) < 0)
+		return -1;
+	return *use == CLOCK_USE_NONE ? probe_by_stalling(sampler, &order, use) : 0;
+}
+
+bool sampler_is_full(const struct sampler *sampler)
+{
+	size_t samples = 0;
+
+	for (size_t i = 0; i < sampler->metrics.count; i++)
+		samples += sampler->metrics.items[i].series.count;
+	return samples >= SAMPLE_LIMIT;
+}
+
+void sampler_close(struct sampler *sampler)
+{
+	supervisor_stop(&sampler->supervisor);
+	metrics_clear(&sampler->metrics);
+	free(sampler->first_broken);
+	free(sampler->lost_counts);
+	free(sampler->survivor);
+}

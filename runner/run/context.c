@@ -1,0 +1,90 @@
+#include "run/context.h"
+
+#include "base/clock.h"
+#include "schedule/cpus.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int context_conclude(struct context *context, enum code code, unsigned line, const char *format, ...)
+{
+	struct result *result = context->result;
+	struct error reason;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(reason.text, sizeof(reason.text), format, args);
+	va_end(args);
+	if (line && context->source)
+		error_prefix(&reason, "%s:%u", context->source, line);
+	free(result->reason);
+	result->reason = xstrdup(reason.text);
+	result->code = code;
+	return -1;
+}
+
+static int conclude_stopped(struct context *context)
+{
+	return context_conclude(context, CODE_SKIPPED, 0, "the run was stopped");
+}
+
+int context_conclude_outcome(struct context *context, const struct outcome *outcome)
+{
+	if (outcome->ending == ENDING_INTERRUPTED)
+		return conclude_stopped(context);
+	if (outcome->ending == ENDING_TIMEOUT)
+		return context_conclude(context, CODE_TIMEOUT, outcome->line,
+					"reached the timeout of %g seconds",
+					context->test->config->timeout_s);
+	return context_conclude(context,
+				outcome->ending == ENDING_ERROR ? CODE_UNRESOLVED : CODE_FAIL,
+				outcome->line, "%s", outcome->note.text);
+}
+
+void context_warn(struct context *context, const char *warning)
+{
+	if (!strlist_has(&context->result->warnings, warning))
+		strlist_add(&context->result->warnings, warning);
+}
+
+static double run_time_s(const struct context *context)
+{
+	return seconds_of(clock_now_ns() - context->options->epoch_ns);
+}
+
+static void end_span(struct context *context)
+{
+	if (context->holds_cpus)
+		context->result->spans[context->result->span_count - 1].end_s = run_time_s(context);
+	context->holds_cpus = false;
+}
+
+int context_reserve(struct context *context, const struct need *need)
+{
+	struct result *result = context->result;
+	int64_t asked_ns = clock_now_ns();
+
+	end_span(context);
+	enum reply reply = broker_reserve(context->broker, need, &context->grant);
+
+	if (reply == REPLY_STOPPED)
+		return conclude_stopped(context);
+	if (reply == REPLY_TOO_FEW)
+		return context_conclude(context, CODE_UNSUPPORTED, 0,
+					"needs %u cores of one kind, and this machine offers %u",
+					need->cpus, broker_core_count(context->broker));
+	if (context->shell.deadline_ns != NO_DEADLINE)
+		context->shell.deadline_ns += clock_now_ns() - asked_ns;
+	context->holds_cpus = true;
+	*APPEND(result->spans, result->span_count) =
+		(struct span){.start_s = run_time_s(context), .cpus = cpus_text(&context->grant.cpus)};
+	return 0;
+}
+
+void context_release(struct context *context)
+{
+	if (context->holds_cpus)
+		broker_release(context->broker);
+	end_span(context);
+}

@@ -1,0 +1,34 @@
+/* What the parts of one test's run share. */
+#ifndef RUN_CONTEXT_H
+#define RUN_CONTEXT_H
+
+#include "exec/shell.h"
+#include "run/test.h"
+
+struct context {
+	const struct test *test;
+	const struct test_options *options;
+	const struct plan *plan;
+	struct broker *broker;
+	struct result *result;
+	const char *source; /* the test's file; NULL for `lull measure` */
+	struct shell shell;
+	bool holds_cpus;
+	struct grant grant;
+};
+
+/* Sets the result's code and reason; a line above 0 is named before the reason. Returns -1. */
+PRINTF_LIKE(4)
+int context_conclude(struct context *context, enum code code, unsigned line, const char *format, ...);
+
+/* The same for a command that did not succeed. */
+int context_conclude_outcome(struct context *context, const struct outcome *outcome);
+
+/* Adds a warning, once. */
+void context_warn(struct context *context, const char *warning);
+
+/* Reserves CPUs, off the test's clock. Returns -1, having concluded, when there are none. */
+int context_reserve(struct context *context, const struct need *need);
+void context_release(struct context *context);
+
+#endif

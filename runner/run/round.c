@@ -1,0 +1,276 @@
+#include "run/round.h"
+
+#include "base/clock.h"
+#include "judge/bracket.h"
+
+#include <math.h>
+
+#define ROUND_BUDGET_NS (4 * NS_PER_S)
+/* For one launch, when waiting for cores that nobody shares. */
+#define AWAIT_CORE_NS (300 * NS_PER_MS)
+/* From this part of the time lost to others, hidden waits are worth a closer look. */
+#define NOTABLE_DISTURBANCE 0.03
+
+/* A metric that so many launches have not shown will not appear. */
+enum {
+	LAUNCHES_TO_APPEAR = 3
+};
+
+struct round {
+	unsigned number, valid, invalid, turns;
+	int64_t until_ns;
+	size_t records_before, broken_before;
+};
+
+struct evidence round_evidence(const struct rounds *rounds, unsigned round)
+{
+	const struct measurement *measurement = rounds->sampler.measurement;
+
+	return (struct evidence){.launches = measurement->launches,
+				 .launch_count = measurement->launch_count,
+				 .round = round,
+				 .clock_use = {rounds->clock_use[0], rounds->clock_use[1]},
+				 .no_correction = rounds->no_correction};
+}
+
+struct verdict round_judge(const struct rounds *rounds, const struct trial *trial, unsigned round,
+			   struct finding *finding)
+{
+	struct question question = {rounds->sampler.step, trial->expectation,
+				    &trial->metric->series, trial->broken_records};
+	struct evidence evidence = round_evidence(rounds, round);
+
+	return verdict_reach(finding, &question, &evidence);
+}
+
+bool round_has_time(const struct rounds *rounds, unsigned launches)
+{
+	const struct sampler *sampler = &rounds->sampler;
+	const struct measurement *measurement = sampler->measurement;
+	double slowest_s = 0;
+
+	for (size_t i = measurement->launch_count; i-- && i + 20 > measurement->launch_count;)
+		slowest_s = fmax(slowest_s, measurement->launches[i].wall_s);
+	return seconds_of(sampler->shell->deadline_ns - clock_now_ns()) >
+	       0.5 + 2 * slowest_s * (launches + 1) * (sampler->step->baseline ? 2 : 1);
+}
+
+/* One launch, or a pair with the baseline in the order AB BA AB..., so that neither always leads. */
+static enum taken take_turn(struct sampler *sampler, struct round *round)
+{
+	bool baseline_first = sampler->step->baseline && round->turns % 2;
+	enum taken taken = sampler_take(sampler, round->number, baseline_first);
+
+	if (taken < TAKEN_INVALID)
+		return taken;
+	round->turns++;
+	if (!sampler->step->baseline)
+		return taken;
+	enum taken second = sampler_take(sampler, round->number, !baseline_first);
+
+	return second < taken ? second : taken;
+}
+
+static bool may_go_on(const struct rounds *rounds, const struct round *round)
+{
+	if (round->valid < rounds->sampler.step->repeat_min)
+		return true;
+	return clock_now_ns() < round->until_ns && round_has_time(rounds, 1) &&
+	       !sampler_is_full(&rounds->sampler);
+}
+
+/* Whether some line cannot be judged at all, so that more launches would be wasted. */
+static bool is_futile(const struct rounds *rounds, const struct round *round)
+{
+	const struct sampler *sampler = &rounds->sampler;
+	size_t countable = 0;
+
+	for (size_t i = 0; i < sampler->metrics.count; i++) {
+		const struct metric *metric = &sampler->metrics.items[i];
+
+		if (!metric->seen && !metric->unavailable)
+			return round->turns >= LAUNCHES_TO_APPEAR && !sampler->measurement->broken_records;
+		countable += metric->series.count > 0;
+	}
+	return round->turns && !countable;
+}
+
+/* Returns 1 on reaching `look` valid launches, and 0 when the round has to end before that. */
+static int sample_until(struct rounds *rounds, struct round *round, unsigned look)
+{
+	struct sampler *sampler = &rounds->sampler;
+
+	while (round->valid < look) {
+		if (!may_go_on(rounds, round) || round->invalid > look || is_futile(rounds, round))
+			return 0;
+		if (clock_now_ns() >= round->until_ns || !round_has_time(rounds, look))
+			sampler->order.await_core_ns = 0;
+		enum taken taken = take_turn(sampler, round);
+
+		if (taken == TAKEN_FAILED)
+			return -1;
+		round->valid += taken == TAKEN_VALID;
+		round->invalid += taken == TAKEN_INVALID;
+	}
+	return 1;
+}
+
+/* Returns whether the round has served its purpose. */
+static bool judge_open_trials(struct rounds *rounds, const struct round *round)
+{
+	const struct sampler *sampler = &rounds->sampler;
+	size_t broken = sampler->measurement->broken_records - round->broken_before;
+	size_t records = sampler->records - round->records_before;
+	bool all_settled = true, one_failed = false;
+
+	for (size_t i = 0; i < sampler->step->expectation_count; i++) {
+		struct trial *trial = &rounds->trials[i];
+		const struct series *series = &trial->metric->series;
+		struct finding finding;
+		size_t own = 0;
+
+		if (!trial->open || (trial->metric->unavailable && !trial->metric->seen))
+			continue;
+		for (size_t j = 0; j < series->count; j++)
+			own += sampler->measurement->launches[series->items[j].launch].round ==
+			       round->number;
+		/* A broken record has no name, so each reported metric bears its share. */
+		if (trial->metric->reported || !trial->metric->seen)
+			trial->broken_records = records ? broken * own / records : broken;
+		trial->verdict = round_judge(rounds, trial, round->number, &finding);
+		trial->code = finding.code;
+		finding_clear(&finding);
+		all_settled &= trial->verdict.settled;
+		one_failed |= trial->verdict.settled && trial->code == CODE_FAIL;
+	}
+	return all_settled || one_failed;
+}
+
+static bool any_trial(const struct rounds *rounds, enum doubt doubt, bool reported_too)
+{
+	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
+		const struct trial *trial = &rounds->trials[i];
+
+		if (trial->open && trial->verdict.doubt == doubt &&
+		    (reported_too || !trial->metric->reported))
+			return true;
+	}
+	return false;
+}
+
+/* Asks, once, whether waiting may be subtracted. Returns 1 when there is a new answer. */
+static int probe_clock(struct rounds *rounds)
+{
+	if (rounds->clock_use[0] != CLOCK_USE_UNKNOWN || rounds->no_correction ||
+	    !round_has_time(rounds, 10) ||
+	    !(any_trial(rounds, DOUBT_INTERFERENCE, true) || any_trial(rounds, DOUBT_SHARED_CORE, true)))
+		return 0;
+	for (int baseline = 0; baseline <= !!rounds->sampler.step->baseline; baseline++)
+		if (sampler_probe_clock(&rounds->sampler, baseline, &rounds->clock_use[baseline]) < 0)
+			return -1;
+	return 1;
+}
+
+/* Whether nothing that is judged was timed by the program itself, whose clock pacing would fool. */
+static bool may_pace(const struct rounds *rounds)
+{
+	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
+		const struct trial *trial = &rounds->trials[i];
+
+		if (trial->open && (trial->metric->reported || trial->metric->series.kind == METRIC_SWITCHES))
+			return false;
+	}
+	return rounds->clock_use[0] == CLOCK_USE_NONE && rounds->clock_use[1] != CLOCK_USE_DEADLINE;
+}
+
+/* The kind of look that could clear up what the round is in doubt about. */
+static enum watch_mode choose_watch(const struct rounds *rounds, const struct round *round)
+{
+	const struct sampler *sampler = &rounds->sampler;
+	struct evidence evidence = round_evidence(rounds, round->number);
+	const struct launch *last = &evidence.launches[evidence.launch_count - 1];
+	bool shared = any_trial(rounds, DOUBT_SHARED_CORE, true);
+	bool hidden = (shared || any_trial(rounds, DOUBT_INTERFERENCE, true)) &&
+		      last->several_tasks && bracket_disturbance(&evidence) > NOTABLE_DISTURBANCE;
+
+	/* Looks are switches themselves, and leave a delay that only a correction takes out. */
+	for (size_t i = 0; i < sampler->metrics.count; i++)
+		if (sampler->metrics.items[i].series.kind == METRIC_SWITCHES)
+			return WATCH_NONE;
+	if (rounds->no_correction || rounds->clock_use[0] == CLOCK_USE_UNKNOWN)
+		return WATCH_NONE;
+	if (hidden && last->cpus > 1 && may_pace(rounds))
+		return WATCH_PACE;
+	return shared || (hidden && last->cpus == 1) ? WATCH_LOOK : WATCH_NONE;
+}
+
+static struct round start_round(struct sampler *sampler)
+{
+	return (struct round){.number = ++sampler->measurement->rounds,
+			      .until_ns = clock_now_ns() + ROUND_BUDGET_NS,
+			      .records_before = sampler->records,
+			      .broken_before = sampler->measurement->broken_records};
+}
+
+static int warm_up(struct sampler *sampler)
+{
+	for (unsigned i = 0; i < sampler->step->warmup; i++)
+		for (int baseline = 0; baseline <= !!sampler->step->baseline; baseline++)
+			if (sampler_warm_up(sampler, baseline) < 0)
+				return -1;
+	return 0;
+}
+
+/* Samples and judges up to the next look. Returns 1 to go on, and 0 when the round is over. */
+static int advance(struct rounds *rounds, struct round *round, unsigned *look)
+{
+	struct sampler *sampler = &rounds->sampler;
+
+	*look = standing_next_look(sampler->step, *look);
+	int reached = sample_until(rounds, round, *look);
+
+	if (reached < 0)
+		return -1;
+	if (judge_open_trials(rounds, round))
+		return 0;
+	int probed = probe_clock(rounds);
+
+	if (probed < 0)
+		return -1;
+	if (probed && judge_open_trials(rounds, round))
+		return 0;
+	enum watch_mode watch = choose_watch(rounds, round);
+
+	sampler->order.await_core_ns = rounds->patient && !sampler->step->baseline &&
+						       any_trial(rounds, DOUBT_SHARED_CORE, true)
+					       ? AWAIT_CORE_NS
+					       : 0;
+	if (watch > sampler->order.watch && round_has_time(rounds, 10 * sampler->step->repeat_min) &&
+	    !sampler_is_full(sampler)) {
+		sampler->order.watch = watch;
+		*round = start_round(sampler);
+		*look = 0;
+		return 1;
+	}
+	return reached && *look < sampler->step->repeat_max;
+}
+
+int round_run(struct rounds *rounds)
+{
+	struct sampler *sampler = &rounds->sampler;
+	int going = warm_up(sampler) < 0 ? -1 : 1;
+	struct round round = start_round(sampler);
+
+	for (unsigned look = 0; going > 0;)
+		going = advance(rounds, &round, &look);
+	if (going < 0)
+		return -1;
+	for (size_t i = 0; i < sampler->step->expectation_count; i++) {
+		struct trial *trial = &rounds->trials[i];
+
+		if (trial->open)
+			standing_add_round(&trial->standing, round.number, trial->code,
+					   trial->verdict.doubt);
+	}
+	return 0;
+}

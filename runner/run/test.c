@@ -1,0 +1,234 @@
+#include "run/test.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/tree.h"
+#include "run/lines.h"
+#include "run/step.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Tries at a timing-sensitive test whose failures are all disturbed. */
+enum {
+	EXCUSED_TRIES = 6
+};
+
+/* Owned. */
+struct places {
+	char *source, *folder, *tmp_base;
+};
+
+static void start_shell(struct context *context, const struct places *places, struct buf *log)
+{
+	const struct config *config = context->test->config;
+	char *name = test_name(context->test);
+
+	context->shell = (struct shell){
+		.cwd = xstrdup(places->folder),
+		.pipefail = config->pipefail,
+		.external = config->external_shell,
+		.tmp_base = places->tmp_base,
+		.wrapper = context->options->wrapper.count ? &context->options->wrapper : NULL,
+		.deadline_ns = config->timeout_s > 0
+				       ? clock_now_ns() + (int64_t)(config->timeout_s * 1e9)
+				       : NO_DEADLINE,
+		.log = log};
+	strlist_add_all(&context->shell.env, &config->environment);
+	if (context->source)
+		env_set(&context->shell.env, "LIT_CURRENT_TESTCASE", name);
+	free(name);
+}
+
+static void run_actions(struct context *context, unsigned rerun, struct lines_failure *failure)
+{
+	const struct action *actions = context->plan->actions;
+	size_t count = context->plan->action_count;
+
+	for (size_t first = 0, end = 1; first < count; first = end++) {
+		if (actions[first].step) {
+			context_release(context);
+			if (step_run(context, actions[first].step) < 0)
+				return;
+			continue;
+		}
+		while (end < count && !actions[end].step)
+			end++;
+		if (lines_run(context, actions + first, end - first, rerun, failure) < 0)
+			return;
+	}
+}
+
+static void kill_leftovers(struct context *context)
+{
+	struct strlist names = {0};
+
+	tree_kill_descendants(&names);
+	for (size_t i = 0; i < names.count; i++)
+		if (context->result->code != CODE_TIMEOUT && context->result->code != CODE_SKIPPED)
+			strlist_adopt(&context->result->warnings,
+				      xasprintf("killed %s, which outlived the test", names.items[i]));
+	strlist_clear(&names);
+}
+
+/* One try at the whole test. Its output is framed as lit frames it. */
+static void try_once(struct context *context, const struct places *places, unsigned rerun,
+		     struct lines_failure *failure)
+{
+	struct result *result = context->result;
+	struct buf log = {0}, output = {0};
+
+	failure->status = 0;
+	failure->excuse.text[0] = '\0';
+	result->code = CODE_PASS;
+	start_shell(context, places, &log);
+	run_actions(context, rerun, failure);
+	kill_leftovers(context);
+	context_release(context);
+	shell_clear(&context->shell);
+	if (result->code == CODE_TIMEOUT)
+		buf_printf(&output, "Timeout: Reached timeout of %g seconds\n\n",
+			   context->test->config->timeout_s);
+	else if (failure->status || !result->measurement_count)
+		buf_printf(&output, "Exit Code: %d\n\n", failure->status);
+	if (log.length && context->source)
+		buf_printf(&output, "Command Output (stdout):\n--\n%s\n--\n", log.data);
+	else
+		buf_add(&output, log.data, log.length);
+	result->output = buf_detach(&output);
+	buf_clear(&log);
+}
+
+/* Moves a failed try into the result's attempts. */
+static void file_attempt(struct result *result, const char *excuse)
+{
+	*APPEND(result->attempts, result->attempt_count) = (struct attempt){
+		.reason = xasprintf("%s%s%s", result->reason, *excuse ? "; excused: " : "", excuse),
+		.output = result->output};
+	free(result->reason);
+	result->reason = result->output = NULL;
+	for (size_t i = 0; i < result->measurement_count; i++)
+		measurement_clear(&result->measurements[i]);
+	result->measurement_count = 0;
+}
+
+static void try_until_decided(struct context *context, const struct places *places)
+{
+	const struct plan *plan = context->plan;
+	long retries = plan->retries >= 0 ? plan->retries : context->test->config->retries;
+	struct result *result = context->result;
+	struct lines_failure failure;
+
+	for (unsigned excused = 0;;) {
+		try_once(context, places, excused, &failure);
+		if (result->code != CODE_FAIL)
+			break;
+		if (failure.excuse.text[0] && ++excused == EXCUSED_TRIES) {
+			context_conclude(context, CODE_INCONCLUSIVE, 0,
+					 "it failed %u times, each time disturbed (%s); rerun on a "
+					 "quieter machine, or let lull measure it with MEASURE:",
+					 excused, failure.excuse.text);
+			break;
+		}
+		if (!failure.excuse.text[0] && retries-- <= 0)
+			break;
+		file_attempt(result, failure.excuse.text);
+	}
+	if (result->code == CODE_PASS && result->attempt_count)
+		context_conclude(context, CODE_FLAKYPASS, 0, "passed on try %zu",
+				 result->attempt_count + 1);
+}
+
+/* For every test, since an earlier one may have deleted them. */
+static int create_folders(const struct places *places, struct error *err)
+{
+	char *output = path_folder(places->tmp_base);
+	int rc = folder_create(output, err);
+
+	if (rc == 0 && strncmp(output, places->folder, strlen(places->folder)) != 0)
+		rc = folder_create(places->folder, err);
+	free(output);
+	return rc;
+}
+
+static void run_plan(struct context *context, const struct places *places)
+{
+	const struct test *test = context->test;
+	const struct plan *plan = context->plan;
+	bool xfail = (plan->expects_failure || test->force_xfail) && !test->never_xfail;
+	struct result *result = context->result;
+	struct error err;
+
+	result->timing = plan->timing_sensitive;
+	for (size_t i = 0; i < plan->action_count; i++)
+		result->timing |= plan->actions[i].step != NULL;
+	if (plan->unsupported)
+		context_conclude(context, CODE_UNSUPPORTED, 0, "%s", plan->unsupported);
+	else if (xfail && test->exclude_xfail)
+		context_conclude(context, CODE_EXCLUDED, 0, "it is expected to fail");
+	else if (context->options->no_execute)
+		result->code = CODE_PASS;
+	else if (create_folders(places, &err) < 0)
+		context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
+	else if (plan->locks.count && broker_lock(context->broker, &plan->locks) != REPLY_GRANTED)
+		context_conclude(context, CODE_SKIPPED, 0, "the run was stopped");
+	else
+		try_until_decided(context, places);
+
+	if (xfail && result->code == CODE_PASS)
+		context_conclude(context, CODE_XPASS, 0, "it passed, but was expected to fail");
+	else if (xfail && result->code == CODE_FAIL)
+		result->code = CODE_XFAIL;
+}
+
+static int read_plan(struct plan *plan, const struct test *test, const struct places *places,
+		     struct error *err)
+{
+	const struct config *config = test->config;
+	struct plan_context context = {.source = places->source,
+				       .tmp_base = places->tmp_base,
+				       .features = &config->features,
+				       .required_features = &config->required_features,
+				       .preamble = &config->preamble,
+				       .defaults = &config->defaults,
+				       .substitutions = config->substitutions,
+				       .substitution_count = config->substitution_count,
+				       .recursion_limit = config->recursion_limit,
+				       .python_config = config->python};
+	struct buf text = {0};
+
+	if (config->unsupported) {
+		plan->unsupported = xstrdup(config->unsupported_why ? config->unsupported_why
+								    : "Test is unsupported");
+		return 0;
+	}
+	int rc = file_read(places->source, SCRIPT_SIZE_LIMIT, &text, err);
+
+	if (rc == 0)
+		rc = plan_parse(plan, buf_text(&text), text.length, &context, err);
+	plan->timing_sensitive |= test->timing_sensitive;
+	buf_clear(&text);
+	return rc;
+}
+
+void test_run(const struct test *test, const struct test_options *options, struct broker *broker,
+	      struct result *out)
+{
+	struct places places = {test_source(test), test_exec_folder(test), test_tmp_base(test)};
+	struct plan plan = {0};
+	struct context context = {test, options, options->plan ? options->plan : &plan, broker, out,
+				  .source = options->plan ? NULL : places.source};
+	int64_t start_ns = clock_now_ns();
+	struct error err;
+
+	*out = (struct result){.start_s = seconds_of(start_ns - options->epoch_ns)};
+	if (!options->plan && read_plan(&plan, test, &places, &err) < 0)
+		context_conclude(&context, CODE_UNRESOLVED, 0, "%s", err.text);
+	else
+		run_plan(&context, &places);
+	out->elapsed_s = seconds_of(clock_now_ns() - start_ns);
+	plan_clear(&plan);
+	free(places.source);
+	free(places.folder);
+	free(places.tmp_base);
+}
