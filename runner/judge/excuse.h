@@ -1,4 +1,5 @@
-/* Whether the failure of a test that judges its own timing can be put down to interference. Pure. */
+/* Whether the failure of a test that judges its own timing can be put down to interference. Pure.
+ */
 #ifndef JUDGE_EXCUSE_H
 #define JUDGE_EXCUSE_H
 

@@ -5,7 +5,7 @@
 
 /* How many rounds may end in each doubt. Interference passes; a wide spread mostly does not. */
 static const unsigned doubts_allowed[] = {
-	[DOUBT_INVALID] = 1,	  [DOUBT_TOO_FEW] = 1,	   [DOUBT_SPREAD] = 2,
+	[DOUBT_INVALID] = 1,      [DOUBT_TOO_FEW] = 1,     [DOUBT_SPREAD] = 2,
 	[DOUBT_INTERFERENCE] = 2, [DOUBT_SHARED_CORE] = 4,
 };
 
@@ -44,8 +44,9 @@ void standing_amend(const struct standing *standing, struct finding *finding)
 		strlist_add(&finding->notes, "one round failed, and two later ones passed");
 	if (code == CODE_INCONCLUSIVE && finding->code != CODE_INCONCLUSIVE) {
 		free(finding->cause);
-		finding->cause = xasprintf("one round put %s outside its bound, and %s", finding->left,
-					   standing->passes ? "another inside" : "none confirmed that");
+		finding->cause =
+			xasprintf("one round put %s outside its bound, and %s", finding->left,
+				  standing->passes ? "another inside" : "none confirmed that");
 		finding->remedy = xstrdup("rerun on a quieter machine, or with a longer timeout");
 	} else if (code == CODE_FAIL && !finding->cause) {
 		finding->cause = xasprintf("%s was outside its bound in two rounds", finding->left);

@@ -7,12 +7,13 @@
 /* A zeroed struct has had no round. */
 struct standing {
 	unsigned passes, fails, doubts;
-	unsigned round;	 /* the last that gave a code, or else the last of all */
-	enum code code;	 /* that round's */
+	unsigned round;   /* the last that gave a code, or else the last of all */
+	enum code code;   /* that round's */
 	enum doubt doubt; /* the last round's */
 };
 
-void standing_add_round(struct standing *standing, unsigned round, enum code code, enum doubt doubt);
+void standing_add_round(struct standing *standing, unsigned round, enum code code,
+			enum doubt doubt);
 
 /* FAIL takes two rounds that say so. PASS takes one more than have failed. Else INCONCLUSIVE. */
 enum code standing_code(const struct standing *standing);

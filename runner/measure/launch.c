@@ -165,13 +165,16 @@ static void reap(pid_t child, const struct child_start *start, const struct chil
 
 	launch->wall_s = seconds_of(end->at_ns - start->at_ns);
 	launch->cpu_s = fmax(cpu_s - seconds_of(start->own.run_ns), 0);
-	launch->several_tasks = start->known && cpu_s > seconds_of(end->own.run_ns) * 1.002 + 40e-6;
+	launch->several_tasks =
+		start->known && delay_is_partial(&(struct delay_usage){
+					.main = end->own, .total_cpu_ns = (int64_t)(cpu_s * 1e9)});
 	launch->delay_s = start->known ? seconds_of(end->own.delay_ns - start->own.delay_ns) : NAN;
 	launch->observer_delay_s = start->known ? seconds_of(end->observer_delay_ns) : NAN;
 	/* The last switch, away from the dead process, is no sleep. */
 	launch->voluntary_switches = (double)MAX(usage.ru_nvcsw - start->usage.ru_nvcsw - 1, 0);
 	launch->involuntary_switches = (double)(usage.ru_nivcsw - start->usage.ru_nivcsw);
-	report->user_s = launch->cpu_s * seconds_of(timeval_ns(usage.ru_utime)) / fmax(cpu_s_of(&usage), 1e-9);
+	report->user_s = launch->cpu_s * seconds_of(timeval_ns(usage.ru_utime)) /
+			 fmax(cpu_s_of(&usage), 1e-9);
 	report->sys_s = launch->cpu_s - report->user_s;
 	report->max_rss_bytes = (double)usage.ru_maxrss * 1024;
 	report->minor_faults = (double)(usage.ru_minflt - start->usage.ru_minflt);

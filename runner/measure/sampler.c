@@ -24,7 +24,7 @@ int sampler_open(struct sampler *sampler, const char *command)
 	shell.env = (struct strlist){0};
 	strlist_add_all(&shell.env, &sampler->shell->env);
 	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
-	metrics_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &shell.env);
+	metric_set_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &shell.env);
 	sampler->order.events = sampler->metrics.events;
 	enum ending ending = supervisor_start(&sampler->supervisor, &shell, command,
 					      sampler->step->baseline, &sampler->failure.note);
@@ -41,7 +41,8 @@ void sampler_move(struct sampler *sampler, const cpu_set_t *cpus)
 		const struct metric *metric = &sampler->metrics.items[i];
 
 		if (metric->event >= 0)
-			event_encode(metric->name, cpus, &sampler->order.events.items[metric->event]);
+			event_encode(metric->name, cpus,
+				     &sampler->order.events.items[metric->event]);
 	}
 }
 
@@ -70,12 +71,13 @@ static int start(struct sampler *sampler, const struct launch_order *order,
 	struct outcome *failure = &sampler->failure;
 	const char *what = order->baseline ? "the baseline" : "the measured command";
 
-	if (note_ending(sampler, supervisor_launch(&sampler->supervisor, order,
-						   sampler->shell->deadline_ns, report,
-						   &failure->note)) < 0)
+	if (note_ending(sampler,
+			supervisor_launch(&sampler->supervisor, order, sampler->shell->deadline_ns,
+					  report, &failure->note)) < 0)
 		return log_failure(sampler);
 	if (report->survivor[0] && !sampler->survivor)
-		sampler->survivor = xasprintf("killed %s, which outlived %s", report->survivor, what);
+		sampler->survivor =
+			xasprintf("killed %s, which outlived %s", report->survivor, what);
 	if (!report->status)
 		return 0;
 	if (WIFSIGNALED(report->status)) {
@@ -111,7 +113,8 @@ static int read_output(struct sampler *sampler, struct readings *readings, struc
 	if (rc < 0)
 		return sampler->metrics.wants_output ? -1 : 0;
 	for (size_t i = 0; i < readings->count; i++)
-		sampler->records += !i || readings->items[i].record != readings->items[i - 1].record;
+		sampler->records +=
+			!i || readings->items[i].record != readings->items[i - 1].record;
 	sampler->measurement->broken_records += readings->broken;
 	if (readings->first_broken && !sampler->first_broken)
 		sampler->first_broken = xstrdup(readings->first_broken);
@@ -140,8 +143,8 @@ enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
 	int valid = read_output(sampler, &readings, err);
 
 	if (valid == 0)
-		valid = metrics_add(&sampler->metrics, measurement->launch_count - 1, &report,
-				    &readings, err);
+		valid = metric_set_add(&sampler->metrics, measurement->launch_count - 1, &report,
+				       &readings, err);
 	readings_clear(&readings);
 	if (valid >= 0)
 		return valid ? TAKEN_VALID : TAKEN_INVALID;
@@ -168,9 +171,9 @@ static int probe_by_stalling(struct sampler *sampler, struct launch_order *order
 	}
 	order->watch = WATCH_STALL;
 	order->stall_ns = (int64_t)(fmin(least_wall_s, 10) * 1e9);
-	if (note_ending(sampler, supervisor_launch(&sampler->supervisor, order,
-						   sampler->shell->deadline_ns, &report,
-						   &sampler->failure.note)) < 0)
+	if (note_ending(sampler,
+			supervisor_launch(&sampler->supervisor, order, sampler->shell->deadline_ns,
+					  &report, &sampler->failure.note)) < 0)
 		return -1;
 	/* Nor can a program that does not survive being stopped be paced. */
 	if (report.status || report.launch.cpu_s < STALLED_CPU_PART * least_cpu_s)
@@ -182,9 +185,9 @@ int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *
 {
 	struct launch_order order = {.baseline = baseline, .cpus = sampler->order.cpus};
 
-	if (note_ending(sampler, supervisor_probe(&sampler->supervisor, &order,
-						  sampler->shell->deadline_ns, use,
-						  &sampler->failure.note)) < 0)
+	if (note_ending(sampler,
+			supervisor_probe(&sampler->supervisor, &order, sampler->shell->deadline_ns,
+					 use, &sampler->failure.note)) < 0)
 		return -1;
 	return *use == CLOCK_USE_NONE ? probe_by_stalling(sampler, &order, use) : 0;
 }
@@ -201,7 +204,7 @@ bool sampler_is_full(const struct sampler *sampler)
 void sampler_close(struct sampler *sampler)
 {
 	supervisor_stop(&sampler->supervisor);
-	metrics_clear(&sampler->metrics);
+	metric_set_clear(&sampler->metrics);
 	free(sampler->first_broken);
 	free(sampler->lost_counts);
 	free(sampler->survivor);

@@ -2,7 +2,7 @@
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
-#include "measure/metrics.h"
+#include "measure/metric_set.h"
 #include "measure/supervisor.h"
 
 /* After this many values, a round takes no more launches than it must. */
@@ -14,9 +14,9 @@ struct sampler {
 	struct measurement *measurement; /* gets the launches */
 	int64_t epoch_ns;
 	struct supervisor supervisor;
-	struct metrics metrics;
+	struct metric_set metrics;
 	struct launch_order order; /* the caller sets cpus, watch and what follows it */
-	size_t records;		   /* reported, and not broken */
+	size_t records;            /* reported, and not broken */
 	char *first_broken, *lost_counts, *survivor; /* sentences or NULL */
 	double max_rss_bytes;
 	struct outcome failure; /* why the last call gave -1 */

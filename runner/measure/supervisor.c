@@ -107,7 +107,8 @@ static void add_string(struct buf *strings, const char *text)
 enum ending supervisor_start(struct supervisor *supervisor, const struct shell *shell,
 			     const char *command, const char *baseline, struct error *err)
 {
-	struct wire_setup setup = {.pipefail = shell->pipefail, .external = shell->external};
+	struct wire_setup setup = {
+		.pipefail = shell->pipefail, .external = shell->external, .limits = shell->limits};
 	struct buf strings = {0};
 	struct wire_reply reply;
 

@@ -9,7 +9,6 @@
 #include "judge/series.h"
 #include "measure/launch.h"
 
-#define SUPERVISOR_FLAG "--supervise"
 /* Of one launch's stdout. Past it only the start and the end are kept. */
 #define OUTPUT_LIMIT ((size_t)16 << 20)
 
@@ -44,8 +43,5 @@ int supervisor_output(const struct supervisor *supervisor, struct buf *out, stru
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out);
 
 void supervisor_stop(struct supervisor *supervisor);
-
-/* The other end: all of `lull --supervise`. */
-int supervisor_main(void);
 
 #endif

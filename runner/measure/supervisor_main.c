@@ -56,6 +56,7 @@ static int set_up(struct service *service, struct error *err)
 	service->shell = (struct shell){.cwd = xstrdup(next_string(&at)),
 					.pipefail = setup.pipefail,
 					.external = setup.external,
+					.limits = setup.limits,
 					.deadline_ns = NO_DEADLINE};
 	const char *command = next_string(&at), *baseline = next_string(&at);
 

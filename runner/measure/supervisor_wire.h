@@ -3,6 +3,7 @@
 #define MEASURE_SUPERVISOR_WIRE_H
 
 #include "measure/supervisor.h"
+#include "measure/supervisor_main.h"
 
 /* The supervisor's descriptors. */
 enum {
@@ -15,6 +16,7 @@ enum {
  * (empty for none), the stem for scripts and the environment. Answered by a reply. */
 struct wire_setup {
 	bool pipefail, external;
+	struct shell_limits limits;
 	size_t length;
 };
 

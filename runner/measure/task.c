@@ -18,17 +18,6 @@ static bool peek(pid_t thread, const char *name, char *text, size_t size)
 	return file_peek(path, text, size) && text[0];
 }
 
-bool task_read_times(pid_t thread, struct task_times *times)
-{
-	char text[96], *at = text;
-	bool found = peek(thread, "schedstat", text, sizeof(text));
-
-	times->run_ns = strtoll(at, &at, 10);
-	times->delay_ns = strtoll(at, &at, 10);
-	/* A kernel that keeps no record shows no time slices either. */
-	return found && strtoll(at, NULL, 10) > 0;
-}
-
 char task_state(pid_t thread)
 {
 	char text[96];

@@ -2,17 +2,11 @@
 #ifndef MEASURE_TASK_H
 #define MEASURE_TASK_H
 
+#include "exec/delay.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-/* Totals since the thread began; a wait is added when it ends. Readable from a zombie. */
-struct task_times {
-	int64_t run_ns, delay_ns;
-};
-
-/* False, with both zero, when the thread is gone or the kernel keeps no such record. */
-bool task_read_times(pid_t thread, struct task_times *times);
 
 /* R for running or waiting to run, S for asleep, and so on; 0 when it is gone. */
 char task_state(pid_t thread);

@@ -1,13 +1,13 @@
 #include "run/context.h"
 
 #include "base/clock.h"
-#include "schedule/cpus.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-int context_conclude(struct context *context, enum code code, unsigned line, const char *format, ...)
+int context_conclude(struct context *context, enum code code, unsigned line, const char *format,
+		     ...)
 {
 	struct result *result = context->result;
 	struct error reason;
@@ -53,6 +53,22 @@ static double run_time_s(const struct context *context)
 	return seconds_of(clock_now_ns() - context->options->epoch_ns);
 }
 
+/* As in "2-3,6". */
+static char *cpus_text(const cpu_set_t *cpus)
+{
+	struct buf text = {0};
+
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		if (!CPU_ISSET(cpu, cpus))
+			continue;
+		if (!cpu || !CPU_ISSET(cpu - 1, cpus))
+			buf_printf(&text, "%s%d", text.length ? "," : "", cpu);
+		else if (!CPU_ISSET(cpu + 1, cpus))
+			buf_printf(&text, "-%d", cpu);
+	}
+	return buf_detach(&text);
+}
+
 static void end_span(struct context *context)
 {
 	if (context->holds_cpus)
@@ -77,8 +93,8 @@ int context_reserve(struct context *context, const struct need *need)
 	if (context->shell.deadline_ns != NO_DEADLINE)
 		context->shell.deadline_ns += clock_now_ns() - asked_ns;
 	context->holds_cpus = true;
-	*APPEND(result->spans, result->span_count) =
-		(struct span){.start_s = run_time_s(context), .cpus = cpus_text(&context->grant.cpus)};
+	*APPEND(result->spans, result->span_count) = (struct span){
+		.start_s = run_time_s(context), .cpus = cpus_text(&context->grant.cpus)};
 	return 0;
 }
 

@@ -19,7 +19,8 @@ struct context {
 
 /* Sets the result's code and reason; a line above 0 is named before the reason. Returns -1. */
 PRINTF_LIKE(4)
-int context_conclude(struct context *context, enum code code, unsigned line, const char *format, ...);
+int context_conclude(struct context *context, enum code code, unsigned line, const char *format,
+		     ...);
 
 /* The same for a command that did not succeed. */
 int context_conclude_outcome(struct context *context, const struct outcome *outcome);

@@ -26,7 +26,8 @@ static void add_totals(struct disturbance *sum, const cpu_set_t *cpus, const str
 	sum->window_s += sign * now_s;
 	sum->steal_s += sign * seconds_of(times.steal_ns);
 	sum->throttled_s += sign * seconds_of(quota_throttled_ns(quota));
-	sum->foreign_s += sign * (now_s * sum->cpus - seconds_of(times.idle_ns + machine_own_cpu_ns()));
+	sum->foreign_s +=
+		sign * (now_s * sum->cpus - seconds_of(times.idle_ns + machine_own_cpu_ns()));
 }
 
 static void run_watched(struct context *context, const struct shell_line *lines, size_t count,
@@ -58,10 +59,11 @@ static void run_watched(struct context *context, const struct shell_line *lines,
 static int take_cpus(struct context *context, unsigned rerun)
 {
 	const struct plan *plan = context->plan;
-	struct need need = {.cpus = plan->cpus ? plan->cpus : CPUS_ALL,
-			    .alone = rerun > 0,
-			    .rest_ns = rerun && !context->options->impatient ? FIRST_REST_NS << (rerun - 1) : 0,
-			    .quiet_ns = plan->timing_sensitive ? QUIET_NS : 0};
+	struct need need = {
+		.cpus = plan->cpus ? plan->cpus : CPUS_ALL,
+		.alone = rerun > 0,
+		.rest_ns = rerun && !context->options->impatient ? FIRST_REST_NS << (rerun - 1) : 0,
+		.quiet_ns = plan->timing_sensitive ? QUIET_NS : 0};
 
 	return plan->cpus || plan->timing_sensitive ? context_reserve(context, &need) : 0;
 }

@@ -6,7 +6,7 @@
 
 /* What a failing stretch leaves for the decision to rerun. */
 struct lines_failure {
-	int status;	     /* as lit shows it: the exit status, or minus the signal */
+	int status;          /* as lit shows it: the exit status, or minus the signal */
 	struct error excuse; /* the interference that was measured; empty for none, or a crash */
 };
 

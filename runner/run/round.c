@@ -55,7 +55,8 @@ bool round_has_time(const struct rounds *rounds, unsigned launches)
 	       0.5 + 2 * slowest_s * (launches + 1) * (sampler->step->baseline ? 2 : 1);
 }
 
-/* One launch, or a pair with the baseline in the order AB BA AB..., so that neither always leads. */
+/* One launch, or a pair with the baseline in the order AB BA AB..., so that neither always leads.
+ */
 static enum taken take_turn(struct sampler *sampler, struct round *round)
 {
 	bool baseline_first = sampler->step->baseline && round->turns % 2;
@@ -89,7 +90,8 @@ static bool is_futile(const struct rounds *rounds, const struct round *round)
 		const struct metric *metric = &sampler->metrics.items[i];
 
 		if (!metric->seen && !metric->unavailable)
-			return round->turns >= LAUNCHES_TO_APPEAR && !sampler->measurement->broken_records;
+			return round->turns >= LAUNCHES_TO_APPEAR &&
+			       !sampler->measurement->broken_records;
 		countable += metric->series.count > 0;
 	}
 	return round->turns && !countable;
@@ -163,10 +165,12 @@ static int probe_clock(struct rounds *rounds)
 {
 	if (rounds->clock_use[0] != CLOCK_USE_UNKNOWN || rounds->no_correction ||
 	    !round_has_time(rounds, 10) ||
-	    !(any_trial(rounds, DOUBT_INTERFERENCE, true) || any_trial(rounds, DOUBT_SHARED_CORE, true)))
+	    !(any_trial(rounds, DOUBT_INTERFERENCE, true) ||
+	      any_trial(rounds, DOUBT_SHARED_CORE, true)))
 		return 0;
 	for (int baseline = 0; baseline <= !!rounds->sampler.step->baseline; baseline++)
-		if (sampler_probe_clock(&rounds->sampler, baseline, &rounds->clock_use[baseline]) < 0)
+		if (sampler_probe_clock(&rounds->sampler, baseline, &rounds->clock_use[baseline]) <
+		    0)
 			return -1;
 	return 1;
 }
@@ -177,7 +181,8 @@ static bool may_pace(const struct rounds *rounds)
 	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
 		const struct trial *trial = &rounds->trials[i];
 
-		if (trial->open && (trial->metric->reported || trial->metric->series.kind == METRIC_SWITCHES))
+		if (trial->open &&
+		    (trial->metric->reported || trial->metric->series.kind == METRIC_SWITCHES))
 			return false;
 	}
 	return rounds->clock_use[0] == CLOCK_USE_NONE && rounds->clock_use[1] != CLOCK_USE_DEADLINE;
@@ -245,8 +250,8 @@ static int advance(struct rounds *rounds, struct round *round, unsigned *look)
 						       any_trial(rounds, DOUBT_SHARED_CORE, true)
 					       ? AWAIT_CORE_NS
 					       : 0;
-	if (watch > sampler->order.watch && round_has_time(rounds, 10 * sampler->step->repeat_min) &&
-	    !sampler_is_full(sampler)) {
+	if (watch > sampler->order.watch &&
+	    round_has_time(rounds, 10 * sampler->step->repeat_min) && !sampler_is_full(sampler)) {
 		sampler->order.watch = watch;
 		*round = start_round(sampler);
 		*look = 0;

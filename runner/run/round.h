@@ -11,9 +11,9 @@ struct trial {
 	struct metric *metric;
 	bool open;
 	struct standing standing;
-	enum code code;		/* of the latest look */
+	enum code code;         /* of the latest look */
 	struct verdict verdict; /* likewise */
-	size_t broken_records;	/* in the round that stands */
+	size_t broken_records;  /* in the round that stands */
 };
 
 struct rounds {

@@ -29,12 +29,12 @@ static unsigned default_cpus(const struct context *context, const struct step *s
 static enum code check_line(const struct sampler *sampler, const struct expectation *line,
 			    struct error *why)
 {
-	const struct metric *metric = metrics_find(&sampler->metrics, line->metric);
+	const struct metric *metric = metric_set_find(&sampler->metrics, line->metric);
 
 	if (!metric->seen && !metric->unavailable &&
 	    sampler->measurement->broken_records > sampler->records)
 		return CODE_PASS;
-	return metrics_check(&sampler->metrics, line, why);
+	return metric_set_check(&sampler->metrics, line, why);
 }
 
 /* The same for an expectation together with the validations that it depends on. */
@@ -73,7 +73,8 @@ static bool needs_round(struct rounds *rounds)
 		if (check == CODE_UNRESOLVED ||
 		    (check == CODE_PASS && standing_code(&trial->standing) == CODE_FAIL))
 			return false;
-		trial->open = check == CODE_PASS && standing_is_open(&trial->standing, rounds->patient);
+		trial->open =
+			check == CODE_PASS && standing_is_open(&trial->standing, rounds->patient);
 		any_open |= trial->open;
 	}
 	return any_open && round_has_time(rounds, step->repeat_min + step->warmup);
@@ -86,10 +87,10 @@ static int run_rounds(struct context *context, struct rounds *rounds, struct nee
 	for (size_t i = 0; i < sampler->step->expectation_count; i++) {
 		const struct expectation *expectation = &sampler->step->expectations[i];
 
-		rounds->trials[i] =
-			(struct trial){.expectation = expectation,
-				       .metric = metrics_find(&sampler->metrics, expectation->metric),
-				       .open = true};
+		rounds->trials[i] = (struct trial){
+			.expectation = expectation,
+			.metric = metric_set_find(&sampler->metrics, expectation->metric),
+			.open = true};
 	}
 	for (;;) {
 		if (round_run(rounds) < 0)
@@ -111,8 +112,9 @@ static int run_rounds(struct context *context, struct rounds *rounds, struct nee
 static void copy_checks(struct finding *finding, const struct metric *metric, size_t width)
 {
 	for (size_t i = 0; width && i < finding->sample_count; i++)
-		finding->samples[i].checks = memcpy(xcalloc(width, sizeof(double)),
-						    metric->checks + i * width, width * sizeof(double));
+		finding->samples[i].checks =
+			memcpy(xcalloc(width, sizeof(double)), metric->checks + i * width,
+			       width * sizeof(double));
 }
 
 static void make_finding(const struct rounds *rounds, const struct trial *trial,
@@ -154,8 +156,9 @@ static void add_remarks(struct context *context, const struct rounds *rounds, bo
 			   first.launches[launches].involuntary_switches >= 4 &&
 			   first.launches[launches].delay_s > 0.2 * first.launches[launches].wall_s;
 	if (by_default && 2 * crowded > launches && bracket_disturbance(&first) < 0.1)
-		context_warn(context, "its threads or children took turns on the one CPU that a step "
-				      "gets by default; give it more with CPUS: or --cpus");
+		context_warn(context,
+			     "its threads or children took turns on the one CPU that a step "
+			     "gets by default; give it more with CPUS: or --cpus");
 }
 
 static int conclude(struct context *context, const struct rounds *rounds)

@@ -66,8 +66,9 @@ static void kill_leftovers(struct context *context)
 	tree_kill_descendants(&names);
 	for (size_t i = 0; i < names.count; i++)
 		if (context->result->code != CODE_TIMEOUT && context->result->code != CODE_SKIPPED)
-			strlist_adopt(&context->result->warnings,
-				      xasprintf("killed %s, which outlived the test", names.items[i]));
+			strlist_adopt(
+				&context->result->warnings,
+				xasprintf("killed %s, which outlived the test", names.items[i]));
 	strlist_clear(&names);
 }
 
@@ -216,8 +217,8 @@ void test_run(const struct test *test, const struct test_options *options, struc
 {
 	struct places places = {test_source(test), test_exec_folder(test), test_tmp_base(test)};
 	struct plan plan = {0};
-	struct context context = {test, options, options->plan ? options->plan : &plan, broker, out,
-				  .source = options->plan ? NULL : places.source};
+	struct context context = {test,   options, options->plan ? options->plan : &plan,
+				  broker, out,     .source = options->plan ? NULL : places.source};
 	int64_t start_ns = clock_now_ns();
 	struct error err;
 

@@ -1,7 +1,7 @@
 /* A launch's report and readings, sorted into the metrics' series and validated. */
 #include "judge/verdict.h"
-#include "measure/builtin.h"
-#include "measure/metrics.h"
+#include "measure/metric_set.h"
+#include "measure/standard.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static int take_reading(const struct step *step, struct metric *metric,
 	return 0;
 }
 
-static int fill_column(const struct metrics *metrics, struct metric *metric,
+static int fill_column(const struct metric_set *metrics, struct metric *metric,
 		       const struct launch_report *report, const struct readings *readings,
 		       struct column *column, struct error *err)
 {
@@ -61,10 +61,10 @@ static int fill_column(const struct metrics *metrics, struct metric *metric,
 		if (readings->items[i].name == name &&
 		    take_reading(metrics->step, metric, &readings->items[i], column, err) < 0)
 			return -1;
-	if (metric->reported || (!metric->builtin && metric->event < 0))
+	if (metric->reported || (!metric->standard && metric->event < 0))
 		return 0;
-	if (metric->builtin)
-		value = builtin_value(metric->builtin, report);
+	if (metric->standard)
+		value = standard_value(metric->standard, report);
 	else if (report->counted)
 		value = (double)report->counts[metric->event] *
 			metrics->events.items[metric->event].scale;
@@ -109,7 +109,7 @@ static struct region region_of(const struct region_evidence *evidence)
 }
 
 /* Returns whether any of the new observations is valid. */
-static bool extend_series(const struct metrics *metrics, struct metric *metric, uint32_t launch,
+static bool extend_series(const struct metric_set *metrics, struct metric *metric, uint32_t launch,
 			  const struct column *columns)
 {
 	const struct column *own = &columns[metric - metrics->items];
@@ -123,7 +123,7 @@ static bool extend_series(const struct metrics *metrics, struct metric *metric, 
 
 	for (size_t v = 0; v < width; v++)
 		pair_checks(own,
-			    &columns[metrics_find(metrics, step->validations[v].metric) -
+			    &columns[metric_set_find(metrics, step->validations[v].metric) -
 				     metrics->items],
 			    &step->validations[v], checks + v, width);
 	for (size_t i = 0; i < own->count; i++) {
@@ -148,8 +148,8 @@ static bool is_judged(const struct step *step, const struct metric *metric)
 	return false;
 }
 
-int metrics_add(struct metrics *metrics, uint32_t launch, const struct launch_report *report,
-		const struct readings *readings, struct error *err)
+int metric_set_add(struct metric_set *metrics, uint32_t launch, const struct launch_report *report,
+		   const struct readings *readings, struct error *err)
 {
 	struct column *columns = xcalloc(metrics->count, sizeof(*columns));
 	int rc = 1;

@@ -1,11 +1,11 @@
 /* The metrics that every launch has, without perf events or privileges. */
-#ifndef MEASURE_BUILTIN_H
-#define MEASURE_BUILTIN_H
+#ifndef MEASURE_STANDARD_H
+#define MEASURE_STANDARD_H
 
 #include "judge/series.h"
 #include "measure/launch.h"
 
-struct builtin {
+struct standard_metric {
 	const char *name;
 	enum metric_kind kind;
 	enum dimension dimension;
@@ -13,8 +13,8 @@ struct builtin {
 };
 
 /* NULL for any other name. */
-const struct builtin *builtin_find(const char *name);
-double builtin_value(const struct builtin *builtin, const struct launch_report *report);
-void builtin_add_names(struct strlist *names);
+const struct standard_metric *standard_find(const char *name);
+double standard_value(const struct standard_metric *standard, const struct launch_report *report);
+void standard_add_names(struct strlist *names);
 
 #endif

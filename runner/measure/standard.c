@@ -1,10 +1,10 @@
-#include "measure/builtin.h"
+#include "measure/standard.h"
 
 #include <string.h>
 
 #define AT(field) offsetof(struct launch_report, field)
 
-static const struct builtin builtins[] = {
+static const struct standard_metric standards[] = {
 	{"wall", METRIC_WALL, DIMENSION_TIME, {AT(launch.wall_s)}},
 	{"user", METRIC_EFFORT, DIMENSION_TIME, {AT(user_s)}},
 	{"sys", METRIC_EFFORT, DIMENSION_TIME, {AT(sys_s)}},
@@ -19,30 +19,30 @@ static const struct builtin builtins[] = {
 	 {AT(launch.voluntary_switches), AT(launch.involuntary_switches)}},
 };
 
-const struct builtin *builtin_find(const char *name)
+const struct standard_metric *standard_find(const char *name)
 {
 	/* perf's short names. */
 	if (strcasecmp(name, "cs") == 0)
 		name = "context-switches";
 	if (strcasecmp(name, "faults") == 0)
 		name = "page-faults";
-	for (size_t i = 0; i < COUNT_OF(builtins); i++)
-		if (strcasecmp(name, builtins[i].name) == 0)
-			return &builtins[i];
+	for (size_t i = 0; i < COUNT_OF(standards); i++)
+		if (strcasecmp(name, standards[i].name) == 0)
+			return &standards[i];
 	return NULL;
 }
 
-double builtin_value(const struct builtin *builtin, const struct launch_report *report)
+double standard_value(const struct standard_metric *standard, const struct launch_report *report)
 {
 	double sum = 0;
 
-	for (size_t i = 0; i < COUNT_OF(builtin->offsets) && builtin->offsets[i]; i++)
-		sum += *(const double *)((const char *)report + builtin->offsets[i]);
+	for (size_t i = 0; i < COUNT_OF(standard->offsets) && standard->offsets[i]; i++)
+		sum += *(const double *)((const char *)report + standard->offsets[i]);
 	return sum;
 }
 
-void builtin_add_names(struct strlist *names)
+void standard_add_names(struct strlist *names)
 {
-	for (size_t i = 0; i < COUNT_OF(builtins); i++)
-		strlist_add(names, builtins[i].name);
+	for (size_t i = 0; i < COUNT_OF(standards); i++)
+		strlist_add(names, standards[i].name);
 }

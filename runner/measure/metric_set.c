@@ -1,14 +1,14 @@
-#include "measure/metrics.h"
+#include "measure/metric_set.h"
 
 #include "base/text.h"
-#include "measure/builtin.h"
+#include "measure/standard.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct metric *metrics_find(const struct metrics *metrics, const char *name)
+struct metric *metric_set_find(const struct metric_set *metrics, const char *name)
 {
 	for (size_t i = 0; i < metrics->count; i++)
 		if (strcmp(metrics->items[i].name, name) == 0)
@@ -47,15 +47,15 @@ struct region_request {
 static void resolve_in_region(struct metric *metric, const char *name, const cpu_set_t *cpus,
 			      struct region_request *request)
 {
-	const struct builtin *builtin = builtin_find(name);
+	const struct standard_metric *standard = standard_find(name);
 	char *line = xasprintf("\n%s ", name);
 	struct event event;
 
-	if (builtin) {
+	if (standard) {
 		metric->scale = 1;
-		metric->series.kind = builtin->kind;
-		metric->series.dimension = builtin->dimension;
-		request->usage |= builtin->dimension == DIMENSION_COUNT;
+		metric->series.kind = standard->kind;
+		metric->series.dimension = standard->dimension;
+		request->usage |= standard->dimension == DIMENSION_COUNT;
 	} else if (event_encode(name, cpus, &event)) {
 		bool requested = strstr(buf_text(&request->text), line);
 
@@ -70,20 +70,20 @@ static void resolve_in_region(struct metric *metric, const char *name, const cpu
 	free(line);
 }
 
-static void add_metric(struct metrics *metrics, const char *name, const cpu_set_t *cpus,
+static void add_metric(struct metric_set *metrics, const char *name, const cpu_set_t *cpus,
 		       struct region_request *request)
 {
 	const char *dot = strchr(name, '.');
 	struct event event;
 
-	if (metrics_find(metrics, name))
+	if (metric_set_find(metrics, name))
 		return;
 	struct metric *metric = APPEND(metrics->items, metrics->count);
 
-	*metric = (struct metric){.name = name, .builtin = builtin_find(name), .event = -1};
-	if (metric->builtin) {
-		metric->series.kind = metric->builtin->kind;
-		metric->series.dimension = metric->builtin->dimension;
+	*metric = (struct metric){.name = name, .standard = standard_find(name), .event = -1};
+	if (metric->standard) {
+		metric->series.kind = metric->standard->kind;
+		metric->series.dimension = metric->standard->dimension;
 	} else if (event_encode(name, cpus, &event)) {
 		metric->event = join_group(&metrics->events, &event, metric);
 	} else {
@@ -93,13 +93,13 @@ static void add_metric(struct metrics *metrics, const char *name, const cpu_set_
 	}
 }
 
-void metrics_init(struct metrics *metrics, const struct step *step, const cpu_set_t *cpus,
-		  struct strlist *env)
+void metric_set_init(struct metric_set *metrics, const struct step *step, const cpu_set_t *cpus,
+		     struct strlist *env)
 {
 	struct region_request request = {0};
 
-	*metrics =
-		(struct metrics){.step = step, .wants_output = step->source.kind != SOURCE_LINES};
+	*metrics = (struct metric_set){.step = step,
+				       .wants_output = step->source.kind != SOURCE_LINES};
 	for (size_t i = 0; i < step->expectation_count; i++)
 		add_metric(metrics, step->expectations[i].metric, cpus, &request);
 	for (size_t i = 0; i < step->validation_count; i++)
@@ -111,7 +111,8 @@ void metrics_init(struct metrics *metrics, const struct step *step, const cpu_se
 	buf_clear(&request.text);
 }
 
-static enum code explain_absence(const struct metrics *metrics, const char *name, struct error *why)
+static enum code explain_absence(const struct metric_set *metrics, const char *name,
+				 struct error *why)
 {
 	const char *dot = strchr(name, '.');
 	struct strlist names = {0};
@@ -119,7 +120,7 @@ static enum code explain_absence(const struct metrics *metrics, const char *name
 	if (event_is_foreign(name, why) || (dot && event_is_foreign(dot + 1, why)))
 		return CODE_UNSUPPORTED;
 	strlist_add_all(&names, &metrics->names);
-	builtin_add_names(&names);
+	standard_add_names(&names);
 	const char *near = text_suggest(name, (const char *const *)names.items, names.count);
 	char *event = near ? NULL : event_suggest(dot ? dot + 1 : name);
 
@@ -162,10 +163,10 @@ static enum code check_dimension(const struct metric *metric, const struct expec
 	return CODE_UNRESOLVED;
 }
 
-enum code metrics_check(const struct metrics *metrics, const struct expectation *line,
-			struct error *why)
+enum code metric_set_check(const struct metric_set *metrics, const struct expectation *line,
+			   struct error *why)
 {
-	const struct metric *metric = metrics_find(metrics, line->metric);
+	const struct metric *metric = metric_set_find(metrics, line->metric);
 
 	if (!metric->seen && !metric->unavailable)
 		return explain_absence(metrics, metric->name, why);
@@ -177,7 +178,7 @@ enum code metrics_check(const struct metrics *metrics, const struct expectation 
 	return CODE_UNSUPPORTED;
 }
 
-void metrics_clear(struct metrics *metrics)
+void metric_set_clear(struct metric_set *metrics)
 {
 	for (size_t i = 0; i < metrics->count; i++) {
 		free(metrics->items[i].unavailable);
@@ -186,5 +187,5 @@ void metrics_clear(struct metrics *metrics)
 	}
 	free(metrics->items);
 	strlist_clear(&metrics->names);
-	*metrics = (struct metrics){0};
+	*metrics = (struct metric_set){0};
 }
