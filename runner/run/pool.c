@@ -47,27 +47,36 @@ static void end_run(struct pool *pool, const char *cause)
 	crew_dismiss(&pool->crew, cause ? SIGTERM : 0);
 }
 
-static void check_limits(struct pool *pool)
+/* Describes what cuts the run short, if anything does. */
+static bool find_cause(const struct pool *pool, struct error *cause)
 {
 	unsigned max_failures = pool->options.max_failures;
+	int number = interrupt_signal();
+
+	if (!number && !pool->ledger.owed)
+		return false;
+	if (number)
+		error_format(cause, "interrupted by SIG%s",
+			     number == SIGINT    ? "INT"
+			     : number == SIGTERM ? "TERM"
+						 : "HUP");
+	else if (pool->outlet->failure)
+		error_format(cause, "cannot write to stdout: %s", strerror(pool->outlet->failure));
+	else if (max_failures && pool->ledger.failures >= max_failures)
+		error_format(cause, "reached --max-failures=%u", max_failures);
+	else if (clock_now_ns() >= pool->deadline_ns)
+		error_format(cause, "reached --max-time=%g", pool->options.max_time_s);
+	else
+		return false;
+	return true;
+}
+
+static void check_limits(struct pool *pool)
+{
 	struct error cause;
 
-	if (interrupt_requested())
-		error_format(&cause, "interrupted by SIG%s",
-			     interrupt_signal() == SIGINT    ? "INT"
-			     : interrupt_signal() == SIGTERM ? "TERM"
-							     : "HUP");
-	else if (!pool->ledger.owed)
-		return;
-	else if (pool->outlet->failure)
-		error_format(&cause, "cannot write to stdout: %s", strerror(pool->outlet->failure));
-	else if (max_failures && pool->ledger.failures >= max_failures)
-		error_format(&cause, "reached --max-failures=%u", max_failures);
-	else if (clock_now_ns() >= pool->deadline_ns)
-		error_format(&cause, "reached --max-time=%g", pool->options.max_time_s);
-	else
-		return;
-	end_run(pool, cause.text);
+	if (find_cause(pool, &cause))
+		end_run(pool, cause.text);
 }
 
 static void answer(void *context, unsigned seat, enum reply reply, const struct grant *grant)

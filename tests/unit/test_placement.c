@@ -112,7 +112,7 @@ static void check_choice(const struct topology *topology, const double *busy,
 	assert_in_range(kinds, 1, 2);
 	assert_true(CPU_EQUAL(&whole, &chosen->whole));
 	assert_false(cpus_overlap(&whole, taken));
-	assert_true(worst_chosen <= best_left[kinds - 1]);
+	assert_true(worst_chosen <= best_left[kinds == 2]);
 }
 
 TEST(choices_are_whole_free_cores_of_one_kind_and_the_least_busy)
