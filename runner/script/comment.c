@@ -105,6 +105,14 @@ static bool starts_with_code(const struct line *line, const char *at)
 	       !(isupper((unsigned char)*at) && is_one_of(line, word_end, ":"));
 }
 
+/* In code, # ; and ! have other uses unless they stand apart. */
+static bool starts_comment(const struct line *line, const char *at)
+{
+	return has_at(line, at, "//") || has_at(line, at, "/*") ||
+	       (isblank((unsigned char)at[-1]) && is_one_of(line, at, "#;!") &&
+		is_one_of(line, at + 1, " \t#;!"));
+}
+
 const char *line_trailing_comment(const struct line *line)
 {
 	const char *at = line_skip_space(line, line->start);
@@ -119,10 +127,7 @@ const char *line_trailing_comment(const struct line *line)
 			quote = *at == quote ? 0 : quote;
 		else if (*at == '"' || *at == '\'')
 			quote = *at;
-		else if (has_at(line, at, "//") || has_at(line, at, "/*"))
-			return skip_markers(line, at);
-		else if (isblank((unsigned char)at[-1]) && is_one_of(line, at, "#;!") &&
-			 is_one_of(line, at + 1, " \t#;!"))
+		else if (starts_comment(line, at))
 			return skip_markers(line, at);
 	}
 	return NULL;

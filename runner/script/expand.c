@@ -253,11 +253,7 @@ static int apply_once(const struct expander *expander, struct buf *line, struct 
 	for (size_t i = expander->rule_count; i--;)
 		if (apply_rule(&expander->rules[i], line, err) < 0)
 			return -1;
-	if (strchr(line->data, '%') && apply_standard(expander->context, line, err) < 0)
-		return -1;
-	while (isspace((unsigned char)line->data[line->length - 1]))
-		buf_truncate(line, line->length - 1);
-	return 0;
+	return strchr(line->data, '%') ? apply_standard(expander->context, line, err) : 0;
 }
 
 /* The limit counts the passes that change the line. */
@@ -266,9 +262,9 @@ static int apply_until_stable(const struct expander *expander, struct buf *line,
 	long limit = expander->context->recursion_limit;
 
 	for (long pass = 0; pass <= limit; pass++) {
-		char *before = xstrdup(line->data);
+		char *before = xstrdup(buf_text(line));
 		int rc = apply_once(expander, line, err);
-		bool stable = strcmp(before, line->data) == 0;
+		bool stable = strcmp(before, buf_text(line)) == 0;
 
 		free(before);
 		if (rc < 0 || stable)
@@ -288,7 +284,7 @@ int expander_apply(struct expander *expander, const char *text, char **out, stru
 	if (strchr(text, HIDDEN_PERCENT))
 		return error_set(err, "the command holds the control character Ctrl-Z; remove it");
 	load_rules(expander);
-	buf_add_text(&line, *text ? LEAD_IN : ")");
+	buf_add_text(&line, LEAD_IN);
 	buf_add_text(&line, text);
 
 	int rc = expander->context->recursion_limit < 0 ? apply_once(expander, &line, err)
@@ -301,7 +297,7 @@ int expander_apply(struct expander *expander, const char *text, char **out, stru
 			       EXPANSION_LIMIT >> 20);
 	if (rc == 0) {
 		replace_bytes(line.data, HIDDEN_PERCENT, '%');
-		*out = xstrdup(text_skip_space(line.data + 1));
+		*out = text_trimmed(line.data + 1, line.length - 1);
 	}
 	buf_clear(&line);
 	return rc;

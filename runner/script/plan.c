@@ -157,6 +157,10 @@ static int finish_step(struct builder *builder)
 	if (!builder->step || builder->step_partial || step_check(builder->step, builder->err) == 0)
 		return 0;
 	builder->line = builder->step->line;
+	if (!builder->step->expectation_count &&
+	    keyword_in(KEYWORD_EXPECT, builder->script.foreign))
+		return error_set(builder->err, "the step has no expectation, since EXPECT is a "
+					       "FileCheck prefix here; write LULL-EXPECT:");
 	return -1;
 }
 

@@ -150,6 +150,7 @@ TEST(filecheck_prefixes_are_not_keywords)
 		 "f --check-prefix=EXPECTED|" STEP_OUTLINE},
 		{"RUN: f --check-prefix=LOCK\nLOCK: RUN: g", "f --check-prefix=LOCK|g"},
 		{"RUN: f --check-prefix=LULL-OUT\nLULL-OUT: text", "f --check-prefix=LULL-OUT"},
+		{"RUN: f --check-prefix=EXPECT\n" STEP, "!write LULL-EXPECT:"},
 		{"RUN: f --check-prefix=EXPECT-A\nEXPECT: text", "!has no step"},
 	};
 	struct plan_context context = plain_context();
