@@ -222,6 +222,7 @@ static int apply_standard(const struct plan_context *context, struct buf *line, 
 	struct quoting quoting = {0};
 	struct buf next = {0};
 
+	buf_reserve(&next, line->length);
 	for (const char *at = line->data; *at && next.length <= 2 * COMMAND_LIMIT;) {
 		size_t length = *at == '%' ? path_name_length(at) : 0;
 
