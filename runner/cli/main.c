@@ -12,6 +12,8 @@ static const struct {
 	int (*start)(int argc, char **argv);
 } commands[] = {
 	{"run", command_run},
+	{"measure", command_measure},
+	{"doctor", command_doctor},
 	{"merge", command_merge},
 	{"history", command_history},
 	{"init", command_init},

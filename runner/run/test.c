@@ -212,13 +212,23 @@ static int read_plan(struct plan *plan, const struct test *test, const struct pl
 	return rc;
 }
 
+static struct places find_places(const struct test *test, const struct test_options *options)
+{
+	const struct suite *suite = test->config->suite;
+
+	if (options->plan)
+		return (struct places){NULL, xstrdup(suite->exec_root),
+				       path_join(suite->output_root, "lull")};
+	return (struct places){test_source(test), test_exec_folder(test), test_tmp_base(test)};
+}
+
 void test_run(const struct test *test, const struct test_options *options, struct broker *broker,
 	      struct result *out)
 {
-	struct places places = {test_source(test), test_exec_folder(test), test_tmp_base(test)};
+	struct places places = find_places(test, options);
 	struct plan plan = {0};
 	struct context context = {test,   options, options->plan ? options->plan : &plan,
-				  broker, out,     .source = options->plan ? NULL : places.source};
+				  broker, out,     .source = places.source};
 	int64_t start_ns = clock_now_ns();
 	struct error err;
 
