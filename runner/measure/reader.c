@@ -97,11 +97,8 @@ int reader_quantity(struct reader *reader, const char *text, struct quantity uni
 		return -1;
 	if (fabs(strtod(text, NULL)) >= 0x1p63)
 		return error_set(&reader->why, "'%.40s' has overflowed", text_skip_space(text));
-	if (out->dimension == DIMENSION_COUNT) {
-		out->value = unit.value < 1 ? out->value / round(1 / unit.value)
-					    : out->value * unit.value;
-		out->dimension = unit.dimension;
-	}
+	if (out->dimension == DIMENSION_COUNT)
+		*out = quantity_of(out->value, unit);
 	return 0;
 }
 

@@ -1,5 +1,5 @@
-/* For LD_PRELOAD: plays a PMU with the kernel's software events. Cycles are counted by task-clock
- * and every other hardware event by minor-faults. FAKE_PMU adds a fault:
+/* For LD_PRELOAD: plays a PMU with the kernel's software events. Cycles and instructions are
+ * counted by task-clock and every other hardware event by minor-faults. FAKE_PMU adds a fault:
  *
  *     errno=N      perf_event_open fails with N
  *     multiplexed  a count ran for half of its time
@@ -47,12 +47,12 @@ long syscall(long number, ...)
 		}
 		attr = *(struct perf_event_attr *)first;
 		if (attr.type != PERF_TYPE_SOFTWARE) {
-			bool cycles = attr.type == PERF_TYPE_HARDWARE &&
-				      (uint32_t)attr.config == PERF_COUNT_HW_CPU_CYCLES;
+			bool always_rises = attr.type == PERF_TYPE_HARDWARE &&
+					    (uint32_t)attr.config <= PERF_COUNT_HW_INSTRUCTIONS;
 
 			attr.type = PERF_TYPE_SOFTWARE;
-			attr.config =
-				cycles ? PERF_COUNT_SW_TASK_CLOCK : PERF_COUNT_SW_PAGE_FAULTS_MIN;
+			attr.config = always_rises ? PERF_COUNT_SW_TASK_CLOCK
+						   : PERF_COUNT_SW_PAGE_FAULTS_MIN;
 		}
 		first = &attr;
 	}

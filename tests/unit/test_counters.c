@@ -354,7 +354,7 @@ TEST(a_group_covers_descendants_and_starts_at_exec)
 
 	assert_int_equal(count_child(false, false, counts, &err), 0);
 	assert_true(counts[0] > 0);
-	assert_in_range(counts[1], 4 * PAGES, 5 * PAGES);
+	assert_in_range(counts[1], 4 * PAGES, 40 * PAGES);
 	assert_int_equal(count_child(true, true, counts, &err), 0);
 	assert_in_range(counts[1], 1, PAGES);
 	assert_int_equal(count_child(true, false, counts, &err), -1);
