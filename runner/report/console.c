@@ -12,7 +12,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define STARS "********************"
 #define REDRAW_NS (50 * NS_PER_MS)
 
 enum progress {
@@ -188,7 +187,7 @@ static bool is_shown(const struct console_options *options, const struct result 
 static void add_lone_result(const struct console *console, struct buf *out,
 			    const struct result *result)
 {
-	bool judged = result->measurement_count && result->measurements[0].finding_count;
+	bool judged = result_was_judged(result);
 
 	if (!judged) {
 		summary_paint(out, console->colour, result->code, code_name(result->code));

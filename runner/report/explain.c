@@ -191,15 +191,6 @@ const char *explain_reason(const struct result *result)
 	return plain[result->code] ? plain[result->code] : code_name(result->code);
 }
 
-static bool findings_give_code(const struct result *result)
-{
-	for (size_t i = 0; i < result->measurement_count; i++)
-		for (size_t j = 0; j < result->measurements[i].finding_count; j++)
-			if (result->measurements[i].findings[j].code == result->code)
-				return true;
-	return false;
-}
-
 static void add_remarks(struct buf *out, const struct result *result, const char *indent)
 {
 	for (size_t i = 0; i < result->attempt_count; i++)
@@ -217,7 +208,7 @@ static void add_remarks(struct buf *out, const struct result *result, const char
 
 void explain_result(struct buf *out, const struct result *result, const char *file, const char *log)
 {
-	if (result->reason && !findings_give_code(result) && !(log && strstr(log, result->reason)))
+	if (result->reason && !result_was_judged(result) && !(log && strstr(log, result->reason)))
 		buf_printf(out, "%s\n", result->reason);
 	for (size_t i = 0; i < result->measurement_count; i++)
 		explain_measurement(out, file, &result->measurements[i]);

@@ -1,7 +1,5 @@
 #include "report/history.h"
 
-#include "base/file.h"
-#include "base/text.h"
 #include "report/fields.h"
 #include "report/formats.h"
 #include "report/json_in.h"
@@ -12,9 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-#define RECORD_START "{\"lull_history\":"
 
 struct figure {
 	char *key, *left;
@@ -110,25 +105,6 @@ void history_write(FILE *file, const struct report *report)
 	for (size_t i = 0; i < report->count; i++)
 		if (report->results[i]->code > CODE_UNSUPPORTED && !report->results[i]->tally.runs)
 			put_entry(&out, report->run, report->results[i]);
-}
-
-/* Any of the first lines will do, and so will a first record that was cut within its first key. */
-int history_check(const char *path, struct error *err)
-{
-	struct stat status;
-	char start[16384];
-
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-	    !file_peek(path, start, sizeof(start)))
-		return 0;
-
-	const char *first = text_skip_space(start);
-
-	if (strstr(first, "\"lull_history\"") ||
-	    !strncmp(first, RECORD_START, strcspn(first, "\n")))
-		return 0;
-	return error_set(err, "%s is not a history, so nothing is added to it; name a new file",
-			 path);
 }
 
 /* Makes room at the end of a full window. */

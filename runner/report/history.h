@@ -47,9 +47,6 @@ struct history {
 	size_t too_new;                   /* the same, for a version above HISTORY_VERSION */
 };
 
-/* Refuses to add to a file that holds something else. A missing or damaged history is fine. */
-int history_check(const char *path, struct error *err);
-
 /* Passes over what it cannot read, and counts that. */
 void history_read(struct history *history, FILE *file);
 

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "report/fields.h"
 #include "report/formats.h"
-#include "report/history.h"
 #include "report/host.h"
 
 #include <stdlib.h>
@@ -49,7 +48,7 @@ int reports_check(const struct report_options *options, struct error *err)
 					path);
 		}
 	}
-	return options->history ? history_check(options->history, err) : 0;
+	return 0;
 }
 
 /* results.xml becomes results.0123456789abcdef.xml. */

@@ -23,6 +23,15 @@ bool result_ran(const struct result *result)
 	return result->code != CODE_SKIPPED && result->code != CODE_EXCLUDED;
 }
 
+bool result_was_judged(const struct result *result)
+{
+	for (size_t i = 0; i < result->measurement_count; i++)
+		for (size_t j = 0; j < result->measurements[i].finding_count; j++)
+			if (result->measurements[i].findings[j].code == result->code)
+				return true;
+	return false;
+}
+
 char *result_name(const struct result *result)
 {
 	return xasprintf("%s :: %s", result->suite, result->path);

@@ -74,6 +74,8 @@ bool result_fails(const struct result *result, struct strictness strictness);
 bool run_record_fails(const struct run_record *run, struct strictness strictness);
 /* False for SKIPPED and EXCLUDED. */
 bool result_ran(const struct result *result);
+/* Whether a finding accounts for its code, as none does when a command failed. */
+bool result_was_judged(const struct result *result);
 
 /* "SUITE :: PATH", which the caller frees. */
 char *result_name(const struct result *result);

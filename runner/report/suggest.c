@@ -2,6 +2,7 @@
 
 #include "report/explain.h"
 #include "report/legible.h"
+#include "report/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -143,7 +144,7 @@ void suggest_for_run(struct buf *out, const struct run_record *run)
 {
 	const struct result **sorted = run_record_sorted(run);
 
-	buf_add_text(out, "********************\nSuggested Bounds:\n");
+	buf_add_text(out, STARS "\nSuggested Bounds:\n");
 
 	size_t start = out->length;
 

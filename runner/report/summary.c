@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define STARS "********************"
 #define RULE "--------------------------------------------------------------------------\n"
 
 enum {

@@ -4,6 +4,9 @@
 
 #include "report/console.h"
 
+/* What lit sets the parts of its output off with. */
+#define STARS "********************"
+
 /* lit's label for a code: "Timed Out". */
 const char *summary_label(enum code code);
 

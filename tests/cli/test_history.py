@@ -26,6 +26,12 @@ def test_cut_last_record_loses_only_itself(project):
     assert f"history:{len(RECORDS.splitlines())}: passed over 1 damaged record" in run.err
 
 
+def test_corrupt_history_is_not_fatal(project):
+    project.write("history", bytes(range(256)))
+    assert project.run_one("RUN: true", "--history", "history", "--html", "page").status == 0
+    assert "demo :: one.test  [.]" in project.lull("history", "-a", "history").out
+
+
 def test_concurrent_writers_keep_every_record(project):
     result = json.loads((ROOT / "tests/fixtures/result-v1.json").read_text("utf-8"))
     plain = next(test for test in result["tests"] if test["lull"]["path"] == "plain.test")
