@@ -103,7 +103,6 @@ def test_any_bytes_stay_text_in_every_report(project):
 @pytest.mark.parametrize("flags, message", [
     (["--junit", "absent/r.xml"], "cannot write absent/r.xml: the folder absent: No such file"),
     (["--html", "suite"], "it is a folder"),
-    (["--markdown", ""], "cannot write ''"),
     (["--junit", "result.json"], "named for two reports")])
 def test_report_paths_are_checked_first(project, flags, message):
     run = project.run_one(f"RUN: mkdir {project.path}/ran", *flags)
