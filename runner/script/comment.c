@@ -67,16 +67,29 @@ const char *line_word_end(const struct line *line, const char *at)
 	return at;
 }
 
+/* The length of the comment marker, or part of one, at `at`; else 0. */
+static size_t marker_length(const struct line *line, const char *at)
+{
+	static const char *const longer[] = {"(*", "{-", "!$", "' ", ".. ", "::", "\"\"\""};
+
+	if (at == line->end || isalnum((unsigned char)*at))
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(longer); i++)
+		if (has_at(line, at, longer[i]))
+			return strlen(longer[i]);
+	return is_one_of(line, at, "/*#;!%@-<>");
+}
+
 static const char *skip_markers(const struct line *line, const char *at)
 {
 	for (;;) {
 		at = line_skip_space(line, at);
-		if (has_at(line, at, "(*") || has_at(line, at, "{-") || has_at(line, at, "!$"))
-			at += 2;
-		else if (is_one_of(line, at, "/*#;!%@-<>"))
-			at++;
-		else
+
+		size_t length = marker_length(line, at);
+
+		if (!length)
 			return at;
+		at += length;
 	}
 }
 

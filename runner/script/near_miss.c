@@ -4,6 +4,7 @@
 #include "script/check_prefix.h"
 #include "script/comment.h"
 #include "script/plan.h"
+#include "script/setting.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static bool is_value_of(enum keyword keyword, const char *value)
 		return !*value;
 	if (keyword != KEYWORD_CPUS && !keyword_in(keyword, STEP_SETTING_KEYWORDS))
 		return false;
-	return !strchr(value, '{') &&
+	return !setting_has_substitution(keyword, value) &&
 	       plan_check_default(keyword_name(keyword), value, &ignored) == 0;
 }
 
@@ -151,7 +152,7 @@ static bool is_unmistakable(const struct candidate *candidate, enum keyword mean
 	       (meant == KEYWORD_TIMING_SENSITIVE && candidate->capitals);
 }
 
-static bool is_from_the_future(const struct candidate *candidate)
+static bool is_unknown_keyword(const struct candidate *candidate)
 {
 	if (!text_after(candidate->word, KEYWORD_PREFIX) || !candidate->capitals ||
 	    candidate->mark != ':')
@@ -178,7 +179,7 @@ static void inspect(struct search *search, const struct line *line, const char *
 		return;
 
 	enum keyword meant = find_meant(&candidate);
-	bool unknown = meant == KEYWORD_COUNT && is_from_the_future(&candidate);
+	bool unknown = meant == KEYWORD_COUNT && is_unknown_keyword(&candidate);
 
 	if ((unknown || meant != KEYWORD_COUNT) &&
 	    !check_prefixes_have(search->prefixes, candidate.word)) {

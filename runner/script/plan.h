@@ -1,4 +1,4 @@
-/* A test file's text, turned into what to run. No I/O. */
+/* A test file's text, turned into what to run. No I/O, but %{s:real} resolves links. */
 #ifndef SCRIPT_PLAN_H
 #define SCRIPT_PLAN_H
 

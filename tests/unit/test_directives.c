@@ -86,6 +86,10 @@ TEST(every_comment_style)
 		{"% ", ""},
 		{"@ ", ""},
 		{"dnl ", ""},
+		{"' ", ""},
+		{".. ", ""},
+		{":: ", ""},
+		{"\"\"\"", ""},
 		{"REM ", ""},
 		{"/* ", " */"},
 		{"/**", "*/"},
@@ -225,6 +229,7 @@ TEST(prose_and_code_are_not_near_misses)
 		"EXPECT(n < 5);",
 		"#define WARMUP 3",
 		"lull-sample: x 5ms",
+		"// lull-sample: %s %fms",
 		"LULL_CPUS=2",
 	};
 	struct plan_context context = plain_context();
