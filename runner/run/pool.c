@@ -313,6 +313,7 @@ static int prepare(struct pool *pool, struct stressors *stressors, struct error 
 		.context = pool,
 	};
 
+	pool->options.test.impatient = wanted.max_wait_ns == 0;
 	if (options->stress && stressors_start(stressors, err) < 0)
 		return -1;
 	pool->scheduler = scheduler_new(&wanted, err);
