@@ -84,9 +84,11 @@ class Bench:
             (part / f"{number}.test").write_text(f"RUN: {PROGRAM}\n")
         return str(folder)
 
-    def bare(self, count: int) -> Contender:
-        loop = str(self.build / "tests/bench/spawn_loop")
-        return Contender("posix_spawn loop", [loop, str(count), self.jobs, PROGRAM])
+    def bare(self, count: int, split: bool = False) -> Contender:
+        """posix_spawn blocks until the exec, so a loop for each job can beat a single loop."""
+        shape = [self.jobs, "1"] if split else ["1", self.jobs]
+        return Contender("a loop for each job" if split else "posix_spawn loop",
+                         [str(self.build / "tests/bench/spawn_loop"), str(count), *shape, PROGRAM])
 
     def lull(self, count: int, python: bool = False) -> Contender:
         return Contender("lull, Python config" if python else "lull, lull.ini",
@@ -112,10 +114,11 @@ class Bench:
         self.missed |= not met
 
     def many(self) -> None:
-        bare, lull = self.bare(2000), self.lull(2000)
-        race(f"2,000 tests at -j{self.jobs}",
-             [bare, lull, self.lull(2000, True), *self.lit(2000), *self.ctest(2000)], self.rounds)
-        self.judge("lull / bare loop", ratio(lull, bare), "at most 1.15", ratio(lull, bare) <= 1.15)
+        loops, lull = [self.bare(2000), self.bare(2000, split=True)], self.lull(2000)
+        others = [self.lull(2000, python=True), *self.lit(2000), *self.ctest(2000)]
+        race(f"2,000 tests at -j{self.jobs}", [*loops, lull, *others], self.rounds)
+        cost = max(ratio(lull, loop) for loop in loops)
+        self.judge("lull / the faster bare loop", cost, "at most 1.15", cost <= 1.15)
 
     def one(self) -> None:
         ini, python, lit = self.lull(1), self.lull(1, True), self.lit(1)

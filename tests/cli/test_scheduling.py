@@ -231,7 +231,7 @@ def test_stress_gives_each_tests_failure_rate(project):
     project.suite({"half.test": f"RUN: rmdir {flip} || not mkdir {flip}", "good.test": "RUN: true"})
     run = project.run("--stress=4", prefix=("taskset", "-c", str(CPUS[0])))
     assert run.status == 1 and run.codes == {"half.test": "FAIL", "good.test": "PASS"}
-    tallies = {path: test["lull"]["tally"] for path, test in run.tests.items()}
+    tallies = {path: test["lull"]["stress"] for path, test in run.tests.items()}
     assert [(t["runs"], t["failed"]) for _, t in sorted(tallies.items())] == [(4, 0), (4, 2)]
     assert "50%" in run.out
 
