@@ -170,6 +170,20 @@ static int compare_trees(struct comparison *comparison, char *const paths[2], st
 	return 0;
 }
 
+/* As in lit, the output names a relative operand by its full path. */
+static int compare_operands(struct comparison *comparison, char **operands, struct error *err)
+{
+	char resolved[2][PATH_MAX], *paths[2];
+
+	for (int i = 0; i < 2; i++) {
+		bool is_relative = operands[i][0] != '/' && strcmp(operands[i], "-") != 0;
+
+		paths[i] = is_relative && realpath(operands[i], resolved[i]) ? resolved[i]
+									     : operands[i];
+	}
+	return (comparison->recursive ? compare_trees : compare_files)(comparison, paths, err);
+}
+
 static int read_option(struct comparison *comparison, int letter, char **argv, struct error *err)
 {
 	comparison->unified |= letter == 'u' || letter == 'U';
@@ -204,8 +218,7 @@ int diff_main(int argc, char **argv)
 	if (rc == 0 && argc - optind != 2)
 		rc = error_set(&err, "two operands are needed, not %d", argc - optind);
 	if (rc == 0)
-		rc = (comparison.recursive ? compare_trees : compare_files)(&comparison,
-									    argv + optind, &err);
+		rc = compare_operands(&comparison, argv + optind, &err);
 	regex_clear(&comparison.ignored);
 	return rc < 0 ? tool_fail("diff", &err) : comparison.differs;
 }

@@ -29,8 +29,6 @@ static int parse_line(const struct shell *shell, const struct shell_line *line,
 static void run_list(struct shell *shell, const struct shell_list *list, size_t log_start,
 		     struct outcome *out)
 {
-	if (list->has_open_quote)
-		trace_remark(shell->log, "warning", "a quote is not closed; it ends with the line");
 	if (list->has_background) {
 		error_format(&out->note, "unsupported shell operator '&'; use sh -c '...'");
 		trace_remark(shell->log, "error", out->note.text);

@@ -12,6 +12,7 @@ struct parser {
 	const char *at; /* never at white space between calls */
 	struct shell_list *list;
 	struct error *err;
+	const char *unfinished; /* a quote or a backslash that the end of the line cut off */
 };
 
 struct word_draft {
@@ -73,7 +74,8 @@ static void add_literal(struct word_draft *draft, const char *c)
 
 static void read_quoted(struct parser *parser, struct word_draft *draft)
 {
-	char quote = *parser->at++;
+	const char *opening = parser->at++;
+	char quote = *opening;
 
 	for (; *parser->at && *parser->at != quote; parser->at++) {
 		if (quote == '"' && parser->at[0] == '\\' && parser->at[1] &&
@@ -84,7 +86,7 @@ static void read_quoted(struct parser *parser, struct word_draft *draft)
 	if (*parser->at)
 		parser->at++;
 	else
-		parser->list->has_open_quote = true;
+		parser->unfinished = opening;
 }
 
 /* Returns false, with the word untouched, when an operator or the end comes next. */
@@ -105,6 +107,8 @@ static bool read_word(struct parser *parser, struct shell_word *word)
 		} else if (c == '\\') {
 			if (*++parser->at)
 				add_literal(&draft, parser->at++);
+			else
+				parser->unfinished = parser->at - 1;
 		} else {
 			draft.is_glob |= c == '*' || c == '?';
 			buf_add_char(&draft.text, c);
@@ -244,7 +248,11 @@ int shell_list_parse(struct shell_list *list, const char *text, struct error *er
 		if (read_pipeline(&parser, pipeline) < 0)
 			return -1;
 	}
-	return 0;
+	if (!parser.unfinished)
+		return 0;
+	if (*parser.unfinished == '\\')
+		return error_set(err, "the line ends in a backslash");
+	return error_set(err, "a quote is not closed: %.20s", parser.unfinished);
 }
 
 static void clear_word(struct shell_word *word)

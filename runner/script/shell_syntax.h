@@ -60,7 +60,6 @@ struct shell_list {
 	struct shell_pipeline *pipelines;
 	size_t pipeline_count;
 	bool has_background; /* a lone &, which is an error only once the line is reached */
-	bool has_open_quote; /* it ends with the line */
 };
 
 /* Clear the list either way. */

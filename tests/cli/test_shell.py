@@ -51,7 +51,7 @@ PASSING = {
                     "not diff -I '[12]' f g",
     "diff_last_newline": "echo a > f && printf a | not diff -U0 f - | grep 'No newline'",
     "diff_folders": "mkdir -p a/d b/d && touch a/d/f b/d/f && diff -r a b && touch b/d/g\n"
-                    "not diff -r a b | is 'Only in b/d: g\\n'\n"
+                    "not diff -r a b | grep -x 'Only in /.*/b/d: g'\n"
                     "mkdir a/d/g && not diff -r a b | grep 'a/d/g is a directory while'",
     "readfile": "echo -n 'a b' > f && printf %%s. x%{readfile:f} | is 'xa b.'",
     "relative_program": "mkdir a && cp /bin/true a/p && a/p && cd a && ./p",

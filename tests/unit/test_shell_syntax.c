@@ -64,9 +64,8 @@ TEST(quotes_and_backslashes)
 {
 	expect_parse("a 'b \\c'\"d|\"e '' \"\"", "[a][b \\cd|e][][]");
 	expect_parse("a \"\\\" \\\\ \\$ \\n\"", "[a][\" \\ $ \\n]");
-	expect_parse("a b\\ c\\;d\\", "[a][b c;d]");
+	expect_parse("a b\\ c\\;d", "[a][b c;d]");
 	expect_parse("a \\n \\a\\b", "[a][\\n][\\ab]");
-	expect_parse("a 'b c", "[a][b c]");
 }
 
 TEST(only_bare_stars_glob)
@@ -93,6 +92,8 @@ TEST(malformed_lines)
 	expect_refusal("2>f a", "expected a command before '2>f a'");
 	expect_refusal("a > ; b", "expected a file name before '; b'");
 	expect_refusal("a <<END", "expected a file name");
+	expect_refusal("a 'b' \"c d", "not closed: \"c d");
+	expect_refusal("a b\\", "ends in a backslash");
 	expect_refusal("a > ''", "is empty");
 	expect_refusal("'' a", "is empty");
 }
