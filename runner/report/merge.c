@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
 	MISSING_SHOWN = 20
@@ -100,15 +101,17 @@ static void adopt_text(char **into, char **from)
 }
 
 /* Puts the part's times on the merged run's clock, and its workers and hosts after the others. */
-static void absorb(struct run_record *merged, struct run_record *part)
+static void absorb(struct run_record *merged, struct run_record *part, unsigned *worker_count)
 {
 	double delay_s = part->started_unix_s - merged->started_unix_s;
+	unsigned first_worker = *worker_count;
 
 	for (size_t i = 0; i < part->count; i++) {
 		struct result *result = APPEND(merged->results, merged->count);
 
 		*result = part->results[i];
-		result->worker += merged->jobs;
+		result->worker += first_worker;
+		*worker_count = MAX(*worker_count, result->worker + 1);
 		result->host += merged->host_count;
 		delay_result(result, delay_s);
 	}
@@ -184,6 +187,7 @@ static int settle_names(struct run_record *run, struct provenance *sources, bool
 int merge_runs(struct merge_part *parts, size_t count, struct run_record *merged, struct error *err)
 {
 	bool sharded = parts[0].run.shard_count;
+	unsigned worker_count = 0; /* it can pass `jobs`: a waiting test holds no job slot */
 	size_t total = 0;
 
 	merged->started_unix_s = INFINITY;
@@ -204,7 +208,7 @@ int merge_runs(struct merge_part *parts, size_t count, struct run_record *merged
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = 0; j < parts[i].run.count; j++)
 			sources[merged->count + j] = (struct provenance){parts[i].name, i, false};
-		absorb(merged, &parts[i].run);
+		absorb(merged, &parts[i].run, &worker_count);
 	}
 	int rc = settle_names(merged, sources, sharded, err);
 

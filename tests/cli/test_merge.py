@@ -24,6 +24,8 @@ def test_shards_make_the_whole_run(project, shards):
     merged = project.lull("merge", *reversed(shards), "-o", "result.json")
     assert merged.status == 1 and "Total Discovered Tests: 5" in merged.out
     assert {test["lull"]["host"] for test in merged.report["tests"]} == {0, 1, 2}
+    lanes = {(test["lull"]["worker"], test["lull"]["host"]) for test in merged.report["tests"]}
+    assert len(lanes) == len(dict(lanes))
     assert all(t["lull"]["start_s"] + t["elapsed"] <= merged.report["elapsed"] + 0.001
                for t in merged.report["tests"])
     assert merged.codes == project.run().codes

@@ -29,7 +29,8 @@ function frame(values, bounds, dimension, count, height) {
   const reach = 4 * Math.max(Math.abs(low), Math.abs(high), high - low);
   const near = bounds.filter(bound => bound !== null && bound >= low - reach && bound <= high + reach);
   [low, high] = [Math.min(low, ...near), Math.max(high, ...near)];
-  const pad = Math.max(0.08 * (high - low), 1e-3 * Math.abs(high)) || 1;
+  // A steady figure should look steady, so the scale spans 2% of it at least.
+  const pad = Math.max(0.08 * (high - low), 0.01 * Math.abs(high)) || 1;
   [low, high] = [low - pad, high + pad];
 
   const bottom = height - MARGIN.bottom, across = CHART_WIDTH - MARGIN.left - MARGIN.right;

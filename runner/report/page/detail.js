@@ -15,12 +15,12 @@ function fatesText(step, finding) {
 }
 
 function findingRows(step, finding) {
-  const judged = judgedDimension(finding), room = headroomOf(finding);
+  const judged = finding.relative ? "count" : finding.dimension, room = headroomOf(finding);
   const plain = finding.relative ? finding.ratio : finding.raw;
   const corrected = finding.rests_on_correction ||
                     Math.abs(finding.corrected.value - plain.value) > 0.005 * Math.abs(plain.value);
   const figures = [
-    ["Expected", range(finding.bound_low, finding.bound_high, judged)],
+    ["Expected", range(finding.bound_low, finding.bound_high, judgedDimension(finding))],
     ["Measured", estimateText(finding.raw, finding.dimension)],
     ["Baseline", finding.relative && quantity(finding.baseline, finding.dimension)],
     ["Ratio", finding.relative && estimateText(finding.ratio, judged)],

@@ -32,7 +32,7 @@ function gistOf(test) {
   if (test.lull.stress.runs) return stressText(test.lull.stress);
   const measured = findingsOf(test).filter(finding => finding.measured);
   const finding = measured.find(finding => finding.code === test.code);
-  if (!finding) return test.lull.reason ?? "";
+  if (!finding) return test.lull.reason?.replace(`${test.lull.file}:`, "line ") ?? "";
   return `${finding.left} ${quantity(figureOf(finding).value, judgedDimension(finding))}, expected ` +
          range(finding.bound_low, finding.bound_high, judgedDimension(finding));
 }
