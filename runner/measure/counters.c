@@ -20,7 +20,7 @@ struct group_reading {
 
 /* The leader is not pinned: a descendant's pinned copy that lost the PMU would stop its clocks as
  * well, and the partial count would look whole. */
-static int open_event(const struct event *event, pid_t process, int leader, bool at_exec)
+static int open_event(const struct event *event, pid_t process, int leader)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -31,7 +31,8 @@ static int open_event(const struct event *event, pid_t process, int leader, bool
 		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = leader < 0,
-		.enable_on_exec = leader < 0 && at_exec,
+		/* Always: without it, Arm's check of a group's size leaves the leader out. */
+		.enable_on_exec = leader < 0,
 		.inherit = 1,
 		.exclude_user = event->exclude_user,
 		.exclude_kernel = event->exclude_kernel,
@@ -51,7 +52,7 @@ static int explain_failure(const struct event *event, bool is_member, struct err
 		refusal.paranoid = strtol(level, NULL, 10);
 	refusal.has_pmu = core_pmus_read(PMU_FOLDER, NULL).count > 0;
 	if (is_member && (refusal.code == EINVAL || refusal.code == ENOSPC)) {
-		int alone = open_event(event, 0, -1, false);
+		int alone = open_event(event, 0, -1);
 
 		refusal.opens_alone = alone >= 0;
 		fd_close(&alone);
@@ -67,7 +68,7 @@ int counters_attach(struct counters *counters, const struct event_list *events, 
 
 	counters->count = 0;
 	for (size_t i = 0; rc == 0 && i < events->count; i++) {
-		int fd = open_event(&events->items[i], child, i ? counters->fds[0] : -1, at_exec);
+		int fd = open_event(&events->items[i], child, i ? counters->fds[0] : -1);
 
 		if (fd < 0)
 			rc = explain_failure(&events->items[i], i > 0, err);

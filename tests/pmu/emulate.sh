@@ -32,9 +32,8 @@ build_guest() {
 		CC="aarch64-linux-gnu-gcc --sysroot=$root" AR=aarch64-linux-gnu-ar \
 		"$work/build/lull" "$work/build/tests/unit/test_counters"
 	rm -rf "$root/lull"
-	mkdir -p "$root"/{lull/{build,runner},proc,sys,dev,tmp}
+	mkdir -p "$root"/{lull/build,proc,sys,dev,tmp}
 	cp "$work/build/lull" "$work/build/tests/unit/test_counters" "$root/lull/build"
-	cp -r runner/include "$root/lull/runner"
 	cp -r suites tests "$root/lull"
 	cp tests/pmu/guest.sh "$root/init"
 	ln -sf gcc "$root/usr/bin/cc"
