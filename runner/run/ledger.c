@@ -18,7 +18,7 @@ void ledger_announce(struct ledger *ledger, unsigned jobs)
 {
 	ledger->run->jobs = jobs;
 	console_begin(ledger->console, ledger->shown, ledger->owed,
-		      MAX(ledger->run->count, ledger->owed), jobs);
+		      ledger->options->stress ? ledger->owed : ledger->run->count, jobs);
 }
 
 static void name_result(const struct ledger *ledger, size_t index, struct result *result)

@@ -13,7 +13,7 @@
 static bool must_report_back(const struct broker *broker, const struct test *test,
 			     const struct result *result, const struct pool_options *options)
 {
-	return broker->asked || test->group || interrupt_requested() ||
+	return broker->asked || test->group ||
 	       (options->max_failures && result_fails(result, options->strictness));
 }
 
@@ -28,12 +28,14 @@ static size_t run_and_report(struct broker *broker, const struct queue *queue, s
 
 	broker->asked = false;
 	test_run(test, &options->test, broker, &result);
-	if (!must_report_back(broker, test, &result, options))
+	/* The main process knows better what an interruption means for the test. */
+	bool interrupted = interrupt_requested() || result.code == CODE_SKIPPED;
+
+	if (!interrupted && !must_report_back(broker, test, &result, options))
 		message.next_test = queue_help_self(queue);
 	result_encode(&result, &body);
 	message.length = body.length;
-	/* The main process knows better why a test was interrupted. */
-	bool sent = result.code != CODE_SKIPPED &&
+	bool sent = !interrupted &&
 		    channel_send(broker, message, body.data, message.next_test == NO_TEST);
 
 	buf_clear(&body);

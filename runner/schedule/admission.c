@@ -12,6 +12,8 @@ struct census admission_census(const struct outlook *outlook)
 	for (unsigned i = 0; i < outlook->seat_count; i++) {
 		const struct seat *seat = &outlook->seats[i];
 
+		if (seat->stalled)
+			continue;
 		census.active += seat->phase >= PHASE_ORDINARY;
 		census.ordinary += seat->phase == PHASE_ORDINARY;
 		if (seat->phase < PHASE_SETTLING)

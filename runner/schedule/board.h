@@ -15,6 +15,7 @@ enum {
 	ROW_CPUS,    /* column: a reserved CPU */
 	ROW_HOLDERS, /* column: the ID of a worker whose test has cores */
 	ROW_NESTS,   /* column: the ID of a process with a lull below it that reserves cores */
+	ROW_STALLS,  /* the same, with a lull that does nothing but wait for locks */
 	ROW_FIRST_KEY = 16,
 
 	/* In the row of a key, column 0 is the thing itself, and a column below this is the ID of

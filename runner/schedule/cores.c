@@ -73,6 +73,7 @@ void cores_share(struct floor *floor, unsigned seat)
 
 	cores_give_up(floor, seat);
 	floor->outlook.seats[seat].phase = PHASE_ORDINARY;
+	floor->outlook.seats[seat].stalled = false;
 	struct census census = admission_census(&floor->outlook);
 	cpu_set_t shared = admission_shared_cpus(&floor->outlook, &census);
 

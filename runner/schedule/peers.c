@@ -71,6 +71,13 @@ static void learn_ancestors(struct peers *peers)
 	peers->inside_reservation = marked_for_ancestor(peers, ROW_HOLDERS);
 }
 
+static void mark_ancestors(struct peers *peers, uint32_t row, bool marked)
+{
+	learn_ancestors(peers);
+	for (size_t i = 0; i < peers->ancestor_count; i++)
+		board_mark(peers->board, row, peers->ancestors[i], marked);
+}
+
 static void collect_cpus(int board, struct columns range, cpu_set_t *cpus)
 {
 	struct columns found = range;
@@ -155,9 +162,8 @@ static void mark_cpus(const struct peers *peers, const cpu_set_t *cpus, const cp
 bool peers_trade_cores(struct peers *peers, pid_t worker, const cpu_set_t *held,
 		       const cpu_set_t *wanted)
 {
-	learn_ancestors(peers);
-	for (size_t i = 0; !peers->announced && i < peers->ancestor_count; i++)
-		board_mark(peers->board, ROW_NESTS, peers->ancestors[i], true);
+	if (!peers->announced)
+		mark_ancestors(peers, ROW_NESTS, true);
 	peers->announced = true;
 
 	mark_cpus(peers, wanted, held, true);
@@ -247,6 +253,18 @@ void peers_drop_locks(struct peers *peers, const struct claim *claim, const uint
 bool peers_nested_in(const struct peers *peers, pid_t worker)
 {
 	return board_has(peers->board, ROW_NESTS, worker);
+}
+
+void peers_set_stalled(struct peers *peers, bool stalled)
+{
+	if (peers->stalled != stalled)
+		mark_ancestors(peers, ROW_STALLS, stalled);
+	peers->stalled = stalled;
+}
+
+bool peers_stalled_in(const struct peers *peers, pid_t worker)
+{
+	return board_has(peers->board, ROW_STALLS, worker);
 }
 
 void peers_close(struct peers *peers)

@@ -17,7 +17,7 @@ struct peers {
 	int64_t cores_wait_ns, locks_wait_ns;
 	pid_t *ancestors; /* read on demand */
 	size_t ancestor_count;
-	bool ancestors_known, inside_reservation, announced;
+	bool ancestors_known, inside_reservation, announced, stalled;
 	int64_t queued_ns; /* the ticket for cores, or 0 */
 	cpu_set_t stuck_cpus;
 	uint32_t *stuck_keys;
@@ -59,6 +59,11 @@ void peers_drop_locks(struct peers *peers, const struct claim *claim, const uint
 
 /* Whether the worker's test runs a lull that reserves cores, and so places its own processes. */
 bool peers_nested_in(const struct peers *peers, pid_t worker);
+
+/* Tells the enclosing runs whether this one does nothing but wait for locks. The holder may be one
+ * of their tests, which in turn waits for the enclosing test to end. */
+void peers_set_stalled(struct peers *peers, bool stalled);
+bool peers_stalled_in(const struct peers *peers, pid_t worker);
 
 void peers_close(struct peers *peers);
 

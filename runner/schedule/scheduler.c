@@ -156,6 +156,27 @@ static enum move serve_requests(struct scheduler *scheduler)
 	}
 }
 
+/* Worth asking only while a test that has a lock waits for cores or a slot. */
+static void find_stalled_tests(struct floor *floor)
+{
+	struct seat *seats = floor->outlook.seats;
+	bool matters = false;
+
+	for (unsigned i = 0; i < floor->outlook.seat_count; i++)
+		matters |= seats[i].phase == PHASE_WANTS_CORES && seats[i].lock_count;
+	for (unsigned i = 0; i < floor->outlook.seat_count; i++)
+		seats[i].stalled = matters && seats[i].phase == PHASE_ORDINARY &&
+				   peers_stalled_in(&floor->peers, floor->occupants[i].worker);
+}
+
+static bool only_waits_for_locks(const struct outlook *outlook)
+{
+	for (unsigned i = 0; i < outlook->seat_count; i++)
+		if (outlook->seats[i].retry_ns > outlook->now_ns)
+			return !admission_census(outlook).active;
+	return false;
+}
+
 void scheduler_serve(struct scheduler *scheduler)
 {
 	struct floor *floor = &scheduler->floor;
@@ -169,6 +190,7 @@ void scheduler_serve(struct scheduler *scheduler)
 	scheduler->look_ns = NO_DEADLINE;
 	outlook->now_ns = now_ns;
 	outlook->foreign = peers_reserved(&floor->peers);
+	find_stalled_tests(floor);
 
 	for (unsigned i = 0; i < outlook->seat_count; i++)
 		if (outlook->seats[i].phase == PHASE_SETTLING &&
@@ -227,6 +249,7 @@ struct pause scheduler_pause(struct scheduler *scheduler)
 	};
 
 	jobserver_trim(&scheduler->jobserver, admission_census(outlook).active);
+	peers_set_stalled(&scheduler->floor.peers, only_waits_for_locks(outlook));
 	for (unsigned i = 0; i < outlook->seat_count; i++)
 		pause.until_ns = MIN(pause.until_ns, due_ns(&scheduler->floor, i));
 	return pause;

@@ -185,6 +185,17 @@ def test_a_nested_run_does_not_wait_for_its_own_test(project, directive):
     assert json.loads((project.path / "inner.json").read_text())["tests"][0]["code"] == "PASS"
 
 
+def test_a_nested_run_may_wait_for_a_test_that_wants_to_be_alone(project, gates):
+    inner = other_suite(project, "LOCK: port\nRUN: true")
+    project.suite({"a.test": f"RUN: {gates.hold('a')}\nRUN: {LULL} {inner}",
+                   "b.test": f"LOCK: port\nRUN: {gates.hold('b')}\n"
+                             + measured("echo lull-sample: x 1")})
+    lull = start(project, "-j2", "--timeout=50", prefix=("taskset", "-c", str(CPUS[0])))
+    gates.pid("a"), gates.pid("b")
+    gates.open(*"ab")
+    finish(lull)
+
+
 @pytest.mark.parametrize("name, value", [("LULL_LOCK_DIR", "/nonexistent"), ("LULL_LOCK_WAIT", "1,5")])
 def test_a_wrong_lock_setting_is_refused(project, name, value):
     run = project.run_one("RUN: true", env={name: value})
@@ -233,7 +244,7 @@ def test_stress_gives_each_tests_failure_rate(project):
     assert run.status == 1 and run.codes == {"half.test": "FAIL", "good.test": "PASS"}
     tallies = {path: test["lull"]["stress"] for path, test in run.tests.items()}
     assert [(t["runs"], t["failed"]) for _, t in sorted(tallies.items())] == [(4, 0), (4, 2)]
-    assert "50%" in run.out
+    assert "2 of 4 runs failed" in run.out
 
 
 def test_the_load_of_a_stress_run_ends_with_it(project, gates):

@@ -126,6 +126,17 @@ def test_a_test_that_kills_its_worker(project, gates, name):
     assert not is_running(gates.pid("daemon"))
 
 
+def test_the_next_test_is_not_blamed_for_a_signal_to_the_worker(project):
+    project.suite({"a.test": "RUN: sh -c 'kill $PPID'", "b.test": "RUN: true"})
+    assert project.run("-j1", "--order=lexical").codes == {"a.test": "UNRESOLVED", "b.test": "PASS"}
+
+
+def test_a_child_that_lull_inherited_is_not_taken_for_a_leftover(project):
+    project.suite({"a.test": "RUN: sh -c 'kill -KILL $PPID'"})
+    run = project.run(prefix=("bash", "-c", 'exec "$@" > >(cat)', "bash"))
+    assert "Unresolved: 1" in run.out
+
+
 def test_a_test_that_stops_its_worker(project):
     assert project.run_one("RUN: sh -c 'kill -STOP $PPID'\nRUN: true").test["code"] == "PASS"
 
