@@ -5,7 +5,6 @@
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/flags.h"
-#include "judge/bracket.h"
 #include "judge/stats.h"
 #include "measure/counters.h"
 #include "measure/machine.h"
@@ -73,24 +72,18 @@ static void examine_clock(void)
 }
 
 /* The witness is consulted after each sleep, so that both cover the same stretch of time. */
-static void examine_sleep(double *shared_part)
+static void examine_sleep(struct core_readings *cores)
 {
-	double late_s[SLEEPS], widths[SLEEPS];
+	double late_s[SLEEPS];
 	struct witness witness = {0};
 
+	witness_calibrate(&witness);
 	for (int i = 0; i < SLEEPS; i++) {
 		int64_t start_ns = clock_now_ns();
 
 		clock_sleep_ns(NS_PER_MS);
 		late_s[i] = seconds_of(clock_now_ns() - start_ns - NS_PER_MS);
-		widths[i] = witness_width(&witness);
-	}
-	*shared_part = isnan(widths[0]) ? NAN : 0;
-	for (int i = 0; i < SLEEPS; i++) {
-		struct launch seen = {.core_share = witness_core_share(&witness, widths[i]),
-				      .cache_share = NAN};
-
-		*shared_part += launch_had_own_cores(&seen) ? 0 : 1.0 / SLEEPS;
+		witness_read_core(&witness, cores);
 	}
 	stats_sort(late_s, SLEEPS);
 	double usual_s = stats_median(late_s, SLEEPS);
@@ -108,9 +101,9 @@ static void examine_noise(const cpu_set_t *cpus)
 	int64_t start_ns = clock_now_ns(), pressure_ns = machine_pressure_ns();
 	struct cpu_times before, after;
 	bool known = machine_cpu_total(cpus, &before);
-	double shared;
+	struct core_readings cores = {0};
 
-	examine_sleep(&shared);
+	examine_sleep(&cores);
 	machine_cpu_total(cpus, &after);
 	double window_ns = (double)(clock_now_ns() - start_ns),
 	       all_ns = window_ns * CPU_COUNT(cpus);
@@ -129,7 +122,9 @@ static void examine_noise(const cpu_set_t *cpus)
 	if (pressure_ns >= 0)
 		report("pressure", NULL, "some task waited for a CPU %.0f%% of the time",
 		       100 * (double)(machine_pressure_ns() - pressure_ns) / window_ns);
-	if (!isnan(shared))
+	double shared = 1 - cores.own / fmax(cores.count, 1);
+
+	if (cores.count)
 		report("siblings",
 		       shared > 0.2
 			       ? "compare CPU-bound work with a BASELINE:, or use dedicated cores"

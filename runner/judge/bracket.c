@@ -6,8 +6,14 @@
 #include <stdlib.h>
 
 /* Witness readings above these are taken as a core and a cache that nobody shares. */
-#define OWN_CORE_SHARE 0.93
+#define OWN_CORE_PART 0.8
 #define OWN_CACHE_SHARE 0.5
+
+#define TELLING_CORE_PART 0.5
+
+enum {
+	TELLING_LAUNCHES = 3
+};
 
 /* The wall time that a launch lost to others, at least and at most. */
 struct loss {
@@ -43,7 +49,7 @@ static bool in_side(const struct side *side, size_t launch)
 
 bool launch_had_own_cores(const struct launch *launch)
 {
-	return !(launch->core_share < OWN_CORE_SHARE) && !(launch->cache_share < OWN_CACHE_SHARE);
+	return !(launch->own_cores < OWN_CORE_PART) && !(launch->cache_share < OWN_CACHE_SHARE);
 }
 
 /* Whether the launch's own evidence covers every wait of its tasks. */
@@ -240,31 +246,54 @@ static void respect_deadline(const struct side *side)
 			side->samples[i].high = fmax(side->samples[i].high, fastest);
 }
 
-/* The part of its CPU time that this program would need on cores of its own, as far as its launches
- * on both kinds show; 0 when there are too few of them. */
+static double running_s(const struct launch *launch)
+{
+	if (launch->paced)
+		return launch->together_s;
+	return launch->cpu_s / (launch->several_tasks ? launch->cpus : 1);
+}
+
+/* Launches whose running time means the same thing: a team's is inflated by spinning unless paced. */
+static bool is_comparable(const struct side *side, const struct launch *launch)
+{
+	const struct evidence *evidence = side->evidence;
+
+	return launch->baseline == side->baseline && launch->watched &&
+	       launch->paced == evidence->launches[evidence->launch_count - 1].paced;
+}
+
+/* The part of its running time that this program would need on cores of its own. Many programs are
+ * hardly slowed by a sibling, and a few launches that had their cores for half of the time show it.
+ * Returns 0 without those. */
 static double observed_speedup(const struct side *side)
 {
-	double fastest_own = INFINITY;
-	size_t own = 0, shared = 0;
+	const struct launch *first = side->evidence->launches;
+	const struct launch *end = first + side->evidence->launch_count;
+	size_t shared = 0, telling = 0;
+	double shared_part = 0;
 
-	for (size_t i = 0; i < side->evidence->launch_count; i++) {
-		const struct launch *launch = &side->evidence->launches[i];
-
-		if (launch->baseline != side->baseline ||
-		    (launch->several_tasks && launch->cpus > 1 && !launch->paced))
+	for (const struct launch *launch = first; launch < end; launch++) {
+		if (launch->baseline != side->baseline || launch->paced != end[-1].paced ||
+		    !(launch->own_cores < TELLING_CORE_PART))
 			continue;
-		if (!launch_had_own_cores(launch)) {
-			side->scratch[shared++] = launch->cpu_s;
-		} else if (launch->watched) {
-			fastest_own =
-				fmin(fastest_own, launch->cpu_s * fmin(launch->core_share, 1));
-			own++;
-		}
+		side->scratch[shared++] = running_s(launch);
+		shared_part += launch->own_cores;
 	}
-	if (own < 2 || !shared)
+	if (!shared)
 		return 0;
 	stats_sort(side->scratch, shared);
-	return fmin(fastest_own / stats_median(side->scratch, shared), 1);
+	double usual_s = stats_median(side->scratch, shared);
+
+	shared_part /= (double)shared;
+	for (const struct launch *launch = first; launch < end; launch++)
+		if (is_comparable(side, launch) && launch->own_cores >= TELLING_CORE_PART &&
+		    !(launch->cache_share < OWN_CACHE_SHARE))
+			side->scratch[telling++] = 1 - (1 - running_s(launch) / usual_s) * (1 - shared_part) /
+							   (launch->own_cores - shared_part);
+	if (telling < TELLING_LAUNCHES)
+		return 0;
+	stats_sort(side->scratch, telling);
+	return clamp(stats_percentile(side->scratch, telling, 25), 0, 1);
 }
 
 /* On a shared core the running itself is slow, at worst by as much as the witness was. */

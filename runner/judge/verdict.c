@@ -190,7 +190,7 @@ static struct estimate estimate_undisturbed(struct hearing *hearing)
 {
 	struct estimate least = estimate_figure(hearing, FIGURE_LOW);
 	struct estimate most = estimate_figure(hearing, FIGURE_HIGH);
-	struct estimate out = {(least.value + most.value) / 2, fmin(least.low, most.low),
+	struct estimate out = {most.value, fmin(least.low, most.low),
 			       fmax(least.high, most.high)};
 
 	if (hearing->expectation->statistic == STAT_STDDEV && !hearing->expectation->relative)

@@ -91,7 +91,7 @@ static void enter_call(struct probe *probe, struct tracee *tracee, long call,
 		tracee->reads_in_a_row = reads ? tracee->reads_in_a_row + 1 : 0;
 	probe->spins |= tracee->reads_in_a_row > SPINNING_READS;
 	probe->reads_clock |= reads || sets_timer;
-	probe->sleeps |= sets_timer || call_awaits_time(call, arguments[3]);
+	probe->sleeps |= sets_timer || call_awaits_time(call, arguments);
 }
 
 /* Gives the clock's first answer again. gettimeofday has a slot that no program asks for. */

@@ -3,19 +3,18 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exec/tree.h"
-#include "judge/bracket.h"
 
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SUPERVISOR_SLICE_NS (100 * NS_PER_US)
 /* A longer pause between launches starts the machine's totals afresh. */
 #define MARK_LIFETIME_NS (15 * NS_PER_MS)
 
@@ -46,8 +45,9 @@ int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct
 	if (launcher->start == MAP_FAILED)
 		return error_errno(err, "cannot map memory");
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	task_set_slice(0, SUPERVISOR_SLICE_NS);
+	task_set_slice(0, PROMPT_SLICE_NS);
 	quota_find(&launcher->quota);
+	witness_calibrate(&launcher->witness);
 	return 0;
 }
 
@@ -63,13 +63,16 @@ void launcher_enter_child(const struct launcher *launcher)
 }
 
 static _Noreturn void become(const struct launcher *launcher, const struct program *program,
-			     int gate)
+			     int gate, bool paced)
 {
 	struct child_start *start = launcher->start;
 	pid_t supervisor = getppid();
 	int64_t before_ns, now_ns;
 	char nothing;
 
+	/* Or its use of the CPU would be held against the supervisor, which must wake on time. */
+	if (paced)
+		setsid();
 	launcher_enter_child(launcher);
 	if (read(gate, &nothing, 1) < 0)
 		_exit(127);
@@ -87,6 +90,8 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 			break;
 	}
 	start->at_ns = now_ns;
+	if (paced)
+		raise(SIGSTOP);
 	program_become(program);
 }
 
@@ -131,7 +136,6 @@ static void await_end(const struct launcher *launcher, struct watch *watch, stru
 	task_read_times(getpid(), &after);
 	end->observer_delay_ns = watch->mode == WATCH_PACE ? 0 : after.delay_ns - before.delay_ns;
 	task_read_times(watch->child, &end->own);
-	watch_end(watch, end->at_ns);
 }
 
 static double cpu_s_of(const struct rusage *usage)
@@ -202,37 +206,33 @@ static void account_machine(struct launcher *launcher, struct launch *launch)
 				       (to->own_cpu_ns - from.own_cpu_ns));
 }
 
-/* The mean width of the first few of the cores. */
-static double width_now(struct launcher *launcher, const cpu_set_t *cpus)
+/* Reads the first few of the cores, and returns whether none is shared. */
+static bool read_cores(struct launcher *launcher, const cpu_set_t *cpus, struct core_readings *readings)
 {
 	int count = MIN(CPU_COUNT(cpus), 8);
-	double sum = 0;
+	bool own = true;
 
 	for (int i = 0; i < count; i++) {
 		if (count > 1)
 			task_pin(0, cpus_nth(cpus, i));
-		sum += witness_width(&launcher->witness);
+		own &= witness_read_core(&launcher->witness, readings);
 	}
 	sched_setaffinity(0, sizeof(*cpus), cpus);
-	return sum / count;
+	return own;
 }
 
-static bool await_own_cores(struct launcher *launcher, const struct launch_order *order,
-			    double *width)
+static bool await_own_cores(struct launcher *launcher, const struct launch_order *order)
 {
 	int64_t until_ns = clock_now_ns() + order->await_core_ns;
+	struct core_readings ignored = {0};
 
-	for (int in_a_row = 0;; clock_sleep_ns(NS_PER_MS)) {
-		struct launch seen = {.cache_share = NAN};
-
-		*width = width_now(launcher, &order->cpus);
-		seen.core_share = witness_core_share(&launcher->witness, *width);
-		in_a_row = launch_had_own_cores(&seen) ? in_a_row + 1 : 0;
-		if (!order->await_core_ns || in_a_row == 3)
-			return true;
+	for (int in_a_row = 0; order->await_core_ns && in_a_row < 3;) {
 		if (clock_now_ns() > until_ns)
 			return false;
+		clock_sleep_ns(NS_PER_MS);
+		in_a_row = read_cores(launcher, &order->cpus, &ignored) ? in_a_row + 1 : 0;
 	}
+	return true;
 }
 
 static pid_t start_child(struct launcher *launcher, const struct program *program,
@@ -248,7 +248,7 @@ static pid_t start_child(struct launcher *launcher, const struct program *progra
 
 	if (child == 0) {
 		close(gate[1]);
-		become(launcher, program, gate[0]);
+		become(launcher, program, gate[0], order->watch == WATCH_PACE);
 	}
 	if (child < 0)
 		error_format_errno(&report->note, "cannot start the command");
@@ -268,7 +268,6 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	struct launch *launch = &report->launch;
 	struct counters counters = {0};
 	struct child_end end;
-	double width;
 
 	*report = (struct launch_report){0};
 	launch->baseline = order->baseline;
@@ -276,9 +275,10 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	launch->throttled_s = launch->steal_s = launch->foreign_s = launch->cache_share = NAN;
 	launch->asleep_s = launch->together_s = launch->active_s = NAN;
 	sched_setaffinity(0, sizeof(order->cpus), &order->cpus);
-	if (!await_own_cores(launcher, order, &width))
+	if (!await_own_cores(launcher, order))
 		return;
-	if (order->check_cache)
+	read_cores(launcher, &order->cpus, &watch.cores);
+	if (order->check_cache || getenv("K_CACHE"))
 		launch->cache_share = witness_cache_share(&launcher->witness);
 	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
 	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
@@ -298,8 +298,7 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	if (throttled_ns >= 0)
 		launch->throttled_s =
 			seconds_of(quota_throttled_ns(&launcher->quota) - throttled_ns);
-	watch_report(&watch, launch);
-	width = (width + watch.width_sum + width_now(launcher, &order->cpus)) / (watch.widths + 2);
-	launch->core_share = witness_core_share(&launcher->witness, width);
+	read_cores(launcher, &order->cpus, &watch.cores);
+	watch_report(&watch, end.at_ns, launch);
 	account_machine(launcher, launch);
 }

@@ -1,11 +1,14 @@
 #include "measure/task.h"
 
 #include "base/file.h"
+#include "exec/tree.h"
 
+#include <linux/futex.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -26,10 +29,37 @@ char task_state(pid_t thread)
 	return name_end && name_end[1] ? name_end[2] : '\0';
 }
 
-bool call_awaits_time(long call, uint64_t fourth_argument)
+int task_cpu(pid_t thread)
 {
-	if (call == SYS_futex)
-		return fourth_argument > 0xffff; /* the address of a timeout */
+	char text[1024];
+	const char *at = peek(thread, "stat", text, sizeof(text)) ? strrchr(text, ')') : NULL;
+
+	for (int field = 2; at && field < 39; field++)
+		at = strchr(at + 1, ' ');
+	return at ? (int)strtol(at, NULL, 10) : sched_getcpu();
+}
+
+static void note_runnable(pid_t process, pid_t thread, void *found)
+{
+	(void)process;
+	if (!*(bool *)found)
+		*(bool *)found = task_state(thread) == 'R';
+}
+
+bool task_tree_is_runnable(pid_t root)
+{
+	bool found = false;
+
+	tree_visit(root, note_runnable, &found);
+	return found;
+}
+
+bool call_awaits_time(long call, const uint64_t arguments[4])
+{
+	uint64_t operation = arguments[1] & FUTEX_CMD_MASK;
+
+	if (call == SYS_futex) /* with a timeout */
+		return (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && arguments[3];
 	switch (call) {
 #ifdef SYS_poll
 	case SYS_poll:
@@ -55,18 +85,18 @@ bool call_awaits_time(long call, uint64_t fourth_argument)
 bool task_awaits_time(pid_t thread)
 {
 	char text[256], *at = text;
-	unsigned long long argument = 0;
+	uint64_t arguments[4];
 
 	if (!peek(thread, "syscall", text, sizeof(text)))
 		return task_state(thread) == 'T';
 	long call = strtol(at, &at, 10);
 
 	for (int i = 0; i < 4; i++)
-		argument = strtoull(at, &at, 16);
-	return call_awaits_time(call, argument);
+		arguments[i] = strtoull(at, &at, 16);
+	return call_awaits_time(call, arguments);
 }
 
-void task_set_slice(pid_t thread, int64_t slice_ns)
+void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek)
 {
 	/* The kernel's struct sched_attr, which glibc 2.36 does not declare. */
 	struct {
@@ -76,11 +106,16 @@ void task_set_slice(pid_t thread, int64_t slice_ns)
 		uint32_t priority;
 		uint64_t runtime_ns, deadline_ns, period_ns;
 	} wanted = {.size = sizeof(wanted),
-		    .policy = SCHED_OTHER,
+		    .policy = meek ? SCHED_BATCH : SCHED_OTHER,
 		    .nice = getpriority(PRIO_PROCESS, thread),
 		    .runtime_ns = slice_ns};
 
 	syscall(SYS_sched_setattr, thread, &wanted, 0);
+}
+
+void task_set_slice(pid_t thread, int64_t slice_ns)
+{
+	task_set_scheduling(thread, slice_ns, false);
 }
 
 void task_pin(pid_t thread, int cpu)
@@ -90,6 +125,15 @@ void task_pin(pid_t thread, int cpu)
 	CPU_ZERO(&one);
 	CPU_SET(cpu, &one);
 	sched_setaffinity(thread, sizeof(one), &one);
+}
+
+int cpus_nth(const cpu_set_t *cpus, unsigned n)
+{
+	n %= (unsigned)MAX(CPU_COUNT(cpus), 1);
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, cpus) && !n--)
+			return cpu;
+	return 0;
 }
 
 int task_best_nice(void)

@@ -4,6 +4,7 @@
 
 #include "exec/delay.h"
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -11,15 +12,29 @@
 /* R for running or waiting to run, S for asleep, and so on; 0 when it is gone. */
 char task_state(pid_t thread);
 
+/* Where it last ran. */
+int task_cpu(pid_t thread);
+
+/* Whether any thread of a process or of its descendants is in state R. */
+bool task_tree_is_runnable(pid_t root);
+
 /* Whether the passing of time could end a system call, and whether a stopped thread is in one. */
-bool call_awaits_time(long call, uint64_t fourth_argument);
+bool call_awaits_time(long call, const uint64_t arguments[4]);
 bool task_awaits_time(pid_t thread);
 
 /* Asks for time slices of this length, or of the default with 0. Since Linux 6.12 a thread with
  * shorter slices than the others gets the CPU as soon as it wakes, but no larger share of it. */
 void task_set_slice(pid_t thread, int64_t slice_ns);
 
+/* The same; a meek thread never takes the CPU from another when it wakes. */
+void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek);
+
+#define PROMPT_SLICE_NS INT64_C(100000) /* the shortest */
+
 void task_pin(pid_t thread, int cpu);
+
+/* The n-th CPU of a set, going round. */
+int cpus_nth(const cpu_set_t *cpus, unsigned n);
 
 /* The lowest nice value that this process may take. */
 int task_best_nice(void);

@@ -1,6 +1,7 @@
 #include "measure/witness.h"
 
 #include "base/clock.h"
+#include "base/mem.h"
 #include "judge/stats.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 
 /* Every x86-64 core with SMT does 3 additions a cycle or more, and a multiplication takes 3. */
 #define LEAST_WIDTH 8.7
+#define OWN_SHARE 0.93
 
 enum {
 	BURSTS = 3,
@@ -39,9 +41,12 @@ static void add(void)
 			 : "cc");
 }
 
-double witness_width(struct witness *witness)
+/* How many independent additions the core completes in the time of one multiplication, so that the
+ * clock's frequency cancels out. */
+static double read_width(struct witness *witness)
 {
 	double chain_ns = INFINITY, wide_ns[BURSTS];
+	double *best = witness->best_widths;
 
 	add();
 	for (int i = 0; i < BURSTS; i++) {
@@ -57,22 +62,40 @@ double witness_width(struct witness *witness)
 	stats_sort(wide_ns, BURSTS);
 	if (!(chain_ns > 0 && wide_ns[0] > 0))
 		return NAN;
-	double width = (ADDITIONS / wide_ns[BURSTS / 2]) / (MULTIPLICATIONS / chain_ns);
+	double scale = chain_ns * ADDITIONS / MULTIPLICATIONS;
 
-	witness->best_width = fmax(witness->best_width, width);
-	return width;
+	/* A slow chain is an interrupt or a change of frequency, not a wide core. */
+	witness->chain_ns = witness->chain_ns ? fmin(witness->chain_ns * 1.001, chain_ns) : chain_ns;
+	if (chain_ns < witness->chain_ns * 1.02)
+		best[0] = fmax(best[0], scale / wide_ns[0]);
+	stats_sort(best, COUNT_OF(witness->best_widths));
+	return scale / wide_ns[BURSTS / 2];
 }
 #else
-double witness_width(struct witness *witness)
+static double read_width(struct witness *witness)
 {
 	(void)witness;
 	return NAN;
 }
 #endif
 
-double witness_core_share(const struct witness *witness, double width)
+void witness_calibrate(struct witness *witness)
 {
-	return width / fmax(witness->best_width, LEAST_WIDTH);
+	for (int i = 0; i < 150; i++)
+		read_width(witness);
+}
+
+bool witness_read_core(struct witness *witness, struct core_readings *readings)
+{
+	double width = read_width(witness);
+	double share = fmin(width / fmax(witness->best_widths[0], LEAST_WIDTH), 1);
+
+	if (isnan(width))
+		return true;
+	readings->share_sum += share;
+	readings->count++;
+	readings->own += share >= OWN_SHARE;
+	return share >= OWN_SHARE;
 }
 
 static double read_memory_ns(const volatile unsigned char *memory)

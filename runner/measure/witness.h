@@ -3,19 +3,27 @@
 #ifndef MEASURE_WITNESS_H
 #define MEASURE_WITNESS_H
 
+#include <stdbool.h>
+
 /* A zeroed struct has seen nothing yet. */
 struct witness {
-	double best_width;
+	double best_widths[3]; /* rising; the last two may be flukes */
+	double chain_ns;
 	unsigned char *memory; /* mapped on first use, for the life of the process */
 };
 
-/* How many independent additions this core completes in the time of one multiplication. The clock's
- * frequency cancels out, and a busy sibling takes up to half. Takes 10 microseconds. NAN on other
- * processors than x86-64. */
-double witness_width(struct witness *witness);
+/* Readings of one launch's cores. A zeroed struct has none. */
+struct core_readings {
+	double share_sum;
+	unsigned count, own;
+};
 
-/* A width as a part of the best that this core is known to give. */
-double witness_core_share(const struct witness *witness, double width);
+/* Watches the core for a millisecond, to see the best that it can do. */
+void witness_calibrate(struct witness *witness);
+
+/* Reads the throughput of this core as a part of its best, which a busy sibling cuts by up to half,
+ * and returns whether it is unshared. Takes 10 microseconds. Only x86-64 gives readings. */
+bool witness_read_core(struct witness *witness, struct core_readings *readings);
 
 /* The speed of re-reading memory after others have had a few milliseconds to evict it, as a part of
  * the speed of re-reading it at once. */

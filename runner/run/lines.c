@@ -10,8 +10,6 @@
 
 #define QUIET_NS NS_PER_S
 #define FIRST_REST_NS (50 * NS_PER_MS)
-/* Short slices get a sleeper back on a busy CPU as soon as its timer fires. */
-#define PROMPT_SLICE_NS (100 * NS_PER_US)
 
 /* Adds the machine's totals, or with a sign of -1 takes them away. */
 static void add_totals(struct disturbance *sum, const cpu_set_t *cpus, const struct quota *quota,
