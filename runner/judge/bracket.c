@@ -7,7 +7,7 @@
 
 /* Witness readings above these are taken as a core and a cache that nobody shares. */
 #define OWN_CORE_PART 0.8
-#define OWN_CACHE_SHARE 0.5
+#define OWN_CACHE_SHARE 0.75
 
 #define TELLING_CORE_PART 0.5
 
@@ -28,7 +28,8 @@ struct side {
 	bool baseline;
 	enum clock_use clock_use;
 	struct loss *losses; /* for each launch */
-	double *scratch;     /* room for every sample or launch */
+	struct blur *blur;
+	double *scratch; /* room for every sample or launch */
 };
 
 static double known(double value)
@@ -253,7 +254,8 @@ static double running_s(const struct launch *launch)
 	return launch->cpu_s / (launch->several_tasks ? launch->cpus : 1);
 }
 
-/* Launches whose running time means the same thing: a team's is inflated by spinning unless paced. */
+/* Launches whose running time means the same thing: a team's is inflated by spinning unless paced.
+ */
 static bool is_comparable(const struct side *side, const struct launch *launch)
 {
 	const struct evidence *evidence = side->evidence;
@@ -288,8 +290,9 @@ static double observed_speedup(const struct side *side)
 	for (const struct launch *launch = first; launch < end; launch++)
 		if (is_comparable(side, launch) && launch->own_cores >= TELLING_CORE_PART &&
 		    !(launch->cache_share < OWN_CACHE_SHARE))
-			side->scratch[telling++] = 1 - (1 - running_s(launch) / usual_s) * (1 - shared_part) /
-							   (launch->own_cores - shared_part);
+			side->scratch[telling++] = 1 - (1 - running_s(launch) / usual_s) *
+							       (1 - shared_part) /
+							       (launch->own_cores - shared_part);
 	if (telling < TELLING_LAUNCHES)
 		return 0;
 	stats_sort(side->scratch, telling);
@@ -308,15 +311,21 @@ static void discount_shared_cores(const struct side *side)
 
 		if (!in_side(side, sample->launch) || launch_had_own_cores(launch))
 			continue;
-		double share = fmax(fmin(launch->core_share, launch->cache_share), speedup);
+		double core =
+			launch->own_cores < OWN_CORE_PART ? fmax(launch->core_share, speedup) : 1;
+		double cache = launch->cache_share < OWN_CACHE_SHARE ? launch->cache_share : 1;
 		double undisturbed = launch->wall_s - side->losses[sample->launch].most;
 		double running =
 			region->threads ? region->cpu_s / sample->low : launch->cpu_s / undisturbed;
 
 		if (side->series->kind == METRIC_EFFORT || !(running < 1))
 			running = 1;
-		if (side->series->kind != METRIC_DURATION || sample->value <= launch->wall_s)
-			sample->low *= 1 - running * (1 - share);
+		if (side->series->kind == METRIC_DURATION && sample->value > launch->wall_s)
+			continue;
+		double cut = sample->low * running * (1 - fmin(core, cache));
+
+		*(core < cache ? &side->blur->cores : &side->blur->memory) += cut;
+		sample->low -= cut;
 	}
 }
 
@@ -365,10 +374,12 @@ static void bracket_side(struct side *side, const struct expectation *expectatio
 		discount_shared_cores(side);
 }
 
-void bracket_samples(struct sample *samples, const struct series *series,
-		     const struct evidence *evidence, const struct expectation *expectation)
+struct blur bracket_samples(struct sample *samples, const struct series *series,
+			    const struct evidence *evidence, const struct expectation *expectation)
 {
+	struct blur blur = {0};
 	struct side side = {
+		.blur = &blur,
 		.evidence = evidence,
 		.series = series,
 		.samples = samples,
@@ -386,11 +397,15 @@ void bracket_samples(struct sample *samples, const struct series *series,
 		if (evidence->launches[sample->launch].round != evidence->round)
 			continue;
 		sample->low = fmin(sample->low, sample->high);
+		blur.waits += sample->high - sample->low;
+		blur.total += fabs(sample->high);
 		sample->disturbed =
 			sample->value - sample->low > DISTURBED_FRACTION * fabs(sample->value);
 	}
 	free(side.losses);
 	free(side.scratch);
+	blur.waits -= blur.cores + blur.memory;
+	return blur;
 }
 
 double bracket_disturbance(const struct evidence *evidence)

@@ -5,10 +5,15 @@
 
 #include "judge/series.h"
 
+/* The summed widths of a round's brackets by cause, and the sum of their upper ends. */
+struct blur {
+	double waits, cores, memory, total;
+};
+
 /* Sets low, high and disturbed in the samples of the evidence's round, which stand in the same
  * order as the series' items. */
-void bracket_samples(struct sample *samples, const struct series *series,
-		     const struct evidence *evidence, const struct expectation *expectation);
+struct blur bracket_samples(struct sample *samples, const struct series *series,
+			    const struct evidence *evidence, const struct expectation *expectation);
 
 /* The part of the round's wall time that others took from it, from 0 to 1. */
 double bracket_disturbance(const struct evidence *evidence);

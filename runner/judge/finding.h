@@ -25,7 +25,7 @@ struct launch {
 	double foreign_s; /* others' use of its CPUs since the last launch; coarse, even negative */
 	double voluntary_switches, involuntary_switches;
 	double core_share;  /* the throughput that its cores gave, of their best: 1 when unshared */
-	double own_cores; /* the part of its time in which no sibling was using any of them */
+	double own_cores;   /* the part of its time in which no sibling was using any of them */
 	double cache_share; /* the same for re-reading memory, low beside memory traffic */
 	double asleep_s;    /* when watched: the time in which none of its tasks could run */
 	double together_s;  /* when paced: the time in its turns in which no task waited */

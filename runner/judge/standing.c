@@ -6,7 +6,7 @@
 /* How many rounds may end in each doubt. Interference passes; a wide spread mostly does not. */
 static const unsigned doubts_allowed[] = {
 	[DOUBT_INVALID] = 1,      [DOUBT_TOO_FEW] = 1,     [DOUBT_SPREAD] = 2,
-	[DOUBT_INTERFERENCE] = 2, [DOUBT_SHARED_CORE] = 4,
+	[DOUBT_INTERFERENCE] = 2, [DOUBT_SHARED_CORE] = 4, [DOUBT_SHARED_MEMORY] = 2,
 };
 
 void standing_add_round(struct standing *standing, unsigned round, enum code code, enum doubt doubt)

@@ -31,6 +31,7 @@ struct hearing {
 	const struct expectation *expectation;
 	const struct evidence *evidence;
 	struct chosen test, baseline;
+	struct blur blur;
 };
 
 bool expectation_admits(const struct expectation *expectation, double value)
@@ -190,8 +191,7 @@ static struct estimate estimate_undisturbed(struct hearing *hearing)
 {
 	struct estimate least = estimate_figure(hearing, FIGURE_LOW);
 	struct estimate most = estimate_figure(hearing, FIGURE_HIGH);
-	struct estimate out = {most.value, fmin(least.low, most.low),
-			       fmax(least.high, most.high)};
+	struct estimate out = {most.value, fmin(least.low, most.low), fmax(least.high, most.high)};
 
 	if (hearing->expectation->statistic == STAT_STDDEV && !hearing->expectation->relative)
 		out = (struct estimate){
@@ -271,14 +271,14 @@ static bool values_recur(const struct chosen *chosen)
 
 /* A rate or a score may have suffered from load in either direction, and by any amount up to the
  * square of the slowdown. */
-static bool load_could_explain(const struct hearing *hearing)
+static bool load_could_explain(struct hearing *hearing)
 {
 	double disturbance = bracket_disturbance(hearing->evidence);
 	double scale = fmax(pow(1 - disturbance, 2), 1e-6);
 	struct estimate widened = hearing->finding->raw;
 
 	if (hearing->question->series->kind != METRIC_OPAQUE || hearing->expectation->relative ||
-	    disturbance < OPAQUE_DISTURBANCE || processes_in((struct chosen *)&hearing->test) < 2 ||
+	    disturbance < OPAQUE_DISTURBANCE || processes_in(&hearing->test) < 2 ||
 	    values_recur(&hearing->test))
 		return false;
 	widened.low *= scale;
@@ -286,28 +286,20 @@ static bool load_could_explain(const struct hearing *hearing)
 	return code_of(hearing->expectation, widened) != CODE_FAIL;
 }
 
-static enum doubt find_doubt(struct hearing *hearing, struct estimate raw)
+static enum doubt find_doubt(const struct hearing *hearing, struct estimate raw)
 {
-	const struct chosen *test = &hearing->test;
-	double width = 0, waited = 0;
-	size_t shared = 0;
+	struct estimate corrected = hearing->finding->corrected;
+	struct blur blur = hearing->blur;
+	double widest = fmax(blur.waits, fmax(blur.cores, blur.memory));
 
-	if (code_of(hearing->expectation, raw) == CODE_INCONCLUSIVE &&
-	    (isinf(raw.low) || isinf(raw.high)))
+	if (isinf(raw.low) || isinf(raw.high))
 		return DOUBT_TOO_FEW;
-	for (size_t i = 0; i < test->count; i++) {
-		const struct sample *sample = test->samples[i];
-
-		width += (sample->high - sample->low) / fmax(fabs(sample->high), 1e-30);
-		waited += sample->disturbed;
-		shared += !launch_had_own_cores(&hearing->evidence->launches[sample->launch]);
-	}
-	width /= (double)test->count;
-	if (width < 0.01 && 2 * waited < (double)test->count)
+	if (widest <= 0.005 * blur.total ||
+	    widest / blur.total < 0.2 * (corrected.high - corrected.low) / fabs(corrected.high))
 		return DOUBT_SPREAD;
-	if (shared && width < 0.6 && !hearing->expectation->relative)
-		return DOUBT_SHARED_CORE;
-	return DOUBT_INTERFERENCE;
+	if (widest == blur.waits)
+		return DOUBT_INTERFERENCE;
+	return widest == blur.cores ? DOUBT_SHARED_CORE : DOUBT_SHARED_MEMORY;
 }
 
 static struct verdict weigh(struct hearing *hearing)
@@ -367,7 +359,8 @@ struct verdict verdict_reach(struct finding *finding, const struct question *que
 	size_t valid = hearing.test.count + hearing.baseline.count;
 
 	if (hearing.test.count && (hearing.baseline.count || !expectation->relative)) {
-		bracket_samples(finding->samples, question->series, evidence, expectation);
+		hearing.blur =
+			bracket_samples(finding->samples, question->series, evidence, expectation);
 		verdict = weigh(&hearing);
 	}
 	if (dropped > valid) {

@@ -15,11 +15,12 @@ enum {
 /* What kept a round from a verdict. */
 enum doubt {
 	DOUBT_NONE,
-	DOUBT_INVALID,      /* over half of the samples were invalid or broken */
-	DOUBT_TOO_FEW,      /* the statistic has no interval yet */
-	DOUBT_SPREAD,       /* the interval straddles the bound */
-	DOUBT_INTERFERENCE, /* the bound lies between the raw and the corrected figure */
-	DOUBT_SHARED_CORE,  /* the same, since the cores or the memory were shared */
+	DOUBT_INVALID,       /* over half of the samples were invalid or broken */
+	DOUBT_TOO_FEW,       /* the statistic has no interval yet */
+	DOUBT_SPREAD,        /* the interval straddles the bound */
+	DOUBT_INTERFERENCE,  /* the bound lies between the raw and the corrected figure */
+	DOUBT_SHARED_CORE,   /* the same, since an SMT sibling was busy */
+	DOUBT_SHARED_MEMORY, /* the same, since others kept evicting its memory */
 };
 
 struct verdict {

@@ -79,11 +79,11 @@ static void explain_doubt(struct finding *finding, const struct question *questi
 		finding->cause = xasprintf("%s lies between %s and %s, too near the bound to tell",
 					   finding->left, low.text, high.text);
 		remedy = "raise REPEAT, or move the bound away from the measured value";
-	} else if (doubt == DOUBT_SHARED_CORE) {
+	} else if (doubt == DOUBT_SHARED_CORE || doubt == DOUBT_SHARED_MEMORY) {
 		finding->cause =
-			xasprintf("other work shared the core or its memory, which leaves %s "
-				  "between %s and %s",
-				  finding->left, low.text, high.text);
+			xasprintf("other work shared its %s, which leaves %s between %s and %s",
+				  doubt == DOUBT_SHARED_CORE ? "core" : "caches", finding->left,
+				  low.text, high.text);
 		remedy = "compare with a BASELINE:, which is slowed alike, or use a machine with "
 			 "dedicated cores";
 	} else {

@@ -8,13 +8,14 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Smaller programs live mostly in their own core's caches. */
+#define LARGE_PROGRAM_BYTES (8 << 20)
 /* A longer pause between launches starts the machine's totals afresh. */
 #define MARK_LIFETIME_NS (15 * NS_PER_MS)
 
@@ -207,7 +208,8 @@ static void account_machine(struct launcher *launcher, struct launch *launch)
 }
 
 /* Reads the first few of the cores, and returns whether none is shared. */
-static bool read_cores(struct launcher *launcher, const cpu_set_t *cpus, struct core_readings *readings)
+static bool read_cores(struct launcher *launcher, const cpu_set_t *cpus,
+		       struct core_readings *readings)
 {
 	int count = MIN(CPU_COUNT(cpus), 8);
 	bool own = true;
@@ -278,7 +280,7 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	if (!await_own_cores(launcher, order))
 		return;
 	read_cores(launcher, &order->cpus, &watch.cores);
-	if (order->check_cache || getenv("K_CACHE"))
+	if (launcher->max_rss_bytes > LARGE_PROGRAM_BYTES)
 		launch->cache_share = witness_cache_share(&launcher->witness);
 	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
 	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
@@ -291,6 +293,7 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	await_end(launcher, &watch, &end);
 	reap(watch.child, launcher->start, &end, report);
 	report->started = true;
+	launcher->max_rss_bytes = report->max_rss_bytes;
 	report->start_ns = launcher->start->at_ns;
 	if (report->counted)
 		report->counted = counters_read(&counters, report->counts, &report->note) == 0;

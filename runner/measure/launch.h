@@ -15,7 +15,6 @@ struct launch_order {
 	struct event_list events;
 	enum watch_mode watch;
 	int64_t stall_ns;
-	bool check_cache;      /* consult the memory witness, which takes 5 ms */
 	int64_t await_core_ns; /* wait up to this long for unshared cores; then start nothing */
 };
 
@@ -36,6 +35,7 @@ struct launcher {
 	int output_fd, error_fd;
 	struct quota quota;
 	struct witness witness;
+	double max_rss_bytes;      /* of the last launch */
 	struct child_start *start; /* shared with the child */
 	struct machine_mark {
 		cpu_set_t cpus;

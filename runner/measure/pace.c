@@ -7,16 +7,14 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#define KNOB(name, v) (getenv(name) ? atol(getenv(name)) * NS_PER_US : (v))
-#define TURN_NS KNOB("K_TURN", 1500 * NS_PER_US)
-#define TURN_SLICE_NS KNOB("K_SLICE", 1200 * NS_PER_US)
+#define TURN_NS (1500 * NS_PER_US)
+#define TURN_SLICE_NS (1200 * NS_PER_US)
 /* A new thread has not queued, so the turn in which it starts is lost. Those are kept short. */
-#define OPENING_TURN_NS KNOB("K_OPEN", 250 * NS_PER_US)
+#define OPENING_TURN_NS (250 * NS_PER_US)
 /* With the longest slice there is, a thread is chosen last. */
 #define QUEUEING_SLICE_NS (100 * NS_PER_MS)
 /* The CPU time that a thread needs to wake and stop again. */
@@ -63,7 +61,7 @@ static void await_stop(const struct pace *pace)
 static void queue_self(void)
 {
 	task_set_slice(0, QUEUEING_SLICE_NS);
-	for (int i = 0; i < KNOB("K_SELF", 2000) / 1000; i++)
+	for (int i = 0; i < 2; i++)
 		clock_sleep_ns(50 * NS_PER_US);
 	task_set_slice(0, PROMPT_SLICE_NS);
 }
@@ -128,7 +126,6 @@ static void account_task(pid_t process, pid_t thread, void *context)
 	struct task_times grown = catch_up(turn->pace, task);
 	int64_t waited_ns = MAX(MIN(grown.delay_ns, turn->length_ns - grown.run_ns), 0);
 
-	if (getenv("K_DBG")) dprintf(2,"%s[L %ld r %ld d %ld %c]",turn->seen?"":"\n",turn->length_ns/1000,grown.run_ns/1000,grown.delay_ns/1000,task_state(thread));
 	turn->waited_ns += waited_ns;
 	turn->least_wait_ns = MIN(turn->least_wait_ns, waited_ns);
 	turn->most_run_ns = MAX(turn->most_run_ns, grown.run_ns);
@@ -223,9 +220,11 @@ bool pace_turn(struct pace *pace)
 		return false;
 	}
 	/* The first moments, until the signal arrives, are a wait that all of them share. */
-	int64_t shared_ns = MIN(turn.least_wait_ns, START_COST_NS) * (int64_t)(MAX(turn.seen, 1) - 1);
+	int64_t shared_ns =
+		MIN(turn.least_wait_ns, START_COST_NS) * (int64_t)(MAX(turn.seen, 1) - 1);
 
-	pace->active_ns += MAX(turn.length_ns - (turn.seen ? turn.least_wait_ns : 0), turn.most_run_ns);
+	pace->active_ns +=
+		MAX(turn.length_ns - (turn.seen ? turn.least_wait_ns : 0), turn.most_run_ns);
 	pace->together_ns += MAX(turn.length_ns - turn.waited_ns + shared_ns, 0);
 	if (pace->spoilt)
 		kill(-pace->child, SIGCONT);

@@ -136,7 +136,6 @@ enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
 	report.launch.round = round;
 	report.launch.start_s = seconds_of(report.start_ns - sampler->epoch_ns);
 	*APPEND(measurement->launches, measurement->launch_count) = report.launch;
-	sampler->max_rss_bytes = fmax(sampler->max_rss_bytes, report.max_rss_bytes);
 	if (sampler->order.events.count && !report.counted && !sampler->lost_counts)
 		sampler->lost_counts = xstrdup(report.note.text);
 

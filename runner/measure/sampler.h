@@ -18,8 +18,7 @@ struct sampler {
 	struct launch_order order; /* the caller sets cpus, watch and what follows it */
 	size_t records;            /* reported, and not broken */
 	char *first_broken, *lost_counts, *survivor; /* sentences or NULL */
-	double max_rss_bytes;
-	struct outcome failure; /* why the last call gave -1 */
+	struct outcome failure;                      /* why the last call gave -1 */
 };
 
 /* Set the first four fields and order.cpus, and zero the rest. Close it whatever this returns. */

@@ -87,7 +87,11 @@ void watch_report(struct watch *watch, int64_t end_ns, struct launch *launch)
 	launch->watched = watch->mode == WATCH_LOOK || watch->mode == WATCH_PACE;
 	launch->core_share = watch->cores.count ? watch->cores.share_sum / watch->cores.count : NAN;
 	/* A team is as slow as its slowest core, so only the time in which all were free counts. */
-	launch->own_cores = watch->cores.count ? fmax(1 - launch->cpus * (1 - (double)watch->cores.own / watch->cores.count), 0) : NAN;
+	launch->own_cores = watch->cores.count
+				    ? fmax(1 - launch->cpus * (1 - (double)watch->cores.own /
+									   watch->cores.count),
+					   0)
+				    : NAN;
 	if (watch->mode == WATCH_PACE)
 		pace_report(&watch->pace, launch);
 	if (watch->mode == WATCH_LOOK && launch->cpus == 1) {

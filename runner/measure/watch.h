@@ -13,7 +13,7 @@
 enum watch_mode {
 	WATCH_NONE,
 	WATCH_LOOK,
-	WATCH_PACE, /* the child stops itself before exec */
+	WATCH_PACE,  /* the child stops itself before exec */
 	WATCH_STALL, /* stop it once, for long: does it then need less CPU time? */
 };
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "judge/stats.h"
+#include "measure/machine.h"
 
 #include <math.h>
 #include <sys/mman.h>
@@ -65,7 +66,8 @@ static double read_width(struct witness *witness)
 	double scale = chain_ns * ADDITIONS / MULTIPLICATIONS;
 
 	/* A slow chain is an interrupt or a change of frequency, not a wide core. */
-	witness->chain_ns = witness->chain_ns ? fmin(witness->chain_ns * 1.001, chain_ns) : chain_ns;
+	witness->chain_ns =
+		witness->chain_ns ? fmin(witness->chain_ns * 1.001, chain_ns) : chain_ns;
 	if (chain_ns < witness->chain_ns * 1.02)
 		best[0] = fmax(best[0], scale / wide_ns[0]);
 	stats_sort(best, COUNT_OF(witness->best_widths));
@@ -109,6 +111,9 @@ static double read_memory_ns(const volatile unsigned char *memory)
 
 double witness_cache_share(struct witness *witness)
 {
+	clock_sleep_ns(NS_PER_MS / 5); /* until whoever asked has gone to sleep */
+	if (machine_runnable_tasks() <= 1)
+		return NAN;
 	if (!witness->memory) {
 		void *memory = mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE,
 				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);

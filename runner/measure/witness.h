@@ -26,7 +26,7 @@ void witness_calibrate(struct witness *witness);
 bool witness_read_core(struct witness *witness, struct core_readings *readings);
 
 /* The speed of re-reading memory after others have had a few milliseconds to evict it, as a part of
- * the speed of re-reading it at once. */
+ * the speed of re-reading it at once. NAN when nothing else is running. */
 double witness_cache_share(struct witness *witness);
 
 #endif

@@ -148,25 +148,25 @@ static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 	return all_settled || one_failed;
 }
 
-static bool any_trial(const struct rounds *rounds, enum doubt doubt, bool reported_too)
+static bool any_doubt(const struct rounds *rounds, enum doubt doubt)
 {
-	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
-		const struct trial *trial = &rounds->trials[i];
-
-		if (trial->open && trial->verdict.doubt == doubt &&
-		    (reported_too || !trial->metric->reported))
+	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++)
+		if (rounds->trials[i].open && rounds->trials[i].verdict.doubt == doubt)
 			return true;
-	}
 	return false;
+}
+
+static bool blames_others(const struct rounds *rounds)
+{
+	return any_doubt(rounds, DOUBT_INTERFERENCE) || any_doubt(rounds, DOUBT_SHARED_CORE) ||
+	       any_doubt(rounds, DOUBT_SHARED_MEMORY);
 }
 
 /* Asks, once, whether waiting may be subtracted. Returns 1 when there is a new answer. */
 static int probe_clock(struct rounds *rounds)
 {
 	if (rounds->clock_use[0] != CLOCK_USE_UNKNOWN || rounds->no_correction ||
-	    !round_has_time(rounds, 10) ||
-	    !(any_trial(rounds, DOUBT_INTERFERENCE, true) ||
-	      any_trial(rounds, DOUBT_SHARED_CORE, true)))
+	    !round_has_time(rounds, 10) || !blames_others(rounds))
 		return 0;
 	for (int baseline = 0; baseline <= !!rounds->sampler.step->baseline; baseline++)
 		if (sampler_probe_clock(&rounds->sampler, baseline, &rounds->clock_use[baseline]) <
@@ -194,9 +194,9 @@ static enum watch_mode choose_watch(const struct rounds *rounds, const struct ro
 	const struct sampler *sampler = &rounds->sampler;
 	struct evidence evidence = round_evidence(rounds, round->number);
 	const struct launch *last = &evidence.launches[evidence.launch_count - 1];
-	bool shared = any_trial(rounds, DOUBT_SHARED_CORE, true);
-	bool hidden = (shared || any_trial(rounds, DOUBT_INTERFERENCE, true)) &&
-		      last->several_tasks && bracket_disturbance(&evidence) > NOTABLE_DISTURBANCE;
+	bool shared = any_doubt(rounds, DOUBT_SHARED_CORE);
+	bool hidden = blames_others(rounds) && last->several_tasks &&
+		      bracket_disturbance(&evidence) > NOTABLE_DISTURBANCE;
 
 	/* Looks are switches themselves, and leave a delay that only a correction takes out. */
 	for (size_t i = 0; i < sampler->metrics.count; i++)
@@ -211,6 +211,7 @@ static enum watch_mode choose_watch(const struct rounds *rounds, const struct ro
 
 static struct round start_round(struct sampler *sampler)
 {
+	sampler->order.await_core_ns = 0;
 	return (struct round){.number = ++sampler->measurement->rounds,
 			      .until_ns = clock_now_ns() + ROUND_BUDGET_NS,
 			      .records_before = sampler->records,
@@ -246,10 +247,10 @@ static int advance(struct rounds *rounds, struct round *round, unsigned *look)
 		return 0;
 	enum watch_mode watch = choose_watch(rounds, round);
 
-	sampler->order.await_core_ns = rounds->patient && !sampler->step->baseline &&
-						       any_trial(rounds, DOUBT_SHARED_CORE, true)
-					       ? AWAIT_CORE_NS
-					       : 0;
+	sampler->order.await_core_ns =
+		rounds->patient && !sampler->step->baseline && any_doubt(rounds, DOUBT_SHARED_CORE)
+			? AWAIT_CORE_NS
+			: 0;
 	if (watch > sampler->order.watch &&
 	    round_has_time(rounds, 10 * sampler->step->repeat_min) && !sampler_is_full(sampler)) {
 		sampler->order.watch = watch;

@@ -28,12 +28,14 @@ static double time_us(char **command)
 	posix_spawn_file_actions_destroy(&actions);
 	if (status)
 		exit(2);
-	return (double)(end.tv_sec - start.tv_sec) * 1e6 + (double)(end.tv_nsec - start.tv_nsec) / 1e3;
+	return (double)(end.tv_sec - start.tv_sec) * 1e6 +
+	       (double)(end.tv_nsec - start.tv_nsec) / 1e3;
 }
 
 static int compare(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 int main(int argc, char **argv)

@@ -1,0 +1,73 @@
+"""The conditions that benchmarks run under. All load ends by itself, even if the benchmark dies."""
+import contextlib
+import os
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+CPUS = len(os.sched_getaffinity(0))
+LOAD_LIFETIME_S = 1800
+NOBODY = 65534
+
+# name: (the workload program's kind of load, how many processes)
+LOADS = {
+    "busy": ("load-busy", 4 * CPUS),
+    "bursts": ("load-bursts", 4 * CPUS),
+    "traffic": ("load-traffic", max(CPUS // 2, 1)),
+}
+
+
+class Unavailable(Exception):
+    """The condition cannot be set up here."""
+
+
+def unprivileged() -> list[str]:
+    if os.geteuid() != 0:
+        return []
+    return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+
+
+@contextlib.contextmanager
+def load(workload: Path, name: str) -> Iterator[None]:
+    """Each process gets a session of its own, and so as much weight as any that lull starts."""
+    kind, count = LOADS[name]
+    processes = [subprocess.Popen([workload, kind, str(LOAD_LIFETIME_S)], start_new_session=True)
+                 for _ in range(count)]
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@contextlib.contextmanager
+def quota() -> Iterator[list[str]]:
+    """Yields the words that run a command with half a CPU in each 100 ms."""
+    root = Path("/sys/fs/cgroup")
+    first_version = (root / "cpu/cpu.cfs_quota_us").exists()
+    group = (root / "cpu" if first_version else root) / f"lull-gauntlet-{os.getpid()}"
+    try:
+        group.mkdir()
+    except OSError as error:
+        scope = ["systemd-run", "--user", "--scope", "--quiet", "-p", "CPUQuota=50%"]
+        try:
+            subprocess.run([*scope, "true"], check=True, capture_output=True)
+        except (OSError, subprocess.CalledProcessError):
+            raise Unavailable(f"no cgroup can be made: {error.strerror}") from None
+        yield scope
+        return
+    try:
+        (group / ("cpu.cfs_quota_us" if first_version else "cpu.max")).write_text("50000")
+        yield ["sh", "-c", 'echo $$ > "$0" && exec "$@"', str(group / "cgroup.procs")]
+    finally:
+        group.rmdir()
+
+
+@contextlib.contextmanager
+def condition(workload: Path, name: str) -> Iterator[list[str]]:
+    """Yields the words that go before a command to run it in that condition, unprivileged."""
+    with contextlib.ExitStack() as stack:
+        if name in LOADS:
+            stack.enter_context(load(workload, name))
+        yield (stack.enter_context(quota()) if name == "quota" else []) + unprivileged()
