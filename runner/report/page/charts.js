@@ -124,6 +124,7 @@ function samplesChart(step, finding) {
     legend.append(legendEntry(label, shape("path", {class: mark, d: path(8, 6)})));
     points.push(own);
   }
+  svg.append(...svg.querySelectorAll(".bound")); // above the marks, which may be dense
   const stroke = kind => shape("line", {class: kind, x1: 0, x2: 16, y1: 6, y2: 6});
   if (figure !== null) {
     svg.append(rule("figure", y(figure), CHART_WIDTH));
