@@ -86,11 +86,12 @@ static int explain_errors(const char *folder, const struct outcome *outcome, uns
 	return -1;
 }
 
-/* A shell of its own keeps the test's folder and log as they are. */
+/* A shell of its own keeps the test's folder and log as they are. Optimising would only take time:
+ * what main.c adds to a timing cancels. */
 static int compile(const char *folder, const struct shell *shell, unsigned *line, struct error *err)
 {
 	const char *compiler = setting(shell, "LULL_SNIPPET_CC");
-	char *command = xasprintf("%s -O1 -o " PROGRAM " main.c kernels.S 2> " ERRORS,
+	char *command = xasprintf("%s -o " PROGRAM " main.c kernels.S 2> " ERRORS,
 				  compiler ? compiler : "cc");
 	struct buf log = {0};
 	struct shell own = {

@@ -9,7 +9,6 @@
  * see the highest clock frequency. Timings are dealt to lanes, each of which gives one reading;
  * while the lanes disagree, some have not seen an undisturbed timing yet, and the work goes on. */
 #include <linux/perf_event.h>
-#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -18,6 +17,9 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Infinite. Each test compiles this file, and math.h would add a fifth to that time. */
+#define UNKNOWN __builtin_inf()
 
 enum {
 	SCRATCH_WORDS = (1 << 20) / sizeof(void *),
@@ -130,7 +132,7 @@ static double clock_cost(kernel *run, uint64_t turns)
 	return (double)(now_ns() - start);
 }
 
-/* Infinite unless the counter ran all the time. */
+/* UNKNOWN unless the counter ran all the time. */
 static double counter_cost(int counter, kernel *run, uint64_t turns)
 {
 	struct {
@@ -138,11 +140,11 @@ static double counter_cost(int counter, kernel *run, uint64_t turns)
 	} start, end;
 
 	if (read(counter, &start, sizeof(start)) != sizeof(start))
-		return INFINITY;
+		return UNKNOWN;
 	run(turns);
 	if (read(counter, &end, sizeof(end)) != sizeof(end) || end.count <= start.count ||
 	    end.enabled - start.enabled != end.running - start.running)
-		return INFINITY;
+		return UNKNOWN;
 	return (double)(end.count - start.count);
 }
 
@@ -155,7 +157,7 @@ static double lower(double a, double b)
 static uint64_t turns_for(kernel *run, double span_ns)
 {
 	for (uint64_t turns = 1;; turns *= 4) {
-		double least = INFINITY;
+		double least = UNKNOWN;
 
 		for (int i = 0; i < 5; i++)
 			least = lower(least, clock_cost(run, turns));
@@ -192,12 +194,12 @@ static void time_kernels(const struct bench *bench, double least[FORMS][2])
 	}
 }
 
-/* Infinite when the timings allow no figure. */
+/* UNKNOWN when the timings allow no figure. */
 static double cost_of_pass(const struct bench *bench, double least[FORMS][2], enum form form)
 {
 	double extra = least[form][1] - least[form][0];
 
-	return extra > 0 ? extra / (double)(bench->turns[form] * lull_copies[form]) : INFINITY;
+	return extra > 0 ? extra / (double)(bench->turns[form] * lull_copies[form]) : UNKNOWN;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -214,7 +216,7 @@ static void read_lanes(const struct bench *bench, double least[LANES][FORMS][2],
 		double cycle = bench->counter < 0 ? cost_of_pass(bench, least[lane], CHAIN) : 1;
 
 		cycles[lane] =
-			isfinite(cycle) ? cost_of_pass(bench, least[lane], form) / cycle : INFINITY;
+			cycle < UNKNOWN ? cost_of_pass(bench, least[lane], form) / cycle : UNKNOWN;
 	}
 	qsort(cycles, LANES, sizeof(*cycles), compare_doubles);
 }
@@ -225,7 +227,7 @@ static bool report_latency(const struct bench *bench)
 	const double *best = loop;
 
 	for (int i = 0; i < LANES * FORMS; i++)
-		least[i / FORMS][i % FORMS][0] = least[i / FORMS][i % FORMS][1] = INFINITY;
+		least[i / FORMS][i % FORMS][0] = least[i / FORMS][i % FORMS][1] = UNKNOWN;
 	for (int stage = 1; stage <= MOST_STAGES; stage++) {
 		int64_t end = now_ns() + STAGE_NS;
 
@@ -240,7 +242,7 @@ static bool report_latency(const struct bench *bench)
 		    best[LANES - 2] - best[1] < best[1] * AGREEMENT_PERMILLE / 1000)
 			break;
 	}
-	if (!isfinite(best[LANES - 2]))
+	if (best[LANES - 2] == UNKNOWN)
 		return false;
 	for (int lane = 1; lane < LANES - 1; lane++)
 		printf("lull-sample: latency %.4f cycles\n", best[lane]);
