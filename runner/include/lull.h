@@ -126,7 +126,7 @@ static inline const char *lull_private_event(const char *line, char name[256],
 	event->config2 = config[2];
 	event->exclude_user = no_user != 0;
 	event->exclude_kernel = event->exclude_hv = no_kernel != 0;
-	event->inherit = 1;
+	event->inherit = event->exclude_guest = 1;
 	event->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	return line + used;
 }

@@ -57,7 +57,7 @@ bool launch_had_own_cores(const struct launch *launch)
 static bool waits_are_known(const struct launch *launch)
 {
 	if (launch->several_tasks)
-		return launch->paced || (launch->watched && launch->cpus == 1);
+		return launch->paced || !isnan(launch->asleep_s);
 	return !isnan(launch->delay_s);
 }
 
@@ -101,6 +101,26 @@ static double unplaced_s(const struct side *side)
 	return steal + fmax(foreign + TICK_S * cpus, 0);
 }
 
+/* The kernel sometimes starts two threads of a team on one CPU while another is idle. A wait that
+ * every launch has is the program's own doing; the rest is luck, and each thread may have had it.
+ */
+static double misplacement_s(const struct evidence *evidence, const struct launch *launch)
+{
+	double least_s = launch->delay_s;
+
+	if (waits_are_known(launch) || launch->cpus == 1 || isnan(least_s))
+		return 0;
+	for (size_t i = 0, seen = 0; i < evidence->launch_count && seen < 100; i++) {
+		const struct launch *other = &evidence->launches[i];
+
+		if (other->baseline == launch->baseline) {
+			least_s = fmin(least_s, other->delay_s);
+			seen++;
+		}
+	}
+	return fmin((launch->delay_s - least_s) * launch->cpus, launch->wall_s);
+}
+
 /* Takes the unplaced time from the slowest launches first, as those most likely to have lost it. */
 static void find_losses(struct side *side)
 {
@@ -111,6 +131,7 @@ static void find_losses(struct side *side)
 		if (!in_side(side, i))
 			continue;
 		side->losses[i] = own_loss(&evidence->launches[i]);
+		side->losses[i].most += misplacement_s(evidence, &evidence->launches[i]);
 		side->scratch[count++] = evidence->launches[i].wall_s - side->losses[i].most;
 	}
 	if (!count)
@@ -418,7 +439,7 @@ double bracket_disturbance(const struct evidence *evidence)
 		if (launch->round != evidence->round)
 			continue;
 		wall += launch->wall_s;
-		lost += own_loss(launch).most;
+		lost += own_loss(launch).most + misplacement_s(evidence, launch);
 		if (!waits_are_known(launch))
 			foreign += (known(launch->foreign_s) + known(launch->throttled_s)) /
 				   launch->cpus;

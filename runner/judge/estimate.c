@@ -8,7 +8,9 @@
 
 /* A process needs this many samples before its own percentile says anything. */
 enum {
-	SEVERAL_SAMPLES = 5
+	SEVERAL_SAMPLES = 5,
+	BATCHES = 10,
+	BATCHED_FROM = 3 * BATCHES, /* processes */
 };
 
 /* Where the process that starts at `first` ends. */
@@ -132,6 +134,20 @@ static struct trimmed_mean trimmed_mean(const struct sample_set *set,
 static double standard_error(const double *values, size_t count)
 {
 	return stats_stddev(values, count) / sqrt((double)count);
+}
+
+/* Many processes are taken in consecutive batches. That widens the interval when the machine
+ * drifts, and narrows it when a program is slow in a regular pattern. */
+static struct estimate mean_interval(double value, const struct trimmed_mean *mean)
+{
+	double batches[BATCHES] = {0};
+
+	if (mean->processes < BATCHED_FROM)
+		return around(value, standard_error(mean->pulls, mean->processes), mean->degrees);
+	for (size_t i = 0; i < mean->processes; i++)
+		batches[i * BATCHES / mean->processes] +=
+			mean->pulls[i] * BATCHES / (double)mean->processes;
+	return around(value, standard_error(batches, BATCHES), BATCHES - 1);
 }
 
 static double quantile(const double *sorted, size_t count, const struct expectation *expectation)
@@ -260,8 +276,7 @@ struct estimate estimate_statistic(const struct sample_set *set,
 		break;
 	}
 	struct trimmed_mean mean = trimmed_mean(set, expectation, trim, trimmed);
-	struct estimate out =
-		around(mean.value, standard_error(mean.pulls, mean.processes), mean.degrees);
+	struct estimate out = mean_interval(mean.value, &mean);
 
 	free(mean.pulls);
 	return out;
@@ -292,7 +307,7 @@ struct estimate estimate_ratio(const struct sample_set *test, const struct sampl
 
 	for (size_t pair = 0; pair < a.processes; pair++)
 		a.pulls[pair] = (a.pulls[pair] - out.value * b.pulls[pair]) / b.value;
-	out = around(out.value, standard_error(a.pulls, a.processes), a.degrees);
+	out = mean_interval(out.value, &a);
 	free(a.pulls);
 	free(b.pulls);
 	return out;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Below this, starting a process is a noticeable part of `wall`. */
 #define PROCESS_START_S 0.002
@@ -35,6 +36,32 @@ void wording_note_own_cores(struct finding *finding, size_t own, size_t all)
 		      xasprintf("judged on the %zu of %zu processes whose cores and memory nobody "
 				"else was using",
 				own, all));
+}
+
+void wording_blame_invalid(struct finding *finding, const struct step *step)
+{
+	size_t most = 0;
+
+	for (size_t v = 0; v < step->validation_count && finding->code == CODE_INCONCLUSIVE; v++) {
+		const struct expectation *validation = &step->validations[v];
+		size_t breaking = 0;
+		double example = 0;
+
+		for (size_t i = 0; i < finding->sample_count; i++) {
+			double value = finding->samples[i].checks[v];
+
+			if (!isnan(value) && !expectation_admits(validation, value) && !breaking++)
+				example = value;
+		}
+		if (breaking <= most)
+			continue;
+		most = breaking;
+		free(finding->remedy);
+		finding->remedy = xasprintf("%zu broke `%s`, the first with %s; see "
+					    "--show-samples, and mend the test or that line",
+					    breaking, validation->text,
+					    quantity_text(example, validation->dimension).text);
+	}
 }
 
 static void explain_failure(struct finding *finding)
@@ -138,7 +165,8 @@ void wording_explain(struct finding *finding, const struct question *question,
 	if (doubt == DOUBT_INVALID) {
 		finding->cause =
 			xasprintf("%zu of %zu samples were invalid or broken", dropped, total);
-		finding->remedy = xstrdup("--show-samples shows each sample's validation counts");
+		finding->remedy = xstrdup(
+			"the notes say why; mend the output, or count fewer events at once");
 	} else if (doubt != DOUBT_NONE) {
 		explain_doubt(finding, question, evidence, doubt);
 	} else if (finding->code == CODE_FAIL) {

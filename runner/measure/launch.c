@@ -265,8 +265,13 @@ static pid_t start_child(struct launcher *launcher, const struct program *progra
 void launch_run(struct launcher *launcher, const struct program *program,
 		const struct launch_order *order, struct launch_report *report)
 {
-	struct watch watch = {order->watch, 0, &order->cpus, &launcher->witness,
-			      .stall_ns = order->stall_ns};
+	struct watch watch = {order->watch,
+			      0,
+			      &order->cpus,
+			      &launcher->witness,
+			      .stall_ns = order->stall_ns,
+			      .finds_sleep =
+				      launcher->seen_several_tasks && CPU_COUNT(&order->cpus) == 1};
 	struct launch *launch = &report->launch;
 	struct counters counters = {0};
 	struct child_end end;
@@ -293,6 +298,7 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	await_end(launcher, &watch, &end);
 	reap(watch.child, launcher->start, &end, report);
 	report->started = true;
+	launcher->seen_several_tasks |= launch->several_tasks;
 	launcher->max_rss_bytes = report->max_rss_bytes;
 	report->start_ns = launcher->start->at_ns;
 	if (report->counted)

@@ -35,7 +35,8 @@ struct launcher {
 	int output_fd, error_fd;
 	struct quota quota;
 	struct witness witness;
-	double max_rss_bytes;      /* of the last launch */
+	double max_rss_bytes; /* of the last launch */
+	bool seen_several_tasks;
 	struct child_start *start; /* shared with the child */
 	struct machine_mark {
 		cpu_set_t cpus;

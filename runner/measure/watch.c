@@ -29,7 +29,7 @@ static void add_interval(struct watch *watch, int64_t now_ns, bool asleep)
 static int64_t look(struct watch *watch)
 {
 	consult_witness(watch);
-	if (CPU_COUNT(watch->cpus) == 1)
+	if (watch->finds_sleep)
 		add_interval(watch, clock_now_ns(), !task_tree_is_runnable(watch->child));
 	/* An uneven period, so as not to keep step with the program's own. */
 	return clock_now_ns() + LOOK_PERIOD_NS / 2 + (watch->looks * 7 % 11) * LOOK_PERIOD_NS / 10;
@@ -94,7 +94,7 @@ void watch_report(struct watch *watch, int64_t end_ns, struct launch *launch)
 				    : NAN;
 	if (watch->mode == WATCH_PACE)
 		pace_report(&watch->pace, launch);
-	if (watch->mode == WATCH_LOOK && launch->cpus == 1) {
+	if (watch->mode == WATCH_LOOK && watch->finds_sleep) {
 		add_interval(watch, MAX(end_ns, watch->last_ns), false);
 		launch->asleep_s = seconds_of(watch->asleep_ns);
 	}

@@ -17,13 +17,14 @@ enum watch_mode {
 	WATCH_STALL, /* stop it once, for long: does it then need less CPU time? */
 };
 
-/* Set the first five fields and zero the rest. */
+/* Set the first six fields and zero the rest. */
 struct watch {
 	enum watch_mode mode;
 	pid_t child; /* leads its process group */
 	const cpu_set_t *cpus;
 	struct witness *witness;
 	int64_t stall_ns;
+	bool finds_sleep; /* worth the time only with several tasks on one CPU */
 
 	unsigned looks;
 	struct core_readings cores;

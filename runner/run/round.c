@@ -188,12 +188,19 @@ static bool may_pace(const struct rounds *rounds)
 	return rounds->clock_use[0] == CLOCK_USE_NONE && rounds->clock_use[1] != CLOCK_USE_DEADLINE;
 }
 
+static const struct launch *last_launch(const struct rounds *rounds)
+{
+	const struct measurement *measurement = rounds->sampler.measurement;
+
+	return &measurement->launches[measurement->launch_count - 1];
+}
+
 /* The kind of look that could clear up what the round is in doubt about. */
 static enum watch_mode choose_watch(const struct rounds *rounds, const struct round *round)
 {
 	const struct sampler *sampler = &rounds->sampler;
 	struct evidence evidence = round_evidence(rounds, round->number);
-	const struct launch *last = &evidence.launches[evidence.launch_count - 1];
+	const struct launch *last = last_launch(rounds);
 	bool shared = any_doubt(rounds, DOUBT_SHARED_CORE);
 	bool hidden = blames_others(rounds) && last->several_tasks &&
 		      bracket_disturbance(&evidence) > NOTABLE_DISTURBANCE;
@@ -206,7 +213,9 @@ static enum watch_mode choose_watch(const struct rounds *rounds, const struct ro
 		return WATCH_NONE;
 	if (hidden && last->cpus > 1 && may_pace(rounds))
 		return WATCH_PACE;
-	return shared || (hidden && last->cpus == 1) ? WATCH_LOOK : WATCH_NONE;
+	return shared || any_doubt(rounds, DOUBT_SHARED_MEMORY) || (hidden && last->cpus == 1)
+		       ? WATCH_LOOK
+		       : WATCH_NONE;
 }
 
 static struct round start_round(struct sampler *sampler)
@@ -254,9 +263,12 @@ static int advance(struct rounds *rounds, struct round *round, unsigned *look)
 	if (watch > sampler->order.watch &&
 	    round_has_time(rounds, 10 * sampler->step->repeat_min) && !sampler_is_full(sampler)) {
 		sampler->order.watch = watch;
-		*round = start_round(sampler);
-		*look = 0;
-		return 1;
+		/* Unwatched launches with hidden waits would only blur the watched ones. */
+		if (last_launch(rounds)->several_tasks) {
+			*round = start_round(sampler);
+			*look = 0;
+			return 1;
+		}
 	}
 	return reached && *look < sampler->step->repeat_max;
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "judge/bracket.h"
+#include "judge/wording.h"
 #include "measure/snippet.h"
 #include "run/round.h"
 
@@ -10,7 +11,7 @@
 
 /* Before another round: longer when there was interference, which may then have passed. */
 #define SHORT_REST_NS (50 * NS_PER_MS)
-#define LONG_REST_NS (500 * NS_PER_MS)
+#define LONG_REST_NS (400 * NS_PER_MS)
 #define FIRST_QUIET_NS (200 * NS_PER_MS)
 #define LATER_QUIET_NS (2 * NS_PER_S)
 
@@ -80,6 +81,19 @@ static bool needs_round(struct rounds *rounds)
 	return any_open && round_has_time(rounds, step->repeat_min + step->warmup);
 }
 
+/* A failure is confirmed alone. Other tests also share caches, but they are kept off its cores. */
+static bool needs_solitude(const struct rounds *rounds)
+{
+	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
+		const struct standing *standing = &rounds->trials[i].standing;
+
+		if (rounds->trials[i].open && (standing->fails || standing->doubt == DOUBT_SPREAD ||
+					       standing->doubt == DOUBT_SHARED_MEMORY))
+			return true;
+	}
+	return false;
+}
+
 static int run_rounds(struct context *context, struct rounds *rounds, struct need need)
 {
 	struct sampler *sampler = &rounds->sampler;
@@ -99,7 +113,7 @@ static int run_rounds(struct context *context, struct rounds *rounds, struct nee
 			return 0;
 		struct evidence last = round_evidence(rounds, sampler->measurement->rounds);
 
-		need.alone = true;
+		need.alone = needs_solitude(rounds);
 		need.rest_ns = rounds->patient && bracket_disturbance(&last) > 0.05 ? LONG_REST_NS
 										    : SHORT_REST_NS;
 		need.quiet_ns = LATER_QUIET_NS;
@@ -135,6 +149,8 @@ static void make_finding(const struct rounds *rounds, const struct trial *trial,
 	}
 	round_judge(rounds, trial, trial->standing.round, finding);
 	copy_checks(finding, trial->metric, rounds->sampler.step->validation_count);
+	if (trial->standing.doubt == DOUBT_INVALID)
+		wording_blame_invalid(finding, rounds->sampler.step);
 	standing_amend(&trial->standing, finding);
 }
 
@@ -199,7 +215,7 @@ static int measure(struct context *context, const struct step *step,
 {
 	unsigned cpus = context->plan->cpus;
 	struct need need = {.cpus = cpus ? cpus : default_cpus(context, step),
-			    .quiet_ns = FIRST_QUIET_NS};
+			    .quiet_ns = step->snippet ? 0 : FIRST_QUIET_NS};
 
 	if (context_reserve(context, &need) < 0)
 		return -1;

@@ -32,9 +32,10 @@ def trimmed_mean_with_doubling(period: int) -> float:
 def time_once(command: list[str]) -> float:
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     program = shutil.which(command[0]) or command[0]
+    # Unbound, a new thread often starts on its parent's CPU, which is a disturbance too.
+    environment = {"PATH": os.defpath, "OMP_PROC_BIND": "true"}
     start = time.perf_counter()
-    _, status = os.waitpid(os.posix_spawn(program, command, {"PATH": os.defpath},
-                                          file_actions=quiet), 0)
+    _, status = os.waitpid(os.posix_spawn(program, command, environment, file_actions=quiet), 0)
     if status:
         raise SystemExit(f"{' '.join(command)} failed")
     return time.perf_counter() - start

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -98,6 +99,8 @@ int main(int argc, char **argv)
 	const char *kind = argc > 2 ? argv[1] : "", *argument = argc > 3 ? argv[3] : "0";
 	long amount = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
 
+	if (strncmp(kind, "load-", 5) == 0)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (strcmp(kind, "sleep") == 0) {
 		usleep(amount);
 	} else if (strcmp(kind, "work") == 0) {
