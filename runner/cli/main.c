@@ -11,12 +11,8 @@ static const struct {
 	const char *name;
 	int (*start)(int argc, char **argv);
 } commands[] = {
-	{"run", command_run},
-	{"measure", command_measure},
-	{"doctor", command_doctor},
-	{"merge", command_merge},
-	{"history", command_history},
-	{"init", command_init},
+	{"measure", command_measure}, {"doctor", command_doctor}, {"merge", command_merge},
+	{"history", command_history}, {"init", command_init},
 };
 
 /* Otherwise the first file opened would become one. A write to such a stream still fails. */
