@@ -25,7 +25,8 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 
 .PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
-	gauntlet fuzz run-fuzzers install uninstall dist deb check-packages check-slurm clean
+	bench-latency gauntlet fuzz run-fuzzers install uninstall dist deb check-packages \
+	check-slurm check-pmu clean
 .SECONDEXPANSION:
 .SECONDARY:
 
@@ -84,6 +85,9 @@ check-packages: ## install from the tarball, the .deb and a clone, and run a sui
 check-slurm: $(BUILD)/lull ## run shards on a one-node Slurm of its own
 	tests/system/slurm.sh $<
 
+check-pmu: ## run the counter tests on QEMU's emulated AArch64 PMU
+	tests/pmu/emulate.sh $(BUILD)/pmu
+
 sanitize: ## run the tests under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' check
 
@@ -105,6 +109,9 @@ format: ## lay the C sources out as `make lint` wants them
 
 bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest and a bare loop
 	$(PYTHON) -B tests/bench/overhead.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-latency: $(BUILD)/lull ## how near snippets come to known latencies, idle and loaded
+	$(PYTHON) -B tests/bench/latency.py --build $(BUILD) $(BENCH_FLAGS)
 
 SIZE ?= quick
 gauntlet: $(BUILD)/lull $(BENCH_PROGRAMS) ## verdict quality under load; SIZE=quick or full

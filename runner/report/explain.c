@@ -1,6 +1,7 @@
 #include "report/explain.h"
 
 #include "report/legible.h"
+#include "script/expectation.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,12 +25,30 @@ static void add_notes(struct buf *out, const struct strlist *notes)
 		add_row(out, "note", notes->items[i]);
 }
 
-static void add_range(struct buf *out, double low, double high, enum dimension dimension)
+struct line_form explain_form(const char *text)
+{
+	struct expectation line;
+	struct error unused;
+
+	if (expectation_parse(&line, text, &unused) < 0)
+		return (struct line_form){0};
+	struct line_form form = {
+		.strict = line.relation == RELATION_LESS || line.relation == RELATION_GREATER,
+		.dimension = line.dimension};
+
+	expectation_clear(&line);
+	return form;
+}
+
+static void add_range(struct buf *out, double low, double high, enum dimension dimension,
+		      bool strict)
 {
 	if (!isfinite(high))
-		buf_printf(out, "at least %s", quantity_text(low, dimension).text);
+		buf_printf(out, "%s %s", strict ? "over" : "at least",
+			   quantity_text(low, dimension).text);
 	else if (!isfinite(low))
-		buf_printf(out, "at most %s", quantity_text(high, dimension).text);
+		buf_printf(out, "%s %s", strict ? "under" : "at most",
+			   quantity_text(high, dimension).text);
 	else if (low == high)
 		buf_printf(out, "exactly %s", quantity_text(low, dimension).text);
 	else
@@ -46,7 +65,7 @@ static void add_estimate(struct buf *out, const char *label, struct estimate est
 	buf_printf(out, "%s%s", quantity_text(estimate.value, dimension).text, suffix);
 	if (isfinite(estimate.low) || isfinite(estimate.high)) {
 		buf_add_text(out, " (interval ");
-		add_range(out, estimate.low, estimate.high, dimension);
+		add_range(out, estimate.low, estimate.high, dimension, false);
 		buf_add_text(out, ")\n");
 	} else {
 		buf_add_text(out, " (too few samples for an interval)\n");
@@ -122,7 +141,8 @@ static void add_finding(struct buf *out, const char *file, const struct measurem
 	if (finding->measured) {
 		add_label(out, "expected");
 		add_range(out, finding->bound_low, finding->bound_high,
-			  finding->relative ? DIMENSION_COUNT : finding->dimension);
+			  finding->relative ? DIMENSION_COUNT : finding->dimension,
+			  explain_form(finding->text).strict);
 		buf_add_text(out, finding->relative ? " x baseline\n" : "\n");
 		add_figures(out, finding);
 	}

@@ -5,6 +5,14 @@
 
 #include "report/result.h"
 
+/* What an EXPECT or VALIDATE line says beyond its bounds. The records keep that only as text. */
+struct line_form {
+	bool strict; /* the bound itself does not satisfy it */
+	enum dimension dimension;
+};
+
+struct line_form explain_form(const char *text);
+
 /* One line on why a result is what it is; never NULL. */
 const char *explain_reason(const struct result *result);
 

@@ -133,7 +133,8 @@ static int check_width(const struct measurement *measurement, size_t index)
 }
 
 static void add_sample(struct buf *out, const struct measurement *measurement,
-		       const struct finding *finding, const struct sample *sample)
+		       const struct finding *finding, const struct sample *sample,
+		       const enum dimension *check_dimensions)
 {
 	const struct launch *launch = &measurement->launches[sample->launch];
 
@@ -141,7 +142,7 @@ static void add_sample(struct buf *out, const struct measurement *measurement,
 	add_cell(out, CELL_WIDTH, sample->value, finding->dimension);
 	for (size_t i = 0; i < measurement->validations.count; i++)
 		add_cell(out, check_width(measurement, i), sample->checks ? sample->checks[i] : NAN,
-			 DIMENSION_COUNT);
+			 check_dimensions[i]);
 	add_cell(out, CELL_WIDTH, sample->low, finding->dimension);
 	add_cell(out, CELL_WIDTH, launch->cpu_s, DIMENSION_TIME);
 	add_cell(out, CELL_WIDTH, launch->delay_s, DIMENSION_TIME);
@@ -165,6 +166,10 @@ static void add_sample(struct buf *out, const struct measurement *measurement,
 
 void explain_samples(struct buf *out, const struct measurement *measurement)
 {
+	enum dimension check_dimensions[VALIDATION_LIMIT] = {0};
+
+	for (size_t i = 0; i < measurement->validations.count; i++)
+		check_dimensions[i] = explain_form(measurement->validations.items[i]).dimension;
 	for (size_t i = 0; i < measurement->finding_count; i++) {
 		const struct finding *finding = &measurement->findings[i];
 
@@ -176,6 +181,6 @@ void explain_samples(struct buf *out, const struct measurement *measurement)
 			buf_printf(out, "  %*s", CELL_WIDTH, measurement->validations.items[j]);
 		buf_add_text(out, "   corrected         cpu       delay   preempted  fate\n");
 		for (size_t j = 0; j < finding->sample_count; j++)
-			add_sample(out, measurement, finding, &finding->samples[j]);
+			add_sample(out, measurement, finding, &finding->samples[j], check_dimensions);
 	}
 }

@@ -41,6 +41,7 @@ static const struct field launch_fields[] = {
 	FIELD(voluntary_switches, REAL, .absent = NAN),
 	FIELD(involuntary_switches, REAL, .absent = NAN),
 	FIELD(core_share, REAL, .absent = NAN),
+	FIELD(own_cores, REAL, .absent = NAN),
 	FIELD(cache_share, REAL, .absent = NAN),
 	FIELD(asleep_s, REAL, .absent = NAN),
 	FIELD(together_s, REAL, .absent = NAN),

@@ -1,5 +1,6 @@
 /* One self-contained page: the JSON report and the trends, with the scripts that draw them. */
 #include "base/embed.h"
+#include "report/explain.h"
 #include "report/formats.h"
 #include "report/history.h"
 #include "report/summary.h"
@@ -81,6 +82,29 @@ static void put_tracks(struct json_out *out, const struct report *report)
 	history_clear(&history);
 }
 
+static void put_form(struct json_out *out, const char *text)
+{
+	struct line_form form = explain_form(text);
+
+	json_out_open(out, NULL, '{');
+	json_out_text(out, "text", text);
+	json_out_number(out, "strict", form.strict);
+	json_out_text(out, "dimension", dimension_name(form.dimension));
+	json_out_close(out, '}');
+}
+
+static void put_forms(struct json_out *out, const struct result *result)
+{
+	for (size_t i = 0; i < result->measurement_count; i++) {
+		const struct measurement *step = &result->measurements[i];
+
+		for (size_t j = 0; j < step->finding_count; j++)
+			put_form(out, step->findings[j].text);
+		for (size_t j = 0; j < step->validations.count; j++)
+			put_form(out, step->validations.items[j]);
+	}
+}
+
 /* What the page would otherwise have to work out a second time. */
 static void put_summary(struct json_out *out, const struct report *report)
 {
@@ -102,6 +126,10 @@ static void put_summary(struct json_out *out, const struct report *report)
 				result_fails(&(struct result){.code = code}, strictness));
 		json_out_close(out, '}');
 	}
+	json_out_close(out, ']');
+	json_out_open(out, "forms", '[');
+	for (size_t i = 0; i < report->run->count; i++)
+		put_forms(out, &report->run->results[i]);
 	json_out_close(out, ']');
 	put_tracks(out, report);
 	json_out_close(out, '}');

@@ -1,5 +1,6 @@
 """Events as metrics and as VALIDATE lines. tests/pmu/fake_pmu.c stands in for hardware."""
 import errno
+import re
 import subprocess
 
 import pytest
@@ -139,6 +140,16 @@ def test_an_invalid_sample_is_dropped_replaced_and_shown(project, built):
     invalid = [row for row in rows if "invalid" in row and row[2] == "900"]
     assert len(invalid) == 3, run
     assert all(int(row[3]) > 5000 for row in invalid), run
+
+
+def test_a_validation_is_shown_in_its_unit(project):
+    run = project.run_one("""
+        MEASURE: printf 'lull-sample: cost 7\\nlull-sample: pause 2.5ms\\n'
+        REPEAT: 1
+        EXPECT: cost == 7
+        VALIDATE: pause < 1s
+        """, "--show-samples")
+    assert re.search(r" 7 +2\.5 ms ", run.out), run
 
 
 def test_mostly_invalid_samples_are_inconclusive(project):

@@ -187,6 +187,7 @@ seen.marks = [...document.querySelectorAll(".beside > div > svg > path")].map(p 
 seen.bounds = document.querySelectorAll(".beside > div > svg > .bound").length;
 seen.trend = document.querySelectorAll(".trends circle").length;
 seen.lanes = [...document.querySelectorAll("#timeline text[x='0']")].map(t => t.textContent);
+seen.gist = [...document.querySelectorAll(".gist")].map(g => g.textContent).find(g => g.includes("50 ms"));
 seen.log = document.querySelector(".test:nth-child(2) details[open] pre").textContent;
 search("MANY/9999");
 seen.found = names();
@@ -223,5 +224,6 @@ def test_page_in_a_browser(project):
         "first": ["demo :: timing/slow.c", "demo :: broken <b>&.test"], "rows": 200, "more": 400,
         "marks": ["earlier", "kept", "trimmed", "dropped", "disturbed"], "bounds": 2, "trend": 6,
         "lanes": ["CPU 0", "CPU 1", "worker 1", "worker 2"],
+        "gist": "wall 50 ms, expected under 30 ms",
         "log": "# | error ]]> </script> ``` café\n", "found": ["demo :: many/9999"],
         "filtered": ["demo :: timing/busy.testoften inconclusive"]}

@@ -23,7 +23,7 @@ INCONCLUSIVE = measured("1ms") + "VALIDATE: wall < 1ns\nREPEAT: 5\n"
 def test_timing_failure_is_explained_without_verbose(project):
     project.suite({"slow.test": measured("20ms"), "good.test": measured("10ms")})
     run = project.run()
-    assert "\nsuite/slow.test:2: FAIL: nap < 11ms\n  expected  at most 11 ms\n" in run.out, run
+    assert "\nsuite/slow.test:2: FAIL: nap < 11ms\n  expected  under 11 ms\n" in run.out, run
     assert re.search(r"measured  20 ms \(interval.*\d+ kept, \d+ trimmed, 0 dropped.*\|#+", run.out,
                      re.DOTALL)
     assert "\n  nap < 11ms: 10 ms\n" in run.out

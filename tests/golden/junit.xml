@@ -31,7 +31,7 @@ attempt 1 failed: line 1: exit status 1
     </testcase>
     <testcase classname="demo.timing" name="busy.test" time="0.400">
       <skipped message="INCONCLUSIVE: other programs were using the CPUs">/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
-  expected  at most 30 ms
+  expected  under 30 ms
   measured  50 ms (too few samples for an interval)
   samples   1 kept, 0 trimmed, 0 dropped; 1 disturbed (1 process, 1 round)
   cause     other programs were using the CPUs
@@ -40,7 +40,7 @@ attempt 1 failed: line 1: exit status 1
          50 ms                     1 |#
 </skipped>
       <system-out>/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
-  expected  at most 30 ms
+  expected  under 30 ms
   measured  50 ms (too few samples for an interval)
   samples   1 kept, 0 trimmed, 0 dropped; 1 disturbed (1 process, 1 round)
   cause     other programs were using the CPUs
@@ -51,7 +51,7 @@ attempt 1 failed: line 1: exit status 1
     </testcase>
     <testcase classname="demo.timing" name="good.test" time="0.300">
       <system-out>/src/demo/timing/good.test:3: PASS: wall &lt; 25ms
-  expected  at most 25 ms
+  expected  under 25 ms
   measured  83 ms (interval 79 ms to 87 ms)
   corrected 18 ms without interference (interval 17 ms to 19 ms)
   samples   1 kept, 0 trimmed, 0 dropped; 1 disturbed (2 processes, 1 round)
@@ -63,7 +63,7 @@ attempt 1 failed: line 1: exit status 1
   ratio     1.012 (interval 0.992 to 1.032)
   samples   1 kept, 0 trimmed, 0 dropped; 1 of the baseline (2 processes, 1 round)
 /src/demo/timing/good.test:5: PASS: rate &gt; 1000
-  expected  at least 1000
+  expected  over 1000
   measured  2000 (interval 1950 to 2050)
   samples   1 kept, 0 trimmed, 0 dropped (2 processes, 1 round)
   note      one process was judged, so there is no interval across processes

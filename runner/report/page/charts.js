@@ -93,7 +93,8 @@ function describeSample(sample, step, finding) {
     `${quantity(sample.value, finding.dimension)}: ${sample.fate}${launch.baseline ? ", baseline" : ""}`,
     sample.disturbed && `disturbed; without that ${range(sample.low, sample.high, finding.dimension)}`,
     `process ${sample.launch + 1}, round ${launch.round}, waited ${quantity(launch.delay_s, "seconds")} for a CPU`,
-    ...(sample.checks ?? []).map((count, i) => `${step.validations[i]}: ${quantity(count, "count")}`),
+    ...step.validations.map((text, i) =>
+      `${text}: ${quantity(sample.checks?.[i] ?? null, forms.get(text)?.dimension ?? "count")}`),
   ].filter(Boolean).join("\n");
 }
 

@@ -20,7 +20,7 @@ function findingRows(step, finding) {
   const corrected = finding.rests_on_correction ||
                     Math.abs(finding.corrected.value - plain.value) > 0.005 * Math.abs(plain.value);
   const figures = [
-    ["Expected", range(finding.bound_low, finding.bound_high, judgedDimension(finding))],
+    ["Expected", expectedText(finding)],
     ["Measured", estimateText(finding.raw, finding.dimension)],
     ["Baseline", finding.relative && quantity(finding.baseline, finding.dimension)],
     ["Ratio", finding.relative && estimateText(finding.ratio, judged)],

@@ -3,6 +3,7 @@ const byId = id => document.getElementById(id);
 const report = JSON.parse(byId("report").textContent);
 const summary = JSON.parse(byId("summary").textContent);
 const codes = new Map(summary.codes.map(code => [code.name, code]));
+const forms = new Map(summary.forms.map(form => [form.text, form]));
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -44,16 +45,19 @@ function quantity(value, dimension, digits = 4) {
 }
 
 // A null end is open.
-function range(low, high, dimension) {
+function range(low, high, dimension, strict = false) {
   if (low === null && high === null) return "unbounded";
-  if (high === null) return `at least ${quantity(low, dimension)}`;
-  if (low === null) return `at most ${quantity(high, dimension)}`;
+  if (high === null) return `${strict ? "over" : "at least"} ${quantity(low, dimension)}`;
+  if (low === null) return `${strict ? "under" : "at most"} ${quantity(high, dimension)}`;
   if (low === high) return `exactly ${quantity(low, dimension)}`;
   return `${quantity(low, dimension)} to ${quantity(high, dimension)}`;
 }
 
 const findingsOf = test => test.lull.measurements.flatMap(step => step.findings);
 const judgedDimension = finding => finding.relative ? "ratio" : finding.dimension;
+
+const expectedText = finding =>
+  range(finding.bound_low, finding.bound_high, judgedDimension(finding), forms.get(finding.text)?.strict);
 
 const figureOf = finding =>
   finding.rests_on_correction ? finding.corrected : finding.relative ? finding.ratio : finding.raw;

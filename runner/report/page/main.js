@@ -34,7 +34,7 @@ function gistOf(test) {
   const finding = measured.find(finding => finding.code === test.code);
   if (!finding) return test.lull.reason?.replace(`${test.lull.file}:`, "line ") ?? "";
   return `${finding.left} ${quantity(figureOf(finding).value, judgedDimension(finding))}, expected ` +
-         range(finding.bound_low, finding.bound_high, judgedDimension(finding));
+         expectedText(finding);
 }
 
 function rowOf(test, open) {
