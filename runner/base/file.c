@@ -4,11 +4,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+	OPEN_FOLDERS = 8
+};
 
 int fd_read_all(int fd, size_t limit, struct buf *out)
 {
@@ -114,6 +119,22 @@ int folder_create(const char *path, struct error *err)
 	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		return 0;
 	return error_set(err, "cannot create the folder %s: %s", path, strerror(cause));
+}
+
+static int remove_inner(const char *path, const struct stat *status __attribute__((unused)),
+			int kind __attribute__((unused)), struct FTW *place)
+{
+	if (place->level)
+		remove(path);
+	return 0;
+}
+
+int path_remove(const char *path, struct error *err)
+{
+	if (remove(path) == 0)
+		return 0;
+	nftw(path, remove_inner, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	return remove(path) == 0 ? 0 : error_errno(err, "cannot remove %s", path);
 }
 
 char *path_join(const char *folder, const char *name)

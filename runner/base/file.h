@@ -27,6 +27,10 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
 /* Like mkdir -p. */
 int folder_create(const char *path, struct error *err);
 
+/* Like rm -rf, but a missing path is an error. It follows no link, enters no other file system,
+ * and removes what it can before it fails. */
+int path_remove(const char *path, struct error *err);
+
 /* `name` itself when it is absolute or folder is empty. */
 char *path_join(const char *folder, const char *name);
 /* "." for a bare name. */

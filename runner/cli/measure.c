@@ -7,7 +7,6 @@
 #include "exec/interrupt.h"
 #include "run/pool.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -128,12 +127,6 @@ static int run_test(struct measure_options *options, struct suite *suite)
 	return interrupt_signal() ? 128 + interrupt_signal() : status;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-	(void)status, (void)kind, (void)walk;
-	return remove(path);
-}
-
 /* Only a snippet leaves files, which go into a private folder. */
 static int run_in_place(struct measure_options *options)
 {
@@ -148,7 +141,7 @@ static int run_in_place(struct measure_options *options)
 	else
 		status = run_test(options, &suite);
 	if (suite.output_root == scratch)
-		nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+		path_remove(scratch, &(struct error){0});
 	free(scratch);
 	free(here);
 	return status;

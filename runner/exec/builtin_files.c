@@ -4,16 +4,10 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <getopt.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum {
-	OPEN_FOLDERS = 8
-};
 
 struct file_options {
 	bool parents, force, recursive;
@@ -78,14 +72,6 @@ int builtin_mkdir(struct builtin_call *call, struct error *err)
 	return act_on_operands(call, "p", "-p", make_folder, err);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status;
-	(void)kind;
-	(void)place;
-	return remove(path);
-}
-
 static int remove_path(const char *path, const struct file_options *options, struct error *err)
 {
 	struct stat status, root;
@@ -99,9 +85,7 @@ static int remove_path(const char *path, const struct file_options *options, str
 		return error_set(err, "%s is a directory", path);
 	if (stat("/", &root) == 0 && root.st_dev == status.st_dev && root.st_ino == status.st_ino)
 		return error_set(err, "%s is the root directory", path);
-	if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0)
-		return error_errno(err, "cannot remove %s", path);
-	return 0;
+	return path_remove(path, err);
 }
 
 int builtin_rm(struct builtin_call *call, struct error *err)

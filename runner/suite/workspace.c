@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -161,17 +160,10 @@ int workspace_prepare(struct workspace *workspace, struct catalog *catalog, stru
 	return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
-			int kind __attribute__((unused)), struct FTW *place __attribute__((unused)))
-{
-	remove(path);
-	return 0;
-}
-
 void workspace_clear(struct workspace *workspace)
 {
-	if (workspace->temporary && rmdir(workspace->temporary) < 0)
-		nftw(workspace->temporary, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	if (workspace->temporary)
+		path_remove(workspace->temporary, &(struct error){0});
 	free(workspace->temporary);
 	*workspace = (struct workspace){0};
 }
