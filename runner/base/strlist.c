@@ -51,6 +51,23 @@ void strlist_sort(struct strlist *list)
 		qsort(list->items, list->count, sizeof(char *), compare_items);
 }
 
+void strlist_sort_unique(struct strlist *list)
+{
+	size_t kept = 1;
+
+	if (!list->count)
+		return;
+	strlist_sort(list);
+	for (size_t i = 1; i < list->count; i++) {
+		if (strcmp(list->items[i], list->items[kept - 1]) == 0)
+			free(list->items[i]);
+		else
+			list->items[kept++] = list->items[i];
+	}
+	list->items[kept] = NULL;
+	list->count = kept;
+}
+
 void strlist_clear(struct strlist *list)
 {
 	for (size_t i = 0; i < list->count; i++)

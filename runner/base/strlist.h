@@ -19,6 +19,8 @@ void strlist_add_all(struct strlist *list, const struct strlist *more);
 void strlist_split(struct strlist *list, const char *text, const char *separators);
 bool strlist_has(const struct strlist *list, const char *text);
 void strlist_sort(struct strlist *list);
+/* Sorts, and keeps one of each. */
+void strlist_sort_unique(struct strlist *list);
 void strlist_clear(struct strlist *list);
 
 /* NULL when unset. */

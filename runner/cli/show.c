@@ -3,16 +3,14 @@
 #include "suite/probe.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Sorts the list, prints each item once, and empties it. */
 static void print_sorted(const char *heading, struct strlist *list, const char *separator)
 {
 	fputs(heading, stdout);
-	strlist_sort(list);
+	strlist_sort_unique(list);
 	for (size_t i = 0; i < list->count; i++)
-		if (!i || strcmp(list->items[i], list->items[i - 1]) != 0)
-			printf("%s%s", i ? separator : "", list->items[i]);
+		printf("%s%s", i ? separator : "", list->items[i]);
 	putchar('\n');
 	strlist_clear(list);
 }

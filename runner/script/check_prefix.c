@@ -31,6 +31,7 @@ void check_prefixes_find(const struct script *script, const struct plan_context 
 {
 	struct expander expander = {.context = context};
 	struct error ignored;
+	size_t distinct = 0;
 	int rc = 0;
 
 	for (size_t i = 0; i < script->count; i++) {
@@ -48,6 +49,11 @@ void check_prefixes_find(const struct script *script, const struct plan_context 
 		if (command)
 			add_prefixes(command, prefixes);
 		free(command);
+		/* Most lines repeat the same few. */
+		if (prefixes->count > 2 * distinct) {
+			strlist_sort_unique(prefixes);
+			distinct = prefixes->count;
+		}
 	}
 	expander_clear(&expander);
 	strlist_sort(prefixes);

@@ -163,12 +163,7 @@ void condition_list_features(const char *text, struct strlist *names)
 			text++;
 			continue;
 		}
-
-		char *name = xstrndup(text, length);
-
-		if (!strlist_has(names, name))
-			strlist_add(names, name);
-		free(name);
+		strlist_adopt(names, xstrndup(text, length));
 		text += length;
 	}
 }

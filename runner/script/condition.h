@@ -13,7 +13,7 @@ enum {
  * `features` may be NULL. */
 int condition_evaluate(const char *text, const struct strlist *features, struct error *err);
 
-/* Adds the features that the text names and `names` lacks. It need not be well formed. */
+/* Adds the features that the text names, each time it does. It need not be well formed. */
 void condition_list_features(const char *text, struct strlist *names);
 
 #endif

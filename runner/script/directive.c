@@ -22,6 +22,7 @@ struct scanner {
 	struct script *script;
 	struct line line;
 	size_t latest[KEYWORD_COUNT]; /* 1 + the index of the last directive of each sequence */
+	size_t text_bytes;
 };
 
 static bool sight_lull_keyword(const struct scanner *scanner, const char *word,
@@ -180,7 +181,13 @@ static int add_line(struct scanner *scanner, const struct sighting *sighting, st
 	size_t length = end > start ? end - start : 0;
 
 	if (directive->value.length + length > COMMAND_LIMIT)
-		return error_set(err, "longer than the limit of %d MiB", COMMAND_LIMIT >> 20);
+		return error_set(err, "longer than the limit of %d KiB", COMMAND_LIMIT >> 10);
+	scanner->text_bytes += length;
+	if (scanner->text_bytes > DIRECTIVE_TEXT_LIMIT)
+		return error_set(err,
+				 "the test's directives are longer than the limit of %d MiB in "
+				 "all; split the test",
+				 DIRECTIVE_TEXT_LIMIT >> 20);
 	if (memchr(start, '\0', length))
 		return error_set(err, "the line holds a NUL byte; remove it");
 	if (continued && !length && keyword_in(keyword, DEFINITION_KEYWORDS | CONDITION_KEYWORDS))
@@ -200,7 +207,7 @@ static int add_line(struct scanner *scanner, const struct sighting *sighting, st
 
 int script_scan(struct script *script, unsigned *line, struct error *err)
 {
-	struct scanner scanner = {script, line_before_first(script->text, script->length), {0}};
+	struct scanner scanner = {script, .line = line_before_first(script->text, script->length)};
 	struct sighting sighting;
 
 	script_clear(script);

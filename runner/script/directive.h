@@ -7,7 +7,8 @@
 #include "script/keyword.h"
 
 enum {
-	DIRECTIVE_LIMIT = 100000
+	DIRECTIVE_LIMIT = 20000,
+	DIRECTIVE_TEXT_LIMIT = 2 << 20, /* bytes in all the directives of a test */
 };
 
 struct directive {

@@ -151,8 +151,8 @@ static int advance(struct buf *line, struct buf *next, int rc, struct error *err
 {
 	if (rc == 0 && next->length > COMMAND_LIMIT + strlen(LEAD_IN))
 		rc = error_set(err,
-			       "substitution makes the command longer than the limit of %d MiB",
-			       COMMAND_LIMIT >> 20);
+			       "substitution makes the command longer than the limit of %d KiB",
+			       COMMAND_LIMIT >> 10);
 	if (rc < 0) {
 		buf_clear(next);
 		return -1;

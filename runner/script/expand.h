@@ -6,8 +6,8 @@
 #include "script/plan.h"
 
 enum {
-	COMMAND_LIMIT = 1 << 20,    /* bytes in a directive, before and after substitution */
-	EXPANSION_LIMIT = 16 << 20, /* bytes in all the commands of a test */
+	COMMAND_LIMIT = 256 << 10, /* bytes in a directive, before and after substitution */
+	EXPANSION_LIMIT = 8 << 20, /* bytes in all the commands of a test */
 	DEFINITION_LIMIT = 2000,
 };
 

@@ -62,7 +62,7 @@ int plan_set(struct plan *plan, const char *keyword, const char *value, struct e
 /* Checks one entry of [defaults], so that a mistake is reported at its place in lull.ini. */
 int plan_check_default(const char *keyword, const char *value, struct error *err);
 
-/* Adds each feature that REQUIRES, UNSUPPORTED and XFAIL name and `out` lacks, a {{regex}} as it is
+/* Adds each feature that REQUIRES, UNSUPPORTED and XFAIL name, once, a {{regex}} as it is
  * written. What is malformed is passed over. */
 void plan_used_features(const char *text, size_t length, struct strlist *out);
 

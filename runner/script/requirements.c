@@ -109,12 +109,16 @@ int requirements_apply(struct plan *plan, const struct script *script,
 void plan_used_features(const char *text, size_t length, struct strlist *out)
 {
 	struct script script = {.text = length ? text : "", .length = length};
+	struct strlist used = {0};
 	struct error ignored;
 	unsigned line;
 
 	script_scan(&script, &line, &ignored);
 	for (size_t i = 0; i < script.count; i++)
 		if (keyword_in(script.directives[i].keyword, CONDITION_KEYWORDS))
-			condition_list_features(buf_text(&script.directives[i].value), out);
+			condition_list_features(buf_text(&script.directives[i].value), &used);
+	strlist_sort_unique(&used);
+	strlist_add_all(out, &used);
+	strlist_clear(&used);
 	script_clear(&script);
 }

@@ -237,9 +237,6 @@ int shell_list_parse(struct shell_list *list, const char *text, struct error *er
 	struct parser parser = {.at = text_skip_space(text), .list = list, .err = err};
 
 	*list = (struct shell_list){0};
-	if (strlen(text) > SHELL_LINE_LIMIT)
-		return error_set(err, "the line is longer than the limit of %d KiB",
-				 SHELL_LINE_LIMIT / 1024);
 	while (*parser.at) {
 		enum joiner joiner = list->pipeline_count ? read_joiner(&parser) : JOIN_ALWAYS;
 		struct shell_pipeline *pipeline = APPEND(list->pipelines, list->pipeline_count);

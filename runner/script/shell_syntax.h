@@ -10,7 +10,6 @@
 #include <stdbool.h>
 
 enum {
-	SHELL_LINE_LIMIT = 1 << 20, /* bytes */
 	SHELL_PIPELINE_LIMIT = 128, /* commands in one pipeline */
 	SHELL_REDIRECTION_LIMIT = 32,
 };

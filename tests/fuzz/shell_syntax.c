@@ -23,7 +23,7 @@ static void check_word(const char *text)
 
 		if (command->word_count != 2 || strcmp(command->words[1].text, text) != 0)
 			abort();
-	} else if (line.length <= SHELL_LINE_LIMIT) {
+	} else {
 		abort();
 	}
 	for (char *path; (path = shell_next_readfile(&text, &plain));)

@@ -278,11 +278,15 @@ TEST(limits_and_bytes_that_are_not_text)
 	assert_int_equal(plan_parse(&plan, utf16, sizeof(utf16) - 1, &context, &err), -1);
 	assert_contains(err.text, "save it as UTF-8");
 	buf_printf(&script, "RUN: a%*sb", COMMAND_LIMIT, "");
-	assert_outline(&context, script.data, "!limit of 1 MiB");
+	assert_outline(&context, script.data, "!limit of 256 KiB");
+	buf_truncate(&script, 0);
+	while (script.length < DIRECTIVE_TEXT_LIMIT + COMMAND_LIMIT)
+		buf_printf(&script, "RUN: a%*sb\n", COMMAND_LIMIT / 2, "");
+	assert_outline(&context, script.data, "!limit of 2 MiB in all");
 	buf_truncate(&script, 0);
 	for (int i = 0; i <= DIRECTIVE_LIMIT; i++)
 		buf_add_text(&script, "RUN:\n");
-	assert_outline(&context, script.data, "!limit of 100000 directives");
+	assert_outline(&context, script.data, "!limit of 20000 directives");
 	buf_clear(&script);
 }
 

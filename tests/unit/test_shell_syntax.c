@@ -118,7 +118,6 @@ TEST(limits)
 {
 	expect_limit("|a", SHELL_PIPELINE_LIMIT - 1, "more than 128 commands");
 	expect_limit(">f", SHELL_REDIRECTION_LIMIT, "more than 32 redirections");
-	expect_limit("a", SHELL_LINE_LIMIT - 1, "limit of 1024 KiB");
 }
 
 TEST(any_quoted_word_reads_back)

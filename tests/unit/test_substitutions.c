@@ -108,11 +108,11 @@ TEST(recursion_and_growth_are_bounded)
 	size_t defined = doubling.length;
 
 	buf_add_text(&doubling, "RUN: %{a40}");
-	assert_outline(&context, doubling.data, "!longer than the limit of 1 MiB");
+	assert_outline(&context, doubling.data, "!longer than the limit of 256 KiB");
 	buf_truncate(&doubling, defined);
-	for (int i = 0; i < 40; i++)
-		buf_add_text(&doubling, "RUN: %{a14}\n");
-	assert_outline(&context, doubling.data, "!limit of 16 MiB in all");
+	for (int i = 0; i < 70; i++)
+		buf_add_text(&doubling, "RUN: %{a12}\n");
+	assert_outline(&context, doubling.data, "!limit of 8 MiB in all");
 	buf_clear(&doubling);
 	context.recursion_limit = 2;
 	assert_outline(&context, chain, "%s");
