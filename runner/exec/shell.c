@@ -26,8 +26,7 @@ static int parse_line(const struct shell *shell, const struct shell_line *line,
 	return -1;
 }
 
-static void run_list(struct shell *shell, const struct shell_list *list, size_t log_start,
-		     struct outcome *out)
+static void run_list(struct shell *shell, const struct shell_list *list, struct outcome *out)
 {
 	if (list->has_background) {
 		error_format(&out->note, "unsupported shell operator '&'; use sh -c '...'");
@@ -40,18 +39,15 @@ static void run_list(struct shell *shell, const struct shell_list *list, size_t 
 
 		if (pipeline->joiner == (succeeded(out) ? JOIN_OR : JOIN_AND))
 			continue;
-		bool may_go_on = pipeline_run(shell, pipeline, out);
-
-		trace_shorten(shell->log, log_start);
-		if (!may_go_on)
+		if (!pipeline_run(shell, pipeline, out))
 			return;
+		trace_shorten(shell->log);
 	}
 }
 
 static void run_internally(struct shell *shell, const struct shell_line *lines, size_t count,
 			   struct outcome *out)
 {
-	size_t log_start = shell->log ? shell->log->length : 0;
 	struct shell_list list;
 
 	/* Nothing runs if any line is malformed. Parsing twice keeps only one line in memory. */
@@ -63,7 +59,7 @@ static void run_internally(struct shell *shell, const struct shell_line *lines, 
 		if (parse_line(shell, &lines[i], &list, out) == 0) {
 			out->line = lines[i].line;
 			trace_line(shell->log, &lines[i]);
-			run_list(shell, &list, log_start, out);
+			run_list(shell, &list, out);
 		}
 		shell_list_clear(&list);
 	}
@@ -88,5 +84,6 @@ void shell_run(struct shell *shell, const struct shell_line *lines, size_t count
 		external_run(shell, lines, count, out);
 	else
 		run_internally(shell, lines, count, out);
+	trace_shorten(shell->log);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }

@@ -127,13 +127,13 @@ void trace_stage(const struct shell *shell, const struct stage *stage, int statu
 	buf_printf(log, "# error: command failed with exit status: %d\n", status);
 }
 
-void trace_shorten(struct buf *log, size_t start)
+void trace_shorten(struct buf *log)
 {
-	if (!log || log->length - start <= (size_t)4 * LOG_END_BYTES)
+	if (!log || log->length <= (size_t)4 * LOG_END_BYTES)
 		return;
 	char *tail = xstrdup(log->data + log->length - LOG_END_BYTES);
 
-	buf_truncate(log, start + LOG_END_BYTES);
+	buf_truncate(log, LOG_END_BYTES);
 	buf_printf(log, "\n[... part of the log left out ...]\n%s", tail);
 	free(tail);
 }

@@ -12,7 +12,7 @@ void trace_remark(struct buf *log, const char *kind, const char *text);
 /* The command and what it printed; after a failure also the start of the files that it wrote. */
 void trace_stage(const struct shell *shell, const struct stage *stage, int status);
 
-/* Cuts out the middle of what was logged from offset `start` on, once that has grown large. */
-void trace_shorten(struct buf *log, size_t start);
+/* Cuts out the middle of the log, once it has grown large. */
+void trace_shorten(struct buf *log);
 
 #endif

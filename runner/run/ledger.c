@@ -2,7 +2,14 @@
 
 #include "base/clock.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+
+enum {
+	WHOLE_LOG_BYTES = 8 << 20, /* for the tests that failed, and as much for the others */
+	LOG_TAIL_BYTES = 2048,     /* kept of each log after that */
+};
 
 void ledger_open(struct ledger *ledger, size_t count)
 {
@@ -30,6 +37,29 @@ static void name_result(const struct ledger *ledger, size_t index, struct result
 	result->file = ledger->options->test.plan ? NULL : test_source(test);
 }
 
+static void ration_log(size_t *kept_bytes, char **log)
+{
+	char *whole = *log;
+	size_t length = whole ? strlen(whole) : 0;
+
+	*kept_bytes += length;
+	if (*kept_bytes <= WHOLE_LOG_BYTES || length <= LOG_TAIL_BYTES)
+		return;
+	*log = xasprintf("[... left out, since the run's logs passed %d MiB ...]\n%s",
+			 WHOLE_LOG_BYTES >> 20, whole + length - LOG_TAIL_BYTES);
+	free(whole);
+}
+
+/* The console has had them whole; the reports get no more than memory should hold. */
+static void ration_logs(struct ledger *ledger, struct result *result)
+{
+	size_t *kept_bytes = &ledger->log_bytes[code_is_failure(result->code)];
+
+	ration_log(kept_bytes, &result->output);
+	for (size_t i = 0; i < result->attempt_count; i++)
+		ration_log(kept_bytes, &result->attempts[i].output);
+}
+
 bool ledger_enter(struct ledger *ledger, size_t test, struct result *result)
 {
 	struct result *entry = &ledger->run->results[test];
@@ -41,6 +71,7 @@ bool ledger_enter(struct ledger *ledger, size_t test, struct result *result)
 	if (result_ran(result))
 		console_result(ledger->console, ledger->shown, result);
 	if (!runs) {
+		ration_logs(ledger, result);
 		*entry = *result;
 		return false;
 	}

@@ -15,6 +15,7 @@ struct ledger {
 	size_t selected;
 	size_t owed; /* results still to come; a stress run has several for a test */
 	size_t failures;
+	size_t log_bytes[2]; /* of the tests that failed, at 1, and of the others */
 };
 
 /* Makes room in the record for every test. */

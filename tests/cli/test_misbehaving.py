@@ -2,6 +2,8 @@
 import os
 from pathlib import Path
 
+from scheduling import measured
+
 
 def run_beside_a_good_test(project, script, *args, **options):
     """Runs the sh script as a test, then another in the same worker, and returns the first."""
@@ -109,6 +111,16 @@ def test_a_gigabyte_of_output_keeps_its_ends(project):
 
 
 def test_many_loud_commands_give_a_bounded_log(project):
-    run = project.run_one("RUN: seq 20000\n" * 30 + "RUN: sh -c 'echo last-$0; false'\n")
+    loud = "RUN: seq 20000\n" * 6 + measured("echo lull-sample: x 1")
+    run = project.run_one(loud * 5 + "RUN: sh -c 'echo last-$0; false'\n")
     assert "last-sh" in run.test["output"]
     assert len(run.test["output"]) < 1_100_000
+
+
+def test_many_loud_tests_leave_room_for_the_log_of_a_failure(project):
+    loud = "RUN: seq 20000\n" * 6
+    project.suite({f"{n:02}.test": loud for n in range(15)} | {"last.test": loud + "RUN: false"})
+    run = project.run("-j1", "--order=lexical")
+    first, *_, cut, failed = (test["output"] for test in run.tests.values())
+    assert min(len(first), len(failed)) > 500_000
+    assert len(cut) < 3000 and "logs passed 8 MiB" in cut and "20000" in cut
