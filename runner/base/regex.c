@@ -3,7 +3,29 @@
 enum {
 	MATCH_STEP_LIMIT = 10000000,
 	MATCH_HEAP_LIMIT_KIB = 32 * 1024,
+	/* PCRE2's own limit starts afresh at each place where a match could begin, and does not
+	 * count the bytes of a plain repeat. With callouts, the work of the whole search is counted
+	 * too. */
+	WORK_LIMIT = 1000000000,
+	WORK_PER_STEP = 20,
+	WORK_ALLOWED_PER_BYTE = 200,
 };
+
+struct work {
+	int64_t left;
+	PCRE2_SIZE position;
+};
+
+static int count_work(pcre2_callout_block *step, void *context)
+{
+	struct work *work = context;
+
+	work->left -= WORK_PER_STEP;
+	if (step->current_position > work->position)
+		work->left -= (int64_t)(step->current_position - work->position);
+	work->position = step->current_position;
+	return work->left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
 
 int regex_compile(struct regex *regex, const char *pattern, size_t length, uint32_t options,
 		  struct error *err)
@@ -28,12 +50,15 @@ int regex_search(const struct regex *regex, const char *subject, size_t length, 
 		 struct error *err)
 {
 	static pcre2_match_context *limits;
+	static struct work work;
 
 	if (!limits) {
 		limits = pcre2_match_context_create(NULL);
 		pcre2_set_match_limit(limits, MATCH_STEP_LIMIT);
 		pcre2_set_heap_limit(limits, MATCH_HEAP_LIMIT_KIB);
+		pcre2_set_callout(limits, count_work, &work);
 	}
+	work = (struct work){WORK_LIMIT + WORK_ALLOWED_PER_BYTE * (int64_t)(length - from), from};
 	int found = pcre2_match(regex->code, (PCRE2_SPTR)subject, length, from, 0, regex->match,
 				limits);
 

@@ -16,7 +16,8 @@ struct regex {
 	pcre2_match_data *match;
 };
 
-/* `options` are PCRE2's, such as PCRE2_MULTILINE. */
+/* `options` are PCRE2's, such as PCRE2_MULTILINE. For a long subject add PCRE2_AUTO_CALLOUT, so
+ * that a search of quadratic time meets the limit too. */
 int regex_compile(struct regex *regex, const char *pattern, size_t length, uint32_t options,
 		  struct error *err);
 

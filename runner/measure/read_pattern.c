@@ -134,7 +134,7 @@ int read_pattern(struct reader *reader, const struct source *source, struct erro
 	int rc;
 
 	if (regex_compile(&pattern.regex, source->argument, strlen(source->argument),
-			  PCRE2_MULTILINE | PCRE2_DUPNAMES, err) < 0)
+			  PCRE2_MULTILINE | PCRE2_DUPNAMES | PCRE2_AUTO_CALLOUT, err) < 0)
 		return -1;
 	pcre2_pattern_info(pattern.regex.code, PCRE2_INFO_NAMECOUNT, &pattern.name_count);
 	pcre2_pattern_info(pattern.regex.code, PCRE2_INFO_NAMEENTRYSIZE, &pattern.entry_size);

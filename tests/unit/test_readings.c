@@ -187,6 +187,10 @@ TEST(a_pattern_never_reads_half_a_number)
 
 TEST(bad_patterns_are_refused)
 {
+	char *spaces = xasprintf("%*s", 1 << 20, "");
+
+	check_refused(pattern("(?<a>(?s).*+)[ab]|c", ""), spaces, "too much work");
+	free(spaces);
 	check_refused(pattern("(\\d+)", ""), "1", "names no metric");
 	check_refused(pattern("(?<a>", ""), "1", "bad regular expression");
 	check_refused(pattern("(?<a>(1+)+)$", ""), "1111111111111111111111111111111111111x",
