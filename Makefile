@@ -4,7 +4,6 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 # Debian's Python sees the modules that `make setup` installs.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
-JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 
 # The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
@@ -93,16 +92,23 @@ sanitize: ## run the tests under ASan and UBSan
 
 C_FILES = $(shell find runner tests suites config -name '*.[ch]')
 PYTHON_FILES = $(shell find runner tests suites config -name '*.py')
+TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-lint: ## clang-format, clang-tidy, pyflakes, mypy and shellcheck
-	clang-format --dry-run -Werror $(C_FILES)
-	pyflakes3 $(PYTHON_FILES)
-	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
+lint: $$(TIDIED) ## clang-tidy, clang-format, the layers, pyflakes, mypy and shellcheck
+	@clang-format --dry-run -Werror $(C_FILES)
+	@awk -f tests/layers.awk $(filter runner/%,$(C_FILES))
+	@pyflakes3 $(PYTHON_FILES)
+	@$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 		$(filter-out tests/cli/%,$(PYTHON_FILES))
-	shellcheck .ci/run $$(find config tests -name '*.sh' -o -name '*.bash')
-	@echo clang-tidy
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} \
-		clang-tidy --quiet {} -- $(LANGUAGE) $(INCLUDES) -Irunner/include -fno-caret-diagnostics
+	@shellcheck .ci/run $$(find config tests -name '*.sh' -o -name '*.bash')
+
+# The analyzer is slow, so a file is checked again only after it or a header of it has changed.
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@echo "TIDY $<"
+	@$(CC) $(LANGUAGE) $(INCLUDES) -Irunner/include -MM -MP -MT $@ -MF $@.d $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) -Irunner/include -fno-caret-diagnostics
+	@touch $@
 
 format: ## lay the C sources out as `make lint` wants them
 	@clang-format -i $(C_FILES)
@@ -145,4 +151,4 @@ deb: $(BUILD)/lull ## build a Debian package in build/
 clean: ## remove what was built
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(FUZZERS:=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(FUZZERS:=.d) $(TIDIED:=.d)
