@@ -36,6 +36,11 @@ static int load(const char *path, struct history *history, struct error *err)
 	int rc = ferror(file) ? error_errno(err, "cannot read %s", path) : 0;
 
 	fclose(file);
+	if (rc == 0 && history->broken && !history->count && !history->too_new)
+		return error_set(err,
+				 "%s is not a history; name a file that --history wrote, or read "
+				 "a result of -o with `lull merge`",
+				 path);
 	if (history->broken)
 		fprintf(stderr, "lull: warning: %s:%zu: passed over %zu damaged record%s\n", path,
 			history->first_broken_line, history->broken,

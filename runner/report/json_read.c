@@ -138,8 +138,9 @@ int json_read(FILE *file, const char *name, struct run_record *run, struct error
 	struct run_reading reading = {.run = run, .fields = {&run_shape, run, 0}};
 
 	json_in_skip_mark(&in);
-	if (json_in_object(&in, read_run_member, &reading) < 0 || json_in_end(&in) < 0 ||
-	    json_in_complete(&in, &reading.fields) < 0 || check_run(&reading, err) < 0)
+	if (json_in_object(&in, read_run_member, &reading) < 0 ||
+	    json_in_complete(&in, &reading.fields) < 0 || check_run(&reading, err) < 0 ||
+	    json_in_end(&in) < 0)
 		return error_wrap(err, "%s:%zu", name, in.newlines + 1);
 	return 0;
 }

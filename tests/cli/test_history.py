@@ -73,6 +73,7 @@ def test_nothing_to_show_is_an_error(project):
     project.write("empty", b"")
     project.write("history", RECORDS)
     for args, message in [(["absent"], "cannot read absent"), (["empty"], "holds no results"),
+                          ([ROOT / "tests/fixtures/result-v1.json"], "is not a history"),
                           (["."], "Is a directory"), ([], "name one history"),
                           (["history", "--filter=("], "--filter"),
                           (["history", "--filter=zzz"], "matches none")]:

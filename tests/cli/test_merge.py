@@ -82,11 +82,12 @@ def test_exit_status_follows_strictness(project):
     (RESULT + RESULT, "the end of the file was expected"),
     ("<testsuites/>", "a JSON object was expected"),
     ('{"tests": [{"name": "a :: b", "code": "PASS"}]}', "not a result that `lull -o` wrote"),
+    ('{"lull_history": 1}\n' * 2, "not a result that `lull -o` wrote"),
     (RESULT.replace('"version":1', '"version":2'), "use a newer lull"),
     (RESULT.replace('"launch":8', '"launch":9'), "a launch that is not listed"),
     (RESULT.replace('"code":"PASS"', '"code":"FINE"'), '"code" has a value'),
     ('{"deep":' + "[" * 100000, "nested more than"),
-], ids=range(9))
+], ids=range(10))
 def test_bad_file_is_named(project, text, message):
     project.write("bad.json", text.encode())
     run = project.lull("merge", "bad.json")

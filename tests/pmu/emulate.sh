@@ -28,7 +28,8 @@ download_system() {
 build_guest() {
 	local libraries=$root/usr/lib/aarch64-linux-gnu
 
-	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$libraries/pkgconfig make BUILD="$work/build" \
+	MAKEFLAGS='' PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$libraries/pkgconfig \
+		make -j"${JOBS:-$(nproc)}" BUILD="$work/build" \
 		CC="aarch64-linux-gnu-gcc --sysroot=$root" AR=aarch64-linux-gnu-ar \
 		"$work/build/lull" "$work/build/tests/unit/test_counters"
 	rm -rf "$root/lull"
@@ -44,7 +45,8 @@ build_guest() {
 [ -f "$work/kernel" ] || download_system
 build_guest
 # A fixed -icount shift turns the instruction counter on, and makes each instruction one cycle.
-timeout 900 qemu-system-aarch64 -M virt -cpu cortex-a57 -icount shift=0,sleep=off -m 2G \
-	-nic none -nographic -no-reboot -kernel "$work/kernel" -initrd "$work/initrd" \
+# --foreground lets a signal that ends this script end the emulator too.
+timeout --foreground 900 qemu-system-aarch64 -M virt -cpu cortex-a57 -icount shift=0,sleep=off \
+	-m 2G -nic none -nographic -no-reboot -kernel "$work/kernel" -initrd "$work/initrd" \
 	-append 'console=ttyAMA0 quiet panic=-1 cryptomgr.notests' </dev/null | tee "$work/console.log"
 grep -q '^guest: all as expected' "$work/console.log"
