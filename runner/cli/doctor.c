@@ -163,9 +163,8 @@ static void examine_settings(void)
 
 	report("priority",
 	       nice < 0 ? NULL
-			: "allow a lower one with `USER - nice -20` in /etc/security/limits.conf, "
-			  "or "
-			  "`--cap-add SYS_NICE` in a container",
+			: "allow less with `USER - nice -20` in /etc/security/limits.conf, "
+			  "or `--cap-add SYS_NICE` in a container",
 	       "measured commands run at nice %d", nice);
 	if (task_read_times(getpid(), &times))
 		report("evidence", NULL, "the kernel records each thread's wait for a CPU");

@@ -15,10 +15,4 @@ struct blur {
 struct blur bracket_samples(struct sample *samples, const struct series *series,
 			    const struct evidence *evidence, const struct expectation *expectation);
 
-/* The part of the round's wall time that others took from it, from 0 to 1. */
-double bracket_disturbance(const struct evidence *evidence);
-
-/* Whether nothing slowed the launch's cores from the side: an SMT sibling, or memory traffic. */
-bool launch_had_own_cores(const struct launch *launch);
-
 #endif

@@ -1,6 +1,18 @@
 #include "judge/finding.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+struct launch launch_unknown(void)
+{
+	struct launch launch = {0};
+
+	launch.delay_s = launch.observer_delay_s = launch.throttled_s = launch.steal_s = NAN;
+	launch.foreign_s = launch.core_share = launch.own_cores = launch.cache_share = NAN;
+	launch.asleep_s = launch.together_s = launch.active_s = NAN;
+	launch.private_s = launch.tracing_s = NAN;
+	return launch;
+}
 
 void finding_start(struct finding *finding, const struct expectation *expectation, enum code code)
 {

@@ -30,7 +30,12 @@ struct launch {
 	double asleep_s;    /* when watched: the time in which none of its tasks could run */
 	double together_s;  /* when paced: the time in its turns in which no task waited */
 	double active_s;    /* when paced: the time in its turns in which some task ran */
+	double private_s;   /* its length on a clock that stopped while it waited for a CPU */
+	double tracing_s;   /* the most of that which came from tracing it to give it that clock */
 };
+
+/* A launch of which nothing is known but its wall and CPU time, and its switches: all 0. */
+struct launch launch_unknown(void);
 
 enum fate {
 	FATE_KEPT,

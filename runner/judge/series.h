@@ -55,6 +55,13 @@ struct evidence {
 	unsigned round;
 	enum clock_use clock_use[2]; /* of the command, and of its baseline */
 	bool no_correction;
+	unsigned earlier_rounds; /* that are taken together with it */
 };
+
+static inline bool evidence_covers(const struct evidence *evidence, const struct launch *launch)
+{
+	return launch->round <= evidence->round &&
+	       launch->round + evidence->earlier_rounds >= evidence->round;
+}
 
 #endif

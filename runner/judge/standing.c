@@ -18,7 +18,12 @@ void standing_add_round(struct standing *standing, unsigned round, enum code cod
 	if (code != CODE_INCONCLUSIVE || !(standing->passes + standing->fails)) {
 		standing->round = round;
 		standing->code = code;
+		standing->pooled_from = standing->shared_since;
 	}
+	if (doubt != DOUBT_SHARED_CORE)
+		standing->shared_since = 0;
+	else if (!standing->shared_since)
+		standing->shared_since = round;
 }
 
 enum code standing_code(const struct standing *standing)

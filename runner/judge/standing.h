@@ -7,9 +7,11 @@
 /* A zeroed struct has had no round. */
 struct standing {
 	unsigned passes, fails, doubts;
-	unsigned round;   /* the last that gave a code, or else the last of all */
-	enum code code;   /* that round's */
-	enum doubt doubt; /* the last round's */
+	unsigned round;        /* the last that gave a code, or else the last of all */
+	enum code code;        /* that round's */
+	unsigned pooled_from;  /* `shared_since`, as it was for that round */
+	enum doubt doubt;      /* the last round's */
+	unsigned shared_since; /* the first of the latest rounds that all had shared cores, or 0 */
 };
 
 void standing_add_round(struct standing *standing, unsigned round, enum code code,

@@ -2,6 +2,8 @@
 
 #include "judge/bracket.h"
 #include "judge/cluster.h"
+#include "judge/loss.h"
+#include "judge/sharing.h"
 #include "judge/wording.h"
 
 #include <math.h>
@@ -126,7 +128,7 @@ static size_t gather(struct hearing *hearing)
 					  .value = item->value,
 					  .low = item->value,
 					  .high = item->value};
-		if (launch->round != hearing->evidence->round) {
+		if (!evidence_covers(hearing->evidence, launch)) {
 			sample->fate = FATE_SUPERSEDED;
 		} else if (item->invalid) {
 			sample->fate = FATE_INVALID;
@@ -199,21 +201,23 @@ static struct estimate estimate_undisturbed(struct hearing *hearing)
 	return out;
 }
 
-/* Keeps only the launches that had their cores to themselves, if those give a verdict. The witness
- * that picks them knows nothing of how long they took, so this favours no short runs. */
-static void try_own_cores(struct hearing *hearing)
+/* Keeps only the launches that had their cores to themselves, if those give the wanted code. For a
+ * failure they must have been watched throughout. */
+static bool try_own_cores(struct hearing *hearing, enum code wanted)
 {
 	struct chosen all = hearing->test, own = chosen_new(all.count);
 
 	for (size_t i = 0; i < all.count; i++) {
+		const struct launch *launch = &hearing->evidence->launches[all.samples[i]->launch];
+
 		all.flags[i] =
-			!launch_had_own_cores(&hearing->evidence->launches[all.samples[i]->launch]);
+			!sharing_is_slight(launch) || (wanted == CODE_FAIL && !launch->watched);
 		if (!all.flags[i])
 			own.samples[own.count++] = all.samples[i];
 	}
 	hearing->test = own;
 	bool decides = own.count < all.count && processes_in(&own) >= INTERVAL_PROCESSES &&
-		       code_of(hearing->expectation, estimate_undisturbed(hearing)) == CODE_PASS;
+		       code_of(hearing->expectation, estimate_undisturbed(hearing)) == wanted;
 
 	hearing->test = all;
 	if (decides) {
@@ -221,6 +225,7 @@ static void try_own_cores(struct hearing *hearing)
 		remove_flagged(&hearing->test, FATE_SET_ASIDE);
 	}
 	chosen_clear(&own);
+	return decides;
 }
 
 /* Sets the fates of trimmed samples and returns the raw statistic. */
@@ -273,7 +278,7 @@ static bool values_recur(const struct chosen *chosen)
  * square of the slowdown. */
 static bool load_could_explain(struct hearing *hearing)
 {
-	double disturbance = bracket_disturbance(hearing->evidence);
+	double disturbance = loss_disturbance(hearing->evidence);
 	double scale = fmax(pow(1 - disturbance, 2), 1e-6);
 	struct estimate widened = hearing->finding->raw;
 
@@ -310,8 +315,9 @@ static struct verdict weigh(struct hearing *hearing)
 
 	if (expectation->relative)
 		verdict.settled &= set_second_cluster_aside(hearing, &hearing->baseline);
-	else if (code_of(expectation, estimate_undisturbed(hearing)) == CODE_INCONCLUSIVE)
-		try_own_cores(hearing);
+	else if (code_of(expectation, estimate_undisturbed(hearing)) == CODE_INCONCLUSIVE &&
+		 !try_own_cores(hearing, CODE_PASS))
+		try_own_cores(hearing, CODE_FAIL);
 
 	struct estimate raw = estimate_figure(hearing, FIGURE_RAW);
 

@@ -1,6 +1,7 @@
 #include "judge/wording.h"
 
-#include "judge/bracket.h"
+#include "judge/loss.h"
+#include "judge/stats.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -8,6 +9,8 @@
 
 /* Below this, starting a process is a noticeable part of `wall`. */
 #define PROCESS_START_S 0.002
+/* Below this, so is reading the clock of a region. */
+#define CLOCK_READING_S 500e-9
 
 static struct quantity_text shown(const struct finding *finding, double value)
 {
@@ -68,7 +71,9 @@ static void explain_failure(struct finding *finding)
 {
 	bool above = finding->corrected.low >= finding->bound_high;
 	double raw = finding->relative ? finding->ratio.value : finding->raw.value;
-	double value = finding->rests_on_correction ? finding->corrected.value : raw;
+	double value = fabs(finding->corrected.value - raw) > DISTURBED_FRACTION * fabs(raw)
+			       ? finding->corrected.value
+			       : raw;
 
 	finding->cause = xasprintf(
 		"%s is %s, where the bound is %s", finding->left, shown(finding, value).text,
@@ -85,8 +90,7 @@ static const char *interference_remedy(const struct question *question,
 		       "on a quieter machine";
 	if (question->series->kind == METRIC_DURATION && !question->series->items[0].region.threads)
 		return "time the region with lull.h, which records each sample's own delay, or "
-		       "rerun "
-		       "on a quieter machine";
+		       "rerun on a quieter machine";
 	return "rerun on a quieter machine or let lull raise its priority; `lull doctor` says how";
 }
 
@@ -116,7 +120,7 @@ static void explain_doubt(struct finding *finding, const struct question *questi
 	} else {
 		finding->cause = xasprintf("other load took %.0f%% of the time, which leaves %s "
 					   "between %s and %s",
-					   100 * bracket_disturbance(evidence), finding->left,
+					   100 * loss_disturbance(evidence), finding->left,
 					   low.text, high.text);
 		remedy = interference_remedy(question, evidence);
 	}
@@ -140,6 +144,49 @@ static void note_early_samples(struct finding *finding)
 				  early, early == 1 ? "" : "s"));
 }
 
+/* The distance between the levels that the values keep to, if they are few and far apart; else 0.
+ */
+static double coarse_step(const struct series *series, double bound)
+{
+	double *values = xcalloc(series->count, sizeof(double));
+	double step = INFINITY;
+	size_t count = 0, levels = 1;
+
+	for (size_t i = 0; i < series->count; i++)
+		if (!series->items[i].invalid)
+			values[count++] = series->items[i].value;
+	stats_sort(values, count);
+	for (size_t i = 1; i < count; i++) {
+		if (values[i] - values[i - 1] > bound / 1000) {
+			step = fmin(step, values[i] - values[i - 1]);
+			levels++;
+		}
+	}
+	free(values);
+	return levels > 1 && 3 * levels <= count && step >= bound / 10 ? step : 0;
+}
+
+static void note_resolution(struct finding *finding, const struct series *series)
+{
+	double bound = isfinite(finding->bound_high) ? finding->bound_high : finding->bound_low;
+	double step = series->kind == METRIC_DURATION && bound > 0 ? coarse_step(series, bound) : 0;
+
+	if (series->kind == METRIC_WALL && finding->bound_high < PROCESS_START_S)
+		strlist_add(&finding->notes,
+			    "the bound is near the cost of starting a process; time "
+			    "the region inside it with lull.h");
+	else if (series->items[0].region.threads && finding->bound_high < CLOCK_READING_S)
+		strlist_add(&finding->notes,
+			    "the bound is near the cost of reading the clock; time "
+			    "many passes in one region");
+	else if (step)
+		strlist_adopt(
+			&finding->notes,
+			xasprintf("the bound is near the resolution of its clock, whose readings "
+				  "step by %s; use a finer clock or a longer region",
+				  shown(finding, step).text));
+}
+
 static void add_notes(struct finding *finding, const struct question *question)
 {
 	if (question->step->repeat_max < INTERVAL_PROCESSES)
@@ -152,10 +199,7 @@ static void add_notes(struct finding *finding, const struct question *question)
 		return;
 	if (finding->code == CODE_PASS)
 		note_early_samples(finding);
-	if (question->series->kind == METRIC_WALL && finding->bound_high < PROCESS_START_S)
-		strlist_add(&finding->notes,
-			    "the bound is near the cost of starting a process; time "
-			    "the region inside it with lull.h");
+	note_resolution(finding, question->series);
 }
 
 void wording_explain(struct finding *finding, const struct question *question,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exec/tree.h"
+#include "measure/private_clock.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -262,25 +263,46 @@ static pid_t start_child(struct launcher *launcher, const struct program *progra
 	return child;
 }
 
+/* Returns when the child ended, or 0 when none could be started. */
+static int64_t run_child(struct launcher *launcher, const struct program *program,
+			 const struct launch_order *order, struct watch *watch,
+			 struct launch_report *report)
+{
+	struct counters counters = {0};
+	struct child_end end;
+
+	if (order->watch == WATCH_PRIVATE_CLOCK) {
+		private_clock_run(launcher, program, order->padding_ns, report);
+		return clock_now_ns();
+	}
+	watch->child = start_child(launcher, program, order, &counters, report);
+	if (watch->child < 0)
+		return 0;
+	await_end(launcher, watch, &end);
+	reap(watch->child, launcher->start, &end, report);
+	launcher->seen_several_tasks |= report->launch.several_tasks;
+	launcher->max_rss_bytes = report->max_rss_bytes;
+	report->start_ns = launcher->start->at_ns;
+	if (report->counted)
+		report->counted = counters_read(&counters, report->counts, &report->note) == 0;
+	counters_clear(&counters);
+	return end.at_ns;
+}
+
 void launch_run(struct launcher *launcher, const struct program *program,
 		const struct launch_order *order, struct launch_report *report)
 {
-	struct watch watch = {order->watch,
-			      0,
-			      &order->cpus,
-			      &launcher->witness,
+	struct watch watch = {.mode = order->watch,
+			      .cpus = &order->cpus,
+			      .witness = &launcher->witness,
 			      .stall_ns = order->stall_ns,
 			      .finds_sleep =
 				      launcher->seen_several_tasks && CPU_COUNT(&order->cpus) == 1};
 	struct launch *launch = &report->launch;
-	struct counters counters = {0};
-	struct child_end end;
 
-	*report = (struct launch_report){0};
+	*report = (struct launch_report){.launch = launch_unknown()};
 	launch->baseline = order->baseline;
 	launch->cpus = CPU_COUNT(&order->cpus);
-	launch->throttled_s = launch->steal_s = launch->foreign_s = launch->cache_share = NAN;
-	launch->asleep_s = launch->together_s = launch->active_s = NAN;
 	sched_setaffinity(0, sizeof(order->cpus), &order->cpus);
 	if (!await_own_cores(launcher, order))
 		return;
@@ -291,23 +313,15 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
 		read_mark(&launcher->mark, &order->cpus);
 	int64_t throttled_ns = quota_throttled_ns(&launcher->quota);
+	int64_t end_ns = run_child(launcher, program, order, &watch, report);
 
-	watch.child = start_child(launcher, program, order, &counters, report);
-	if (watch.child < 0)
+	if (!end_ns)
 		return;
-	await_end(launcher, &watch, &end);
-	reap(watch.child, launcher->start, &end, report);
 	report->started = true;
-	launcher->seen_several_tasks |= launch->several_tasks;
-	launcher->max_rss_bytes = report->max_rss_bytes;
-	report->start_ns = launcher->start->at_ns;
-	if (report->counted)
-		report->counted = counters_read(&counters, report->counts, &report->note) == 0;
-	counters_clear(&counters);
 	if (throttled_ns >= 0)
 		launch->throttled_s =
 			seconds_of(quota_throttled_ns(&launcher->quota) - throttled_ns);
 	read_cores(launcher, &order->cpus, &watch.cores);
-	watch_report(&watch, end.at_ns, launch);
+	watch_report(&watch, end_ns, launch);
 	account_machine(launcher, launch);
 }

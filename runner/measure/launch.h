@@ -14,7 +14,7 @@ struct launch_order {
 	cpu_set_t cpus;
 	struct event_list events;
 	enum watch_mode watch;
-	int64_t stall_ns;
+	int64_t stall_ns, padding_ns; /* each for its kind of watch */
 	int64_t await_core_ns; /* wait up to this long for unshared cores; then start nothing */
 };
 

@@ -29,7 +29,6 @@ struct pace {
 	struct paced_task {
 		pid_t process, thread;
 		struct task_times times;
-		bool seated;
 	} tasks[PACED_TASK_LIMIT];
 	size_t task_count;
 };

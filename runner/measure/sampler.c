@@ -9,6 +9,8 @@
 
 /* A program that needs less than this part of its CPU time after a stall was spinning. */
 #define STALLED_CPU_PART 0.65
+/* On a private clock, at most. */
+#define READS_IN_A_SPIN 500
 
 static int note_ending(struct sampler *sampler, enum ending ending)
 {
@@ -152,43 +154,47 @@ enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
 	return TAKEN_FAILED;
 }
 
-/* The processor's own clock can be read without the kernel's help, which the trace cannot see. */
-static int probe_by_stalling(struct sampler *sampler, struct launch_order *order,
-			     enum clock_use *use)
+/* The least wall time and the least CPU time of the command's or the baseline's launches. */
+static struct launch fastest_launch(const struct measurement *measurement, bool baseline)
 {
-	const struct measurement *measurement = sampler->measurement;
-	double least_cpu_s = INFINITY, least_wall_s = INFINITY;
-	struct launch_report report;
+	struct launch least = {.wall_s = INFINITY, .cpu_s = INFINITY};
 
 	for (size_t i = 0; i < measurement->launch_count; i++) {
 		const struct launch *launch = &measurement->launches[i];
 
-		if (launch->baseline == order->baseline) {
-			least_cpu_s = fmin(least_cpu_s, launch->cpu_s);
-			least_wall_s = fmin(least_wall_s, launch->wall_s);
+		if (launch->baseline == baseline) {
+			least.cpu_s = fmin(least.cpu_s, launch->cpu_s);
+			least.wall_s = fmin(least.wall_s, launch->wall_s);
 		}
 	}
-	order->watch = WATCH_STALL;
-	order->stall_ns = (int64_t)(fmin(least_wall_s, 10) * 1e9);
-	if (note_ending(sampler,
-			supervisor_launch(&sampler->supervisor, order, sampler->shell->deadline_ns,
-					  &report, &sampler->failure.note)) < 0)
-		return -1;
-	/* Nor can a program that does not survive being stopped be paced. */
-	if (report.status || report.launch.cpu_s < STALLED_CPU_PART * least_cpu_s)
-		*use = CLOCK_USE_DEADLINE;
-	return 0;
+	return least;
 }
 
 int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *use)
 {
-	struct launch_order order = {.baseline = baseline, .cpus = sampler->order.cpus};
+	struct launch least = fastest_launch(sampler->measurement, baseline);
+	struct launch_order order = {.baseline = baseline,
+				     .cpus = sampler->order.cpus,
+				     .stall_ns = (int64_t)(fmin(least.wall_s, 10) * 1e9),
+				     .padding_ns = (int64_t)(least.wall_s * 1e9 / READS_IN_A_SPIN)};
+	int64_t deadline_ns = sampler->shell->deadline_ns;
+	struct error *err = &sampler->failure.note;
+	struct launch_report report;
 
 	if (note_ending(sampler,
-			supervisor_probe(&sampler->supervisor, &order, sampler->shell->deadline_ns,
-					 use, &sampler->failure.note)) < 0)
+			supervisor_probe(&sampler->supervisor, &order, deadline_ns, use, err)) < 0)
 		return -1;
-	return *use == CLOCK_USE_NONE ? probe_by_stalling(sampler, &order, use) : 0;
+	/* The processor's own clock is read without the kernel's help, which no trace can see. */
+	order.watch = *use == CLOCK_USE_NONE ? WATCH_STALL : WATCH_PRIVATE_CLOCK;
+	if (note_ending(sampler, supervisor_launch(&sampler->supervisor, &order, deadline_ns,
+						   &report, err)) < 0)
+		return -1;
+	/* Nor can a program that does not survive being stopped be paced. */
+	if (report.status || report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s)
+		*use = CLOCK_USE_DEADLINE;
+	sampler->takes_private_clock = !report.status && !isnan(report.launch.private_s);
+	sampler->order.padding_ns = order.padding_ns;
+	return 0;
 }
 
 bool sampler_is_full(const struct sampler *sampler)

@@ -16,6 +16,7 @@ struct sampler {
 	struct supervisor supervisor;
 	struct metric_set metrics;
 	struct launch_order order; /* the caller sets cpus, watch and what follows it */
+	bool takes_private_clock;  /* the command, as far as it has been probed */
 	size_t records;            /* reported, and not broken */
 	char *first_broken, *lost_counts, *survivor; /* sentences or NULL */
 	struct outcome failure;                      /* why the last call gave -1 */

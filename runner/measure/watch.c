@@ -84,7 +84,7 @@ int64_t watch_look(struct watch *watch)
 
 void watch_report(struct watch *watch, int64_t end_ns, struct launch *launch)
 {
-	launch->watched = watch->mode == WATCH_LOOK || watch->mode == WATCH_PACE;
+	launch->watched = watch->mode != WATCH_NONE;
 	launch->core_share = watch->cores.count ? watch->cores.share_sum / watch->cores.count : NAN;
 	/* A team is as slow as its slowest core, so only the time in which all were free counts. */
 	launch->own_cores = watch->cores.count

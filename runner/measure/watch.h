@@ -13,8 +13,9 @@
 enum watch_mode {
 	WATCH_NONE,
 	WATCH_LOOK,
-	WATCH_PACE,  /* the child stops itself before exec */
-	WATCH_STALL, /* stop it once, for long: does it then need less CPU time? */
+	WATCH_PACE,          /* the child stops itself before exec */
+	WATCH_PRIVATE_CLOCK, /* no looks: see measure/private_clock.h */
+	WATCH_STALL,         /* stop it once, for long: does it then need less CPU time? */
 };
 
 /* Set the first six fields and zero the rest. */

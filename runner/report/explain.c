@@ -32,9 +32,9 @@ struct line_form explain_form(const char *text)
 
 	if (expectation_parse(&line, text, &unused) < 0)
 		return (struct line_form){0};
-	struct line_form form = {
-		.strict = line.relation == RELATION_LESS || line.relation == RELATION_GREATER,
-		.dimension = line.dimension};
+	struct line_form form = {.strict = line.relation == RELATION_LESS ||
+					   line.relation == RELATION_GREATER,
+				 .dimension = line.dimension};
 
 	expectation_clear(&line);
 	return form;

@@ -150,6 +150,8 @@ static void add_sample(struct buf *out, const struct measurement *measurement,
 	buf_printf(out, "  %s%s%s%s", stored_fate(sample->fate),
 		   sample->disturbed ? ", disturbed" : "", launch->baseline ? ", baseline" : "",
 		   launch->paced ? ", paced" : "");
+	if (!isnan(launch->private_s))
+		buf_printf(out, ", private clock");
 	if (launch->several_tasks)
 		buf_add_text(out, ", several tasks");
 	if (launch->core_share < 0.95)
@@ -181,6 +183,7 @@ void explain_samples(struct buf *out, const struct measurement *measurement)
 			buf_printf(out, "  %*s", CELL_WIDTH, measurement->validations.items[j]);
 		buf_add_text(out, "   corrected         cpu       delay   preempted  fate\n");
 		for (size_t j = 0; j < finding->sample_count; j++)
-			add_sample(out, measurement, finding, &finding->samples[j], check_dimensions);
+			add_sample(out, measurement, finding, &finding->samples[j],
+				   check_dimensions);
 	}
 }

@@ -46,6 +46,8 @@ static const struct field launch_fields[] = {
 	FIELD(asleep_s, REAL, .absent = NAN),
 	FIELD(together_s, REAL, .absent = NAN),
 	FIELD(active_s, REAL, .absent = NAN),
+	FIELD(private_s, REAL, .absent = NAN),
+	FIELD(tracing_s, REAL, .absent = NAN),
 };
 static const struct shape launch_shape = SHAPE(launch_fields);
 #undef RECORD

@@ -1,7 +1,7 @@
 #include "run/round.h"
 
 #include "base/clock.h"
-#include "judge/bracket.h"
+#include "judge/loss.h"
 
 #include <math.h>
 
@@ -10,15 +10,19 @@
 #define AWAIT_CORE_NS (300 * NS_PER_MS)
 /* From this part of the time lost to others, hidden waits are worth a closer look. */
 #define NOTABLE_DISTURBANCE 0.03
+#define HEAVY_DISTURBANCE 0.4
 
-/* A metric that so many launches have not shown will not appear. */
+/* So a round lasts at most three times its budget. */
+#define MOST_TIME_REPAID (2.0 / 3)
+
 enum {
-	LAUNCHES_TO_APPEAR = 3
+	LAUNCHES_TO_APPEAR = 3, /* a metric that so many have not shown will not appear */
+	GLANCE_LAUNCHES = 3,
 };
 
 struct round {
-	unsigned number, valid, invalid, turns;
-	int64_t until_ns;
+	unsigned number, valid, invalid, turns, look;
+	int64_t until_ns, overtime_ns;
 	size_t records_before, broken_before;
 };
 
@@ -34,13 +38,24 @@ struct evidence round_evidence(const struct rounds *rounds, unsigned round)
 }
 
 struct verdict round_judge(const struct rounds *rounds, const struct trial *trial, unsigned round,
-			   struct finding *finding)
+			   unsigned pooled_from, struct finding *finding)
 {
 	struct question question = {rounds->sampler.step, trial->expectation,
 				    &trial->metric->series, trial->broken_records};
 	struct evidence evidence = round_evidence(rounds, round);
+	struct verdict verdict = verdict_reach(finding, &question, &evidence);
+	struct finding pooled;
 
-	return verdict_reach(finding, &question, &evidence);
+	/* Launches on a free core may be rare, so those of the rounds that lacked them add up. */
+	if (verdict.doubt != DOUBT_SHARED_CORE || !pooled_from)
+		return verdict;
+	evidence.earlier_rounds = round - pooled_from;
+	struct verdict of_all = verdict_reach(&pooled, &question, &evidence);
+
+	finding_clear(of_all.settled ? finding : &pooled);
+	if (of_all.settled)
+		*finding = pooled;
+	return of_all.settled ? of_all : verdict;
 }
 
 bool round_has_time(const struct rounds *rounds, unsigned launches)
@@ -76,7 +91,7 @@ static bool may_go_on(const struct rounds *rounds, const struct round *round)
 {
 	if (round->valid < rounds->sampler.step->repeat_min)
 		return true;
-	return clock_now_ns() < round->until_ns && round_has_time(rounds, 1) &&
+	return clock_now_ns() < round->until_ns + round->overtime_ns && round_has_time(rounds, 1) &&
 	       !sampler_is_full(&rounds->sampler);
 }
 
@@ -139,7 +154,8 @@ static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 		/* A broken record has no name, so each reported metric bears its share. */
 		if (trial->metric->reported || !trial->metric->seen)
 			trial->broken_records = records ? broken * own / records : broken;
-		trial->verdict = round_judge(rounds, trial, round->number, &finding);
+		trial->verdict = round_judge(rounds, trial, round->number,
+					     trial->standing.shared_since, &finding);
 		trial->code = finding.code;
 		finding_clear(&finding);
 		all_settled &= trial->verdict.settled;
@@ -188,6 +204,13 @@ static bool may_pace(const struct rounds *rounds)
 	return rounds->clock_use[0] == CLOCK_USE_NONE && rounds->clock_use[1] != CLOCK_USE_DEADLINE;
 }
 
+/* Whether the step asks for nothing but `wall`, which is all that a private clock gives. */
+static bool may_give_private_clock(const struct sampler *sampler)
+{
+	return sampler->takes_private_clock && !sampler->step->baseline &&
+	       sampler->metrics.count == 1 && sampler->metrics.items[0].series.kind == METRIC_WALL;
+}
+
 static const struct launch *last_launch(const struct rounds *rounds)
 {
 	const struct measurement *measurement = rounds->sampler.measurement;
@@ -202,8 +225,8 @@ static enum watch_mode choose_watch(const struct rounds *rounds, const struct ro
 	struct evidence evidence = round_evidence(rounds, round->number);
 	const struct launch *last = last_launch(rounds);
 	bool shared = any_doubt(rounds, DOUBT_SHARED_CORE);
-	bool hidden = blames_others(rounds) && last->several_tasks &&
-		      bracket_disturbance(&evidence) > NOTABLE_DISTURBANCE;
+	bool disturbed = blames_others(rounds) && loss_disturbance(&evidence) > NOTABLE_DISTURBANCE;
+	bool hidden = disturbed && last->several_tasks;
 
 	/* Looks are switches themselves, and leave a delay that only a correction takes out. */
 	for (size_t i = 0; i < sampler->metrics.count; i++)
@@ -211,11 +234,25 @@ static enum watch_mode choose_watch(const struct rounds *rounds, const struct ro
 			return WATCH_NONE;
 	if (rounds->no_correction || rounds->clock_use[0] == CLOCK_USE_UNKNOWN)
 		return WATCH_NONE;
+	if (disturbed && may_give_private_clock(sampler))
+		return WATCH_PRIVATE_CLOCK;
 	if (hidden && last->cpus > 1 && may_pace(rounds))
 		return WATCH_PACE;
 	return shared || any_doubt(rounds, DOUBT_SHARED_MEMORY) || (hidden && last->cpus == 1)
 		       ? WATCH_LOOK
 		       : WATCH_NONE;
+}
+
+/* A spread narrows with more launches, so the time that others took from them is given back. */
+static int64_t overtime_ns(const struct rounds *rounds, const struct round *round)
+{
+	struct evidence evidence = round_evidence(rounds, round->number);
+	double lost = fmin(loss_disturbance(&evidence), MOST_TIME_REPAID);
+
+	if (!rounds->patient ||
+	    !(any_doubt(rounds, DOUBT_SPREAD) || any_doubt(rounds, DOUBT_TOO_FEW)))
+		return 0;
+	return (int64_t)(ROUND_BUDGET_NS * lost / (1 - lost));
 }
 
 static struct round start_round(struct sampler *sampler)
@@ -236,13 +273,49 @@ static int warm_up(struct sampler *sampler)
 	return 0;
 }
 
+/* Watches later launches more closely if that could help. Returns whether the round began anew. */
+static bool look_closer(struct rounds *rounds, struct round *round)
+{
+	struct sampler *sampler = &rounds->sampler;
+	enum watch_mode watch = choose_watch(rounds, round);
+
+	if (watch <= sampler->order.watch ||
+	    !round_has_time(rounds, 3 * sampler->step->repeat_min) || sampler_is_full(sampler))
+		return false;
+	sampler->order.watch = watch;
+	/* Launches whose waits cannot be subtracted would only blur the new ones. */
+	if (!last_launch(rounds)->several_tasks && watch != WATCH_PRIVATE_CLOCK)
+		return false;
+	*round = start_round(sampler);
+	return true;
+}
+
+/* Under heavy load a team's plain launches are slow and tell nothing, so a few are enough to decide
+ * on watching it. No verdict comes of this. */
+static int glance(struct rounds *rounds, struct round *round)
+{
+	if (round->number > 1 || rounds->sampler.step->repeat_min < INTERVAL_PROCESSES)
+		return 0;
+	int reached = sample_until(rounds, round, GLANCE_LAUNCHES);
+	struct evidence evidence = round_evidence(rounds, round->number);
+
+	if (reached <= 0 || !last_launch(rounds)->several_tasks ||
+	    loss_disturbance(&evidence) < HEAVY_DISTURBANCE || judge_open_trials(rounds, round))
+		return reached;
+	if (probe_clock(rounds) < 0)
+		return -1;
+	if (!judge_open_trials(rounds, round))
+		look_closer(rounds, round);
+	return 0;
+}
+
 /* Samples and judges up to the next look. Returns 1 to go on, and 0 when the round is over. */
-static int advance(struct rounds *rounds, struct round *round, unsigned *look)
+static int advance(struct rounds *rounds, struct round *round)
 {
 	struct sampler *sampler = &rounds->sampler;
 
-	*look = standing_next_look(sampler->step, *look);
-	int reached = sample_until(rounds, round, *look);
+	round->look = standing_next_look(sampler->step, round->look);
+	int reached = sample_until(rounds, round, round->look);
 
 	if (reached < 0)
 		return -1;
@@ -254,33 +327,25 @@ static int advance(struct rounds *rounds, struct round *round, unsigned *look)
 		return -1;
 	if (probed && judge_open_trials(rounds, round))
 		return 0;
-	enum watch_mode watch = choose_watch(rounds, round);
-
+	round->overtime_ns = overtime_ns(rounds, round);
 	sampler->order.await_core_ns =
 		rounds->patient && !sampler->step->baseline && any_doubt(rounds, DOUBT_SHARED_CORE)
 			? AWAIT_CORE_NS
 			: 0;
-	if (watch > sampler->order.watch &&
-	    round_has_time(rounds, 10 * sampler->step->repeat_min) && !sampler_is_full(sampler)) {
-		sampler->order.watch = watch;
-		/* Unwatched launches with hidden waits would only blur the watched ones. */
-		if (last_launch(rounds)->several_tasks) {
-			*round = start_round(sampler);
-			*look = 0;
-			return 1;
-		}
-	}
-	return reached && *look < sampler->step->repeat_max;
+	return look_closer(rounds, round) || (reached && round->look < sampler->step->repeat_max);
 }
 
 int round_run(struct rounds *rounds)
 {
 	struct sampler *sampler = &rounds->sampler;
-	int going = warm_up(sampler) < 0 ? -1 : 1;
-	struct round round = start_round(sampler);
 
-	for (unsigned look = 0; going > 0;)
-		going = advance(rounds, &round, &look);
+	if (warm_up(sampler) < 0)
+		return -1;
+	struct round round = start_round(sampler);
+	int going = glance(rounds, &round) < 0 ? -1 : 1;
+
+	while (going > 0)
+		going = advance(rounds, &round);
 	if (going < 0)
 		return -1;
 	for (size_t i = 0; i < sampler->step->expectation_count; i++) {

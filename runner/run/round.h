@@ -33,7 +33,8 @@ bool round_has_time(const struct rounds *rounds, unsigned launches);
 
 struct evidence round_evidence(const struct rounds *rounds, unsigned round);
 
+/* The rounds since `pooled_from`, unless that is 0, are taken in too if only they settle it. */
 struct verdict round_judge(const struct rounds *rounds, const struct trial *trial, unsigned round,
-			   struct finding *finding);
+			   unsigned pooled_from, struct finding *finding);
 
 #endif

@@ -1,7 +1,7 @@
 #include "run/step.h"
 
 #include "base/clock.h"
-#include "judge/bracket.h"
+#include "judge/loss.h"
 #include "judge/wording.h"
 #include "measure/snippet.h"
 #include "run/round.h"
@@ -114,8 +114,8 @@ static int run_rounds(struct context *context, struct rounds *rounds, struct nee
 		struct evidence last = round_evidence(rounds, sampler->measurement->rounds);
 
 		need.alone = needs_solitude(rounds);
-		need.rest_ns = rounds->patient && bracket_disturbance(&last) > 0.05 ? LONG_REST_NS
-										    : SHORT_REST_NS;
+		need.rest_ns = rounds->patient && loss_disturbance(&last) > 0.05 ? LONG_REST_NS
+										 : SHORT_REST_NS;
 		need.quiet_ns = LATER_QUIET_NS;
 		if (context_reserve(context, &need) < 0)
 			return -1;
@@ -147,7 +147,7 @@ static void make_finding(const struct rounds *rounds, const struct trial *trial,
 		finding->remedy = remedy ? xstrdup(remedy + 2) : NULL;
 		return;
 	}
-	round_judge(rounds, trial, trial->standing.round, finding);
+	round_judge(rounds, trial, trial->standing.round, trial->standing.pooled_from, finding);
 	copy_checks(finding, trial->metric, rounds->sampler.step->validation_count);
 	if (trial->standing.doubt == DOUBT_INVALID)
 		wording_blame_invalid(finding, rounds->sampler.step);
@@ -171,7 +171,7 @@ static void add_remarks(struct context *context, const struct rounds *rounds, bo
 		crowded += first.launches[launches].several_tasks &&
 			   first.launches[launches].involuntary_switches >= 4 &&
 			   first.launches[launches].delay_s > 0.2 * first.launches[launches].wall_s;
-	if (by_default && 2 * crowded > launches && bracket_disturbance(&first) < 0.1)
+	if (by_default && 2 * crowded > launches && loss_disturbance(&first) < 0.1)
 		context_warn(context,
 			     "its threads or children took turns on the one CPU that a step "
 			     "gets by default; give it more with CPUS: or --cpus");

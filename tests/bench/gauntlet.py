@@ -23,7 +23,8 @@ SIZES = {
     "full": {"idle": (25, 7, 100), "own": (20, 5, 0), "busy": (7, 3, 100), "bursts": (9, 3, 0),
              "traffic": (9, 3, 0), "quota": (7, 3, 0)},
 }
-CALIBRATION_S = {"quick": 10, "full": 40}
+# For each workload.
+CALIBRATION_S = {"quick": 0.6, "full": 3}
 # How lit's tests judge themselves: (runs, retries).
 LIT_RECIPES = {"lit": (1, 0), "lit, 2 retries": (1, 2), "lit, 100 minus 10": (100, 0)}
 LIT_CONFIG = """import lit.formats
@@ -66,7 +67,7 @@ class Gauntlet:
         self.all_workloads = make_workloads(folder)
         self.workloads = [w for w in self.all_workloads if w.cpus <= CPUS
                           and (not options.workloads or w.name in options.workloads)]
-        self.truths = find_truths(self.workloads, folder, CALIBRATION_S[options.size])
+        self.truths = find_truths(self.workloads, folder, CALIBRATION_S[options.size] * len(self.workloads))
         self.scores: dict[str, dict[str, Score]] = {}
 
     def command(self, workload: Workload) -> str:

@@ -1,0 +1,19 @@
+/* What a launch may have lost while it ran: to an SMT sibling, or to memory traffic. Pure. */
+#ifndef JUDGE_SHARING_H
+#define JUDGE_SHARING_H
+
+#include "judge/series.h"
+
+/* Whether neither can have slowed it much. */
+bool sharing_is_slight(const struct launch *launch);
+
+/* The part of its running time on shared cores that the program would need on its own. Many are
+ * hardly slowed by a sibling, and a few launches that had their cores for half of the time show it.
+ * Returns 0 without those. */
+double sharing_speedup(const struct evidence *evidence, bool baseline);
+
+/* The least speed at which a launch may have run for each reason, where 1 is undisturbed. */
+double sharing_core_speed(const struct launch *launch, double speedup);
+double sharing_cache_speed(const struct launch *launch);
+
+#endif
