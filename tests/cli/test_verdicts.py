@@ -1,0 +1,182 @@
+"""Steps from directive to verdict. The commands report invented figures, so load changes nothing."""
+import xml.etree.ElementTree as ET
+
+import pytest
+from scheduling import TWO_CORES, needs_two_cpus
+
+
+@pytest.fixture
+def script(project):
+    """Makes a command of shell code, in which $n counts its runs from 1."""
+    def make(code, name="command"):
+        return project.write(name, f"""
+            #!/bin/sh
+            echo {name} >> '{project.path}/runs'
+            n=0
+            while read -r who; do [ $who = {name} ] && n=$((n + 1)); done < '{project.path}/runs'
+            {code}
+            """, executable=True)
+    return make
+
+
+def runs(project):
+    return (project.path / "runs").read_text().split()
+
+
+def step(run):
+    return run.test["lull"]["measurements"][0]
+
+
+def fates(run):
+    return [sample["fate"] for sample in step(run)["findings"][0]["samples"]]
+
+
+def test_only_the_step_is_repeated_and_a_clear_verdict_stops_it(project, script):
+    run = project.run_one(f"""
+        RUN: {script("", "build")}
+        MEASURE: {script("echo lull-sample: x 9.5 ms")}
+        WARMUP: 2
+        EXPECT: x == 10ms +- 10%
+        EXPECT: x < 1s
+        RUN: {script("", "after")}
+        """)
+    assert (run.status, run.test["code"]) == (0, "PASS"), run
+    assert runs(project) == ["build"] + ["command"] * 12 + ["after"]
+    assert run.test["metrics"] == pytest.approx({"x": 0.0095, "x#2": 0.0095})
+
+
+def test_a_failure_is_confirmed_and_explained(project):
+    run = project.run_one("MEASURE: echo lull-sample: x 12.5 ms\nEXPECT: x == 10ms +- 5%\n")
+    assert (run.status, run.test["code"], step(run)["rounds"]) == (1, "FAIL", 2), run
+    for part in ("one.test:2: FAIL", "9.5 ms to 10.5 ms", "measured  12.5 ms (interval",
+                 "9 kept, 1 trimmed, 0 dropped", "|#########."):
+        assert part in run.out
+
+
+def test_a_failure_that_does_not_come_back_is_no_failure(project, script):
+    command = script("echo lull-sample: x $((n <= 11 ? 9 : 1)) B")
+    run = project.run_one(f"MEASURE: {command}\nEXPECT: x < 5 B\n")
+    assert run.test["code"] == "PASS", run
+    assert "one round failed" in run.out
+
+
+@pytest.mark.parametrize("trim, code", [("worst 10%", "PASS"), ("none", "INCONCLUSIVE")])
+def test_the_worst_tenth_is_trimmed(project, script, trim, code):
+    command = script("echo lull-sample: x $((n == 5 ? 900 : 10)) B")
+    run = project.run_one(f"MEASURE: {command}\nREPEAT: 10\nTRIM: {trim}\nEXPECT: x < 11 B\n")
+    assert run.test["code"] == code, run
+    assert fates(run)[3] == ("kept" if trim == "none" else "trimmed")
+
+
+def test_a_bound_inside_the_spread_is_inconclusive(project, script):
+    command = script("echo lull-sample: x $((n % 4 * 10)) B")
+    run = project.run_one(f"MEASURE: {command}\nREPEAT: 12\nEXPECT: x < 14 B\n", "--junit=r.xml")
+    assert (run.status, run.test["code"]) == (0, "INCONCLUSIVE"), run
+    assert "too near the bound" in ET.parse(project.path / "r.xml").find(".//skipped").get("message")
+    assert "raise REPEAT" in run.out
+    assert project.run("--inconclusive=fail").status == 1
+
+
+def test_an_invalid_sample_is_replaced(project, script):
+    command = script("echo lull-sample: x $((n % 3 ? 1 : 99)) B; echo lull-sample: ok $((n % 3))")
+    run = project.run_one(f"MEASURE: {command}\nEXPECT: max(x) < 2 B\nVALIDATE: ok > 0\n")
+    assert run.test["code"] == "PASS", run
+    assert (fates(run).count("kept"), fates(run).count("invalid")) == (10, 5)
+    run = project.run_one(f"MEASURE: {command}\nEXPECT: max(x) < 2 B\nVALIDATE: ok > 5\n")
+    assert run.test["code"] == "INCONCLUSIVE" and "broke `ok > 5`" in run.out, run
+
+
+@pytest.mark.parametrize("period, passes", [(7, True), (2, False)])
+def test_processes_that_read_double(project, script, period, passes):
+    command = script(f"yes lull-sample: x $((n % {period} ? 3 : 6)) B | head -n 30")
+    run = project.run_one(f"MEASURE: {command}\nREPEAT: 20\nEXPECT: x == 3 B +- 3%\n")
+    assert (run.test["code"] == "PASS") == passes, run
+    assert "second cluster" in run.out
+
+
+@pytest.mark.parametrize("cost, code", [(100, "PASS"), (110, "FAIL")])
+def test_a_baseline_runs_in_balanced_pairs(project, script, cost, code):
+    run = project.run_one(f"""
+        MEASURE: {script(f"echo lull-sample: x {cost} ms", "a")}
+        BASELINE: {script("echo lull-sample: x 100 ms", "b")}
+        WARMUP: 0
+        EXPECT: x <= 1.05 x baseline
+        """)
+    assert run.test["code"] == code, run
+    assert "".join(runs(project)).startswith("abba" * 5)
+    assert run.test["metrics"]["x/baseline"] == pytest.approx(cost / 100)
+
+
+@pytest.mark.parametrize("lines, code, cause", [
+    ("MEASURE: sh -c 'echo oops >&2; exit 3'\nEXPECT: wall < 9s", "FAIL", "exited with status 3"),
+    ("MEASURE: sh -c 'kill -ABRT $$'\nEXPECT: wall < 9s", "FAIL", "killed by signal 6"),
+    ("MEASURE: no-such-program\nEXPECT: wall < 9s", "UNRESOLVED", "no-such-program"),
+    ("MEASURE: echo lull-sample: parse 1ms\nEXPECT: prase < 9s", "UNRESOLVED", "'parse'"),
+    ("MEASURE: true\nEXPECT: wall < 9", "UNRESOLVED", "unit"),
+    ("MEASURE: true\nEXPECT: max-rss < 9s", "UNRESOLVED", "one.test:2"),
+    ("CPUS: 1000\nMEASURE: true\nEXPECT: wall < 9s", "UNSUPPORTED", "1000"),
+    ("XFAIL: *\nMEASURE: true\nEXPECT: max-rss < 1 B", "XFAIL", "max-rss"),
+])
+def test_what_keeps_a_step_from_passing(project, lines, code, cause):
+    run = project.run_one(lines + "\n")
+    assert run.test["code"] == code, run
+    assert cause in run.test["lull"]["reason"]
+
+
+def test_a_launch_has_its_own_metrics_and_evidence(project):
+    run = project.run_one("""
+        MEASURE: dd if=/dev/zero of=/dev/null bs=40M count=1
+        REPEAT: 2
+        EXPECT: max-rss > 40 MiB
+        EXPECT: user >= 0s
+        EXPECT: sys >= 0s
+        EXPECT: cpu > 100us
+        EXPECT: wall > 100us
+        """, "--show-samples")
+    assert run.test["code"] == "PASS", run
+    assert "point estimate" in run.out
+    for launch in step(run)["launches"]:
+        assert 0 < launch["cpu_s"] <= launch["wall_s"] * 1.1
+        assert 0 <= launch["delay_s"] <= launch["wall_s"]
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("setting, cpus", [("", 1), ("CPUS: 2\n", 2)])
+def test_a_step_is_confined_to_its_cores(project, script, setting, cpus):
+    command = script("echo lull-sample: cpus $(nproc)")
+    run = project.run_one(f"{setting}MEASURE: {command}\nREPEAT: 1\nEXPECT: cpus == {cpus}\n",
+                          **TWO_CORES)
+    assert run.test["code"] == "PASS", run
+
+
+# Two loops on one CPU wait for each other, which is interference on any machine.
+CROWD = "sh -c 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'"
+
+
+@pytest.mark.parametrize("mark, ini, flags", [
+    ("TIMING-SENSITIVE.", "", []),
+    ("", "timing-sensitive = ^one\n", []),
+    ("", "", ["--timing-sensitive", "one"]),
+])
+def test_a_disturbed_failure_is_rerun_visibly(project, script, mark, ini, flags):
+    run = project.run_one(f"{mark}\nCPUS: 1\nRUN: {CROWD} | {CROWD}\nRUN: {script('[ $n = 2 ]')}\n",
+                          "--junit=r.xml", *flags, ini=ini)
+    assert (run.status, run.test["code"]) == (0, "FLAKYPASS"), run
+    assert "excused" in ET.parse(project.path / "r.xml").find(".//flakyFailure").get("message")
+
+
+def test_failures_that_are_all_disturbed_give_no_verdict(project):
+    run = project.run_one(f"TIMING-SENSITIVE.\nCPUS: 1\nRUN: {CROWD} | {CROWD} && false\n")
+    assert run.test["code"] == "INCONCLUSIVE" and "each time disturbed" in run.out, run
+
+
+def test_a_crash_is_never_rerun(project, script):
+    run = project.run_one(f"TIMING-SENSITIVE.\nCPUS: 1\nRUN: {CROWD} | {CROWD}\n"
+                          f"RUN: {script('kill -ABRT $$')}\n")
+    assert (run.test["code"], runs(project)) == ("FAIL", ["command"]), run
+
+
+def test_a_failure_without_interference_stands(project):
+    """Builtins start no process, so there is none to be kept waiting."""
+    run = project.run_one("TIMING-SENSITIVE.\nRUN: rm no-such-file\n")
+    assert (run.test["code"], run.test["lull"].get("attempts") or []) == ("FAIL", []), run

@@ -1,0 +1,116 @@
+/* This program is its own subject: given a behaviour's name, it behaves so. Only lower limits on
+ * time are asserted, and upper ones that no load comes near. */
+#include "testing.h"
+
+#include "base/clock.h"
+#include "measure/clock_probe.h"
+#include "measure/private_clock.h"
+
+#include <semaphore.h>
+#include <stdlib.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DEADLINE_NS (30 * NS_PER_MS)
+
+static const char *self;
+static struct launch_report report;
+
+static bool behave(const char *how)
+{
+	if (strcmp(how, "nap") == 0)
+		return usleep(1000) == 0;
+	int64_t until_ns = clock_now_ns() + DEADLINE_NS;
+	struct timespec until = timespec_of(until_ns);
+	sem_t never;
+
+	if (strcmp(how, "glance") == 0)
+		return true;
+	if (strcmp(how, "count") == 0) {
+		for (int i = 0; i < 300; i++)
+			clock_now_ns();
+		return true;
+	}
+	if (strcmp(how, "timer") == 0)
+		return !timerfd_settime(timerfd_create(CLOCK_MONOTONIC, 0), 0,
+					&(struct itimerspec){.it_value = until}, NULL);
+	if (strcmp(how, "fork") == 0)
+		return fork() == 0 || wait(NULL) > 0;
+	if (strcmp(how, "sleep") == 0)
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+	if (strcmp(how, "wait") == 0 && sem_init(&never, 0, 0) == 0)
+		sem_clockwait(&never, CLOCK_MONOTONIC, &until);
+	while (strcmp(how, "spin") == 0 && clock_now_ns() < until_ns)
+		continue;
+	return clock_now_ns() >= until_ns && until.tv_nsec == until_ns % NS_PER_S;
+}
+
+/* Probes a behaviour, and leaves its run on a private clock in `report`. */
+static enum clock_use probe(const char *how)
+{
+	struct launcher launcher = {.output_fd = STDOUT_FILENO, .error_fd = STDERR_FILENO};
+	struct shell shell = {.cwd = xstrdup("."), .deadline_ns = NO_DEADLINE};
+	char *command = xasprintf("'%s' %s", self, how);
+	struct error err;
+	struct program *program = program_prepare(&shell, command, &err);
+
+	assert_non_null(program);
+	/* As in a launch, the tracer shares the program's CPU. */
+	task_pin(0, sched_getcpu());
+	enum clock_use use = clock_probe(&launcher, program);
+
+	report = (struct launch_report){.launch = launch_unknown()};
+	private_clock_run(&launcher, program, NS_PER_MS, &report);
+	assert_int_equal(report.status, 0);
+	program_free(program);
+	shell_clear(&shell);
+	free(command);
+	return use;
+}
+
+TEST(sleeping_or_reading_the_clock_is_no_deadline)
+{
+	assert_int_equal(probe("nap"), CLOCK_USE_NONE);
+	assert_int_equal(probe("glance"), CLOCK_USE_NONE);
+}
+
+TEST(a_deadline_is_found_and_is_met_on_the_private_clock)
+{
+	const char *behaviours[] = {"spin", "sleep", "wait"};
+
+	for (size_t i = 0; i < COUNT_OF(behaviours); i++) {
+		assert_int_equal(probe(behaviours[i]), CLOCK_USE_DEADLINE);
+		assert_true(report.launch.private_s >= seconds_of(DEADLINE_NS));
+	}
+}
+
+TEST(readings_that_are_counted_are_put_down_to_the_trace)
+{
+	probe("count");
+	assert_true(report.launch.private_s > 0.3);
+	assert_true(report.launch.tracing_s > 0.25);
+}
+
+TEST(timers_and_children_rule_a_private_clock_out)
+{
+	assert_int_equal(probe("timer"), CLOCK_USE_DEADLINE);
+	assert_true(isnan(report.launch.private_s));
+	probe("fork");
+	assert_true(isnan(report.launch.private_s));
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(sleeping_or_reading_the_clock_is_no_deadline),
+		cmocka_unit_test(a_deadline_is_found_and_is_met_on_the_private_clock),
+		cmocka_unit_test(readings_that_are_counted_are_put_down_to_the_trace),
+		cmocka_unit_test(timers_and_children_rule_a_private_clock_out),
+	};
+
+	if (argc > 1)
+		_exit(!behave(argv[1]));
+	self = argv[0];
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
