@@ -24,8 +24,8 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 
 .PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
-	bench-latency gauntlet fuzz run-fuzzers install uninstall dist deb check-packages \
-	check-slurm check-pmu clean
+	bench-latency bench-suites gauntlet fuzz run-fuzzers install uninstall dist deb \
+	check-packages check-slurm check-pmu clean
 .SECONDEXPANSION:
 .SECONDARY:
 
@@ -118,6 +118,9 @@ bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest and 
 
 bench-latency: $(BUILD)/lull ## how near snippets come to known latencies, idle and loaded
 	$(PYTHON) -B tests/bench/latency.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-suites: $(BUILD)/lull $(BENCH_PROGRAMS) ## run the suites and their broken twins 20 times
+	$(PYTHON) -B tests/bench/suites.py --build $(BUILD) $(BENCH_FLAGS)
 
 SIZE ?= quick
 gauntlet: $(BUILD)/lull $(BENCH_PROGRAMS) ## verdict quality under load; SIZE=quick or full
