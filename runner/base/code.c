@@ -2,8 +2,6 @@
 
 #include "base/mem.h"
 
-#include <string.h>
-
 static const char *const names[CODE_COUNT] = {
 	"SKIPPED",      "EXCLUDED",   "UNSUPPORTED", "PASS", "FLAKYPASS", "XFAIL",
 	"INCONCLUSIVE", "UNRESOLVED", "TIMEOUT",     "FAIL", "XPASS",
@@ -12,17 +10,6 @@ static const char *const names[CODE_COUNT] = {
 const char *code_name(enum code code)
 {
 	return names[code];
-}
-
-bool code_from_name(const char *name, enum code *out)
-{
-	for (enum code code = 0; code < CODE_COUNT; code++) {
-		if (strcmp(name, names[code]) == 0) {
-			*out = code;
-			return true;
-		}
-	}
-	return false;
 }
 
 bool code_is_failure(enum code code)

@@ -21,7 +21,6 @@ enum code {
 };
 
 const char *code_name(enum code code);
-bool code_from_name(const char *name, enum code *out);
 bool code_is_failure(enum code code);
 
 /* Of two expectations' codes, the one that stands: the first of TIMEOUT, UNRESOLVED, FAIL,
