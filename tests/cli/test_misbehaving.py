@@ -2,15 +2,20 @@
 import os
 from pathlib import Path
 
+import pytest
 from scheduling import measured
 
+ONCE = "REPEAT: 1\nWARMUP: 0\nEXPECT: wall < 1000s\n"
+either_way = pytest.mark.parametrize("line", ["RUN: {}\n", "MEASURE: {}\n" + ONCE],
+                                     ids=["run", "measure"])
 
-def run_beside_a_good_test(project, script, *args, **options):
+
+def run_beside_a_good_test(project, script, line="RUN: {}\n", **options):
     """Runs the sh script as a test, then another in the same worker, and returns the first."""
     project.write("suite/bad.sh", script)
-    project.suite({"a.test": "RUN: sh %S/bad.sh\n", "b.test": "RUN: echo\n"},
+    project.suite({"a.test": line.format("sh %S/bad.sh"), "b.test": "RUN: echo\n"},
                   f"[environment]\nMARK = {project.path}\n")
-    run = project.run("-j1", "--order=lexical", *args, **options)
+    run = project.run("-j1", "--order=lexical", **options)
     assert run.codes["b.test"] == "PASS", run
     assert marked_processes(f"MARK={project.path}\0".encode()) == []
     return run.tests["a.test"]
@@ -27,13 +32,14 @@ def marked_processes(mark):
     return found
 
 
-def test_a_daemon_that_holds_the_pipes_is_killed_and_named(project):
+@either_way
+def test_a_daemon_that_holds_the_pipes_is_killed_and_named(project, line):
     test = run_beside_a_good_test(project, """
         mkfifo ready
         setsid sh -c 'trap "" TERM; echo $$ > ready; while :; do sleep 600; done' &
-        echo "daemon $(cat ready)."
-        """)
-    pid = test["output"].split("daemon ")[1].split(".")[0]
+        cat ready > pid
+        """, line)
+    pid = int((project.path / "suite/pid").read_text())
     assert test["code"] == "PASS"
     assert f"sh ({pid})" in test["output"]
 
@@ -56,23 +62,26 @@ def test_an_orphan_that_ends_is_reaped_at_once(project):
     assert test["code"] == "PASS"
 
 
-def test_one_that_ignores_sigterm_and_stops_itself_times_out(project):
-    project.suite({"stops.test": "RUN: sh -c 'trap \"\" TERM; sleep 600 & kill -STOP $$'\n"},
+@either_way
+def test_one_that_ignores_sigterm_and_stops_itself_times_out(project, line):
+    project.suite({"stops.test": line.format("sh -c 'trap \"\" TERM; sleep 600 & kill -STOP $$'")},
                   f"[environment]\nMARK = {project.path}\n")
     run = project.run("--timeout=1")
     assert run.test["code"] == "TIMEOUT"
     assert marked_processes(f"MARK={project.path}\0".encode()) == []
 
 
-def test_a_signal_to_its_own_group_hits_only_the_test(project):
-    test = run_beside_a_good_test(project, "kill 0", start_new_session=True)
+@either_way
+def test_a_signal_to_its_own_group_hits_only_the_test(project, line):
+    test = run_beside_a_good_test(project, "kill 0", line, start_new_session=True)
     assert test["code"] == "FAIL"
     assert "signal 15" in test["output"]
 
 
-def test_standard_input_is_empty(project):
+@either_way
+def test_standard_input_is_empty(project, line):
     read, write = os.pipe()
-    test = run_beside_a_good_test(project, 'test -z "$(cat)"', stdin=read)
+    test = run_beside_a_good_test(project, 'test -z "$(cat)"', line, stdin=read)
     os.close(read)
     os.close(write)
     assert test["code"] == "PASS"
@@ -95,6 +104,10 @@ def test_one_that_deletes_its_folder(project):
     assert "cannot enter the folder" in run.tests["a.test"]["output"]
 
 
+def peak_kib(log):
+    return max(int(rest.split()[0]) for rest in log.split("VmHWM:")[1:])
+
+
 def test_a_gigabyte_of_output_keeps_its_ends(project):
     test = run_beside_a_good_test(project, """
         echo first
@@ -106,8 +119,25 @@ def test_a_gigabyte_of_output_keeps_its_ends(project):
     log = test["output"]
     assert "# | first\n" in log and "\\0last\n" in log and "bytes left out" in log
     assert "\0" not in log and len(log) < 200_000
-    peak_kib = int(log.split("VmHWM:")[1].split()[0])
-    assert peak_kib < 64 * 1024
+    assert peak_kib(log) < 64 * 1024
+
+
+def test_a_gigabyte_from_a_measured_command_is_not_kept(project):
+    """Its stdout is a file in memory, so the test waits for the file to shrink."""
+    test = run_beside_a_good_test(project, """
+        echo first
+        for _ in $(seq 32); do
+            dd if=/dev/zero bs=1M count=32 status=none
+            while [ $(stat -L -c %b /proc/$$/fd/1) -gt 2048 ]; do sleep 0.005; done
+        done
+        echo last
+        worker=$(cut -d' ' -f4 /proc/$PPID/stat)
+        grep -h VmHWM /proc/$PPID/status /proc/$worker/status
+        false
+        """, "MEASURE: {}\n" + ONCE)
+    log = test["output"]
+    assert "first\n" in log and "?last\n" in log and len(log) < 200_000
+    assert peak_kib(log) < 64 * 1024
 
 
 def test_many_loud_commands_give_a_bounded_log(project):

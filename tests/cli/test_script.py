@@ -1,4 +1,8 @@
 """The script language, from a test file to its result."""
+import re
+import shutil
+import subprocess
+
 import pytest
 
 SAMPLE = "MEASURE: echo lull-sample: took 10ms"
@@ -39,6 +43,26 @@ def test_files_as_people_save_them_give_one_measurement(project):
     run = project.run()
     assert list(run.codes.values()) == ["PASS"] * 4, run
     assert [test["metrics"]["took"] for test in run.tests.values()] == [pytest.approx(0.01)] * 4
+
+
+@pytest.mark.skipif(not shutil.which("localedef"), reason="needs localedef")
+def test_a_locale_with_decimal_commas_changes_no_number(project):
+    source = project.write("comma.def", """
+        LC_NUMERIC
+        decimal_point ","
+        thousands_sep "."
+        grouping 3
+        END LC_NUMERIC
+        """)
+    subprocess.run(["localedef", "-c", "-i", source, project.path / "comma"], capture_output=True)
+    env = {"LOCPATH": str(project.path), "LC_NUMERIC": "comma", "LC_ALL": "", "LANG": "C"}
+    if subprocess.run(["printf", "%.1f", "1"], env={**project.env, **env},
+                      capture_output=True).stdout != b"1,0":
+        pytest.skip("needs the character maps of the package locales")
+    run = project.run_one("MEASURE: echo lull-sample: took 1.5ms\nREPEAT: 1\nEXPECT: took > 1.4ms",
+                          "--junit=r.xml", env=env)
+    assert run.test["metrics"]["took"] == 0.0015 and "1.5 ms" in run.out, run
+    assert re.search(r'time="\d+\.\d{3}"', (project.path / "r.xml").read_text())
 
 
 def test_mistakes_are_unresolved_with_their_line_and_cause(project):

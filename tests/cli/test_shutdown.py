@@ -153,6 +153,19 @@ def test_after_sigkill_nothing_runs_and_the_earlier_report_is_whole(project, gat
     assert (project.path / "suite.json").read_text() == "earlier"
 
 
+def test_two_runs_that_end_together_leave_whole_files(project, gates):
+    tests = {f"{n}.test": LOUD for n in range(9)}
+    project.suite({**tests, "last.test": f"RUN: {gates.hold('%{who}')}"})
+    runs = [start(project, "--junit=r.xml", f"-Dwho={who}") for who in "ab"]
+    gates.pid("a"), gates.pid("b")
+    gates.open(*"ab")
+    for lull in runs:
+        finish(lull)
+    times = (project.path / "suite/.lit_test_times.txt").read_text().split()
+    assert sorted(times[1::2]) == sorted(junit_cases(project)) == sorted(codes(project))
+    assert len(codes(project)) == 10 and not list(project.path.glob(".lull-*"))
+
+
 def test_a_suspended_run_lets_running_tests_finish_and_goes_on_later(project, gates):
     project.suite({"a.test": f"RUN: {gates.hold('a')}", "b.test": f"RUN: {gates.hold('b')}"})
     lull = start(project, "-j1")
