@@ -1,4 +1,6 @@
 """The built-in FileCheck as RUN lines meet it. tests/unit covers its language."""
+import shutil
+
 import pytest
 
 pytestmark = pytest.mark.usefixtures("no_filecheck_on_path")
@@ -7,6 +9,7 @@ pytestmark = pytest.mark.usefixtures("no_filecheck_on_path")
 @pytest.fixture
 def no_filecheck_on_path(project):
     (project.path / "bin").mkdir()
+    (project.path / "bin/echo").symlink_to(shutil.which("echo"))
     project.env["PATH"] = str(project.path / "bin")
 
 
