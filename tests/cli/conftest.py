@@ -1,6 +1,7 @@
 """The `project` fixture: a scratch folder to write suites into and run lull in."""
 import json
 import os
+import signal
 import subprocess
 import textwrap
 from pathlib import Path
@@ -9,6 +10,11 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LULL = os.environ.get("LULL", str(ROOT / "build/lull"))
+
+# A job in the background, or under nohup, ignores these, and so would every lull that it starts.
+for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 class Run:

@@ -30,8 +30,7 @@ def test_a_signal_keeps_finished_results_and_marks_the_rest(project, gates, numb
     project.suite({"a.test": "RUN: true",
                    "b.test": f"RUN: sh -c \"trap '' TERM INT HUP; exec {gates.hold('b')}\"",
                    "c.test": "RUN: true"})
-    lull = start(project, "-j1", "--junit=r.xml",
-                 preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    lull = start(project, "-j1", "--junit=r.xml")
     test = gates.pid("b")
     lull.send_signal(number)
     assert number.name in finish(lull, 128 + number)
