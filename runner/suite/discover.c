@@ -258,6 +258,8 @@ static int search_in_suite(struct search *search, struct known_suite *known, con
 			   : "it is excluded, or lacks one of the suite's suffixes";
 	if (exists && !(settings = descend(search, known, path, length - (length && !is_folder))))
 		rc = -1;
+	else if (is_folder && is_standalone(settings))
+		*why = "its config sets standalone_tests, so name each test's file";
 	else if (is_folder)
 		rc = search_suite(search, known, settings, path);
 	else if (exists && (rc = check_format(settings, source, search->err)) == 0 &&

@@ -69,6 +69,7 @@ def test_local_configs_change_a_copy_of_their_parent(project):
     assert project.run().codes == {"a/deep/one.x": "PASS", "b/off.test": "UNSUPPORTED",
                                    "c/bash.test": "PASS", "e/pipe.test": "PASS", "in.test": "PASS"}
     assert project.lull("suite/d/alone.test").status == 0
+    assert "standalone_tests, so name each" in project.lull("suite/d").err
 
 
 def test_lull_ini_adds_to_a_python_config(project):
