@@ -31,9 +31,11 @@ static struct loss own_loss(const struct launch *launch)
 	if (!isnan(launch->private_s))
 		return (struct loss){wall - launch->private_s,
 				     wall - launch->private_s + launch->tracing_s};
-	if (launch->paced)
-		return (struct loss){fmax(wall - launch->active_s, 0),
-				     fmax(wall - launch->together_s, 0)};
+	if (launch->paced) {
+		double active = fmax(launch->active_s, launch->cpu_s / launch->cpus);
+
+		return (struct loss){fmax(wall - active, 0), fmax(wall - launch->together_s, 0)};
+	}
 	if (!waits_are_known(launch))
 		return (struct loss){observer, observer};
 	if (launch->several_tasks)

@@ -150,15 +150,35 @@ static void set_slices(const struct pace *pace, int64_t slice_ns, bool meek)
 			task_set_scheduling(pace->tasks[i].thread, slice_ns, meek);
 }
 
+/* The program gets some work done while it queues if this process loses its CPU between the two
+ * signals. What its threads ran beyond that span, they must have run at once. */
+static void account_queueing(struct pace *pace, int64_t span_ns)
+{
+	int64_t others = (int64_t)pace->task_count - 1, run_ns = 0;
+
+	for (size_t i = 0; i < pace->task_count; i++) {
+		int64_t own_ns = catch_up(pace, &pace->tasks[i]).run_ns;
+
+		run_ns += MAX(own_ns - SIGNAL_COST_NS, 0);
+	}
+	int64_t together_ns = MIN(MAX(run_ns - others * span_ns, 0), span_ns);
+
+	pace->together_ns += together_ns;
+	pace->active_ns += run_ns - others * together_ns;
+}
+
 static void queue_tasks(struct pace *pace)
 {
 	seat_tasks(pace);
 	set_slices(pace, QUEUEING_SLICE_NS, true);
+	int64_t start_ns = clock_now_ns();
+
 	kill(-pace->child, SIGCONT);
 	send_stop(pace);
+	int64_t span_ns = clock_now_ns() - start_ns;
+
 	await_stop(pace);
-	for (size_t i = 0; i < pace->task_count; i++)
-		pace->active_ns += MAX(catch_up(pace, &pace->tasks[i]).run_ns - SIGNAL_COST_NS, 0);
+	account_queueing(pace, span_ns);
 	set_slices(pace, TURN_SLICE_NS, false);
 }
 

@@ -157,10 +157,15 @@ TEST(a_spinning_team_under_load_is_judged_only_when_paced)
 		launches[i].paced = true;
 		launches[i].together_s = 0.019;
 		launches[i].active_s = 0.022;
+		launches[i].cpu_s = 0.042;
 	}
 	assert_int_equal(judge("wall < 25ms"), CODE_PASS);
 	assert_int_equal(judge("wall < 20ms"), CODE_INCONCLUSIVE);
 	assert_int_equal(judge("wall < 18ms"), CODE_FAIL);
+	/* Whatever the turns showed, two CPUs need 30 ms for 60 ms of CPU time. */
+	for (int i = 0; i < 10; i++)
+		launches[i].cpu_s = 0.060;
+	assert_int_equal(judge("wall < 25ms"), CODE_INCONCLUSIVE);
 }
 
 TEST(a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core)
