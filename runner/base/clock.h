@@ -34,8 +34,10 @@ static inline int64_t timeval_ns(struct timeval time)
 	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
 }
 
+/* A span that has already run out becomes zero, which the kernel accepts. */
 static inline struct timespec timespec_of(int64_t ns)
 {
+	ns = ns < 0 ? 0 : ns;
 	return (struct timespec){.tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S};
 }
 

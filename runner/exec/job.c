@@ -198,7 +198,7 @@ static int wait_once(struct job *job, struct error *err)
 {
 	struct pollfd watched[WATCH_STREAMS + 2 * SHELL_PIPELINE_LIMIT];
 	struct pollfd *streams = watched + WATCH_STREAMS;
-	struct timespec left = timespec_of(MAX(job->shell->deadline_ns - clock_now_ns(), 0));
+	struct timespec left = timespec_of(job->shell->deadline_ns - clock_now_ns());
 	struct signalfd_siginfo signalled;
 
 	watched[WATCH_CHILDREN] = (struct pollfd){job->shell->private->child_signal_fd, POLLIN, 0};

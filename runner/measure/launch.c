@@ -119,7 +119,7 @@ static void await_end(const struct launcher *launcher, struct watch *watch, stru
 	bool begun = false;
 
 	for (;;) {
-		struct timespec span = timespec_of(MAX(next_ns - clock_now_ns(), 0));
+		struct timespec span = timespec_of(next_ns - clock_now_ns());
 
 		sigtimedwait(&signals, NULL, next_ns == NO_DEADLINE ? NULL : &span);
 		end->at_ns = clock_now_ns();

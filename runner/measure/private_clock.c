@@ -61,8 +61,9 @@ static void make_relative(struct private_clock *clock, const struct traced_call 
 		flags &= ~(uint64_t)TIMER_ABSTIME;
 	}
 	clock->deadline_ns = trace_read_time(call->thread, deadline_address(call));
-	trace_write_time(call->thread, deadline_address(call),
-			 MAX(clock->deadline_ns - (clock_read_ns(which) - lag_ns(clock)), 0));
+	int64_t left_ns = clock->deadline_ns - (clock_read_ns(which) - lag_ns(clock));
+
+	trace_write_time(call->thread, deadline_address(call), MAX(left_ns, 0));
 	clock->tracer.released |= !trace_set_flags(call->thread, flags);
 }
 

@@ -254,7 +254,7 @@ static void await_events(struct pool *pool, const struct pause *pause, bool back
 		{.fd = pause->fd, .events = POLLIN},
 		{.fd = backlog ? STDOUT_FILENO : -1, .events = POLLOUT},
 	};
-	struct timespec span = timespec_of(MAX(pause->until_ns - clock_now_ns(), 0));
+	struct timespec span = timespec_of(pause->until_ns - clock_now_ns());
 	eventfd_t rings;
 
 	ppoll(fds, COUNT_OF(fds), pause->until_ns == NO_DEADLINE ? NULL : &span, NULL);
