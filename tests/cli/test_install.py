@@ -63,7 +63,7 @@ def test_bash_completion(installed):
     assert complete("me") == {"measure", "merge"}
     assert complete("measure", "--expe") == {"--expect"}
     assert complete("merge", "--expe") == set()
-    assert complete("--test-output", "=", "f") == {"failed"}
+    assert complete("--flaky", "=", "f") == {"fail"}
     assert complete("--junit", "") == set()
 
 

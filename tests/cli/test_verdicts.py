@@ -150,7 +150,7 @@ def test_a_step_is_confined_to_its_cores(project, script, setting, cpus):
 
 
 # Two loops on one CPU wait for each other, which is interference on any machine.
-CROWD = "sh -c 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'"
+CROWD = "sh -c 'f() { i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done; }; f & f; wait'"
 
 
 @pytest.mark.parametrize("mark, ini, flags", [
@@ -159,19 +159,19 @@ CROWD = "sh -c 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'"
     ("", "", ["--timing-sensitive", "one"]),
 ])
 def test_a_disturbed_failure_is_rerun_visibly(project, script, mark, ini, flags):
-    run = project.run_one(f"{mark}\nCPUS: 1\nRUN: {CROWD} | {CROWD}\nRUN: {script('[ $n = 2 ]')}\n",
+    run = project.run_one(f"{mark}\nCPUS: 1\nRUN: {CROWD}\nRUN: {script('[ $n = 2 ]')}\n",
                           "--junit=r.xml", *flags, ini=ini)
     assert (run.status, run.test["code"]) == (0, "FLAKYPASS"), run
     assert "excused" in ET.parse(project.path / "r.xml").find(".//flakyFailure").get("message")
 
 
 def test_failures_that_are_all_disturbed_give_no_verdict(project):
-    run = project.run_one(f"TIMING-SENSITIVE.\nCPUS: 1\nRUN: {CROWD} | {CROWD} && false\n")
+    run = project.run_one(f"TIMING-SENSITIVE.\nCPUS: 1\nRUN: {CROWD} && false\n")
     assert run.test["code"] == "INCONCLUSIVE" and "each time disturbed" in run.out, run
 
 
 def test_a_crash_is_never_rerun(project, script):
-    run = project.run_one(f"TIMING-SENSITIVE.\nCPUS: 1\nRUN: {CROWD} | {CROWD}\n"
+    run = project.run_one(f"TIMING-SENSITIVE.\nCPUS: 1\nRUN: {CROWD}\n"
                           f"RUN: {script('kill -ABRT $$')}\n")
     assert (run.test["code"], runs(project)) == ("FAIL", ["command"]), run
 
