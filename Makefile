@@ -5,6 +5,8 @@ CFLAGS ?= -O2 -g
 # Debian's Python sees the modules that `make setup` installs.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 PREFIX ?= /usr/local
+# For libFuzzer, and for the omp.h that clang-tidy reads.
+CLANG ?= clang-19
 
 # The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
 PACKAGES := libpcre2-8 libxml-2.0 jansson inih hwloc
@@ -107,7 +109,8 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "TIDY $<"
 	@$(CC) $(LANGUAGE) $(INCLUDES) -Irunner/include -MM -MP -MT $@ -MF $@.d $<
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) -Irunner/include -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) -Irunner/include -fno-caret-diagnostics \
+		-idirafter "$$($(CLANG) -print-resource-dir)/include"
 	@touch $@
 
 format: ## lay the C sources out as `make lint` wants them
@@ -126,10 +129,9 @@ SIZE ?= quick
 gauntlet: $(BUILD)/lull $(BENCH_PROGRAMS) ## verdict quality under load; SIZE=quick or full
 	$(PYTHON) -B tests/bench/gauntlet.py --build $(BUILD) --size $(SIZE) $(BENCH_FLAGS)
 
-FUZZ_CC ?= clang-19
 FUZZ_SECONDS ?= 300
 fuzz: ## fuzz each parser for FUZZ_SECONDS
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
 		run-fuzzers
 
 run-fuzzers: $(FUZZERS:=.run)

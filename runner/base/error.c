@@ -11,7 +11,7 @@ static void compose(struct error *err, const char *cause, const char *format, va
 	struct error next;
 
 	vsnprintf(next.text, sizeof(next.text), format, args);
-	if (cause) {
+	if (*cause) {
 		size_t used = strlen(next.text);
 
 		snprintf(next.text + used, sizeof(next.text) - used, ": %s", cause);
@@ -24,7 +24,7 @@ void error_format(struct error *err, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	compose(err, NULL, format, args);
+	compose(err, "", format, args);
 	va_end(args);
 }
 

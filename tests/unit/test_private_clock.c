@@ -19,8 +19,6 @@ static struct launch_report report;
 
 static bool behave(const char *how)
 {
-	if (strcmp(how, "nap") == 0)
-		return usleep(1000) == 0;
 	int64_t until_ns = clock_now_ns() + DEADLINE_NS;
 	struct timespec until = timespec_of(until_ns);
 	sem_t never;
@@ -46,12 +44,11 @@ static bool behave(const char *how)
 	return clock_now_ns() >= until_ns && until.tv_nsec == until_ns % NS_PER_S;
 }
 
-/* Probes a behaviour, and leaves its run on a private clock in `report`. */
-static enum clock_use probe(const char *how)
+/* Probes a command, and leaves its run on a private clock in `report`. */
+static enum clock_use probe_command(const char *command)
 {
 	struct launcher launcher = {.output_fd = STDOUT_FILENO, .error_fd = STDERR_FILENO};
 	struct shell shell = {.cwd = xstrdup("."), .deadline_ns = NO_DEADLINE};
-	char *command = xasprintf("'%s' %s", self, how);
 	struct error err;
 	struct program *program = program_prepare(&shell, command, &err);
 
@@ -65,13 +62,22 @@ static enum clock_use probe(const char *how)
 	assert_int_equal(report.status, 0);
 	program_free(program);
 	shell_clear(&shell);
+	return use;
+}
+
+static enum clock_use probe(const char *how)
+{
+	char *command = xasprintf("'%s' %s", self, how);
+	enum clock_use use = probe_command(command);
+
 	free(command);
 	return use;
 }
 
 TEST(sleeping_or_reading_the_clock_is_no_deadline)
 {
-	assert_int_equal(probe("nap"), CLOCK_USE_NONE);
+	/* Not this program, in which ASan's allocator may read the clock. */
+	assert_int_equal(probe_command("sleep 0.001"), CLOCK_USE_NONE);
 	assert_int_equal(probe("glance"), CLOCK_USE_NONE);
 }
 
