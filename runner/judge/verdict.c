@@ -228,6 +228,16 @@ static bool try_own_cores(struct hearing *hearing, enum code wanted)
 	return decides;
 }
 
+/* The cache witness looks once for each launch, so it misses traffic in some. Where it saw any, a
+ * launch that met the bound may be the only one that was really left alone. */
+static bool traffic_may_hide_a_pass(const struct hearing *hearing)
+{
+	for (size_t i = 0; hearing->blur.memory > 0 && i < hearing->test.count; i++)
+		if (expectation_admits(hearing->expectation, hearing->test.samples[i]->high))
+			return true;
+	return false;
+}
+
 /* Sets the fates of trimmed samples and returns the raw statistic. */
 static struct estimate mark_trimmed(struct hearing *hearing, struct chosen *chosen)
 {
@@ -316,7 +326,7 @@ static struct verdict weigh(struct hearing *hearing)
 	if (expectation->relative)
 		verdict.settled &= set_second_cluster_aside(hearing, &hearing->baseline);
 	else if (code_of(expectation, estimate_undisturbed(hearing)) == CODE_INCONCLUSIVE &&
-		 !try_own_cores(hearing, CODE_PASS))
+		 !try_own_cores(hearing, CODE_PASS) && !traffic_may_hide_a_pass(hearing))
 		try_own_cores(hearing, CODE_FAIL);
 
 	struct estimate raw = estimate_figure(hearing, FIGURE_RAW);

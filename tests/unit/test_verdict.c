@@ -190,6 +190,20 @@ TEST(a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core)
 	assert_int_equal(judge("wall < 19ms"), CODE_FAIL);
 }
 
+TEST(beside_memory_traffic_one_fast_launch_prevents_a_failure)
+{
+	begin(METRIC_WALL, CLOCK_USE_NONE);
+	for (int i = 0; i < 20; i++) {
+		struct launch *launch = add_launch(22, 22, 0);
+
+		launch->watched = true;
+		launch->cache_share = i < 6 ? 1 : 0.5;
+	}
+	assert_int_equal(judge("wall < 20ms"), CODE_FAIL);
+	add_launch(18, 18, 0)->cache_share = 0.8;
+	assert_int_equal(judge("wall < 20ms"), CODE_INCONCLUSIVE);
+}
+
 TEST(a_region_is_corrected_by_its_own_delay)
 {
 	begin(METRIC_DURATION, CLOCK_USE_NONE);
@@ -334,6 +348,7 @@ int main(void)
 		cmocka_unit_test(a_spinning_team_under_load_is_judged_only_when_paced),
 		cmocka_unit_test(
 			a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core),
+		cmocka_unit_test(beside_memory_traffic_one_fast_launch_prevents_a_failure),
 		cmocka_unit_test(a_region_is_corrected_by_its_own_delay),
 		cmocka_unit_test(over_half_invalid_gives_no_verdict),
 		cmocka_unit_test(a_few_doubled_processes_are_named_and_set_aside),
