@@ -100,7 +100,7 @@ static void bracket_effort(const struct side *side, struct sample *sample)
 
 	/* While one thread waits for a CPU, each of the others may be spinning for it. */
 	if (launch->several_tasks && launch->cpus > 1) {
-		double lost = launch->paced ? loss.most - loss.least : loss.most;
+		double lost = launch->paced ? launch->active_s - launch->together_s : loss.most;
 
 		sample->low *= fmax(1 - lost * (launch->cpus - 1) / cpu, 0);
 	}

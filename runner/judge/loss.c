@@ -1,6 +1,7 @@
 #include "judge/loss.h"
 
 #include "judge/stats.h"
+#include "judge/turns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,18 +25,16 @@ static bool waits_are_known(const struct launch *launch)
 	return !isnan(launch->delay_s) || !isnan(launch->private_s);
 }
 
-static struct loss own_loss(const struct launch *launch)
+static struct loss own_loss(const struct launch *launch, struct turn_worth worth)
 {
 	double wall = launch->wall_s, observer = known(launch->observer_delay_s), loss;
 
 	if (!isnan(launch->private_s))
 		return (struct loss){wall - launch->private_s,
 				     wall - launch->private_s + launch->tracing_s};
-	if (launch->paced) {
-		double active = fmax(launch->active_s, launch->cpu_s / launch->cpus);
-
-		return (struct loss){fmax(wall - active, 0), fmax(wall - launch->together_s, 0)};
-	}
+	if (launch->paced)
+		return (struct loss){fmax(wall - turns_longest_s(launch, worth), 0),
+				     fmax(wall - launch->together_s, 0)};
 	if (!waits_are_known(launch))
 		return (struct loss){observer, observer};
 	if (launch->several_tasks)
@@ -93,12 +92,13 @@ static double misplacement_s(const struct evidence *evidence, const struct launc
 void loss_find(struct loss *losses, const struct evidence *evidence, bool baseline)
 {
 	double *left_s = xcalloc(evidence->launch_count, sizeof(double));
+	struct turn_worth worth = turns_find_worth(evidence, baseline);
 	size_t count = 0;
 
 	for (size_t i = 0; i < evidence->launch_count; i++) {
 		if (!counts(evidence, i, baseline))
 			continue;
-		losses[i] = own_loss(&evidence->launches[i]);
+		losses[i] = own_loss(&evidence->launches[i], worth);
 		losses[i].most += misplacement_s(evidence, &evidence->launches[i]);
 		left_s[count++] = evidence->launches[i].wall_s - losses[i].most;
 	}
@@ -126,7 +126,8 @@ double loss_disturbance(const struct evidence *evidence)
 		if (!evidence_covers(evidence, launch))
 			continue;
 		wall += launch->wall_s;
-		lost += own_loss(launch).most + misplacement_s(evidence, launch);
+		lost += own_loss(launch, (struct turn_worth){.most = 1}).most +
+			misplacement_s(evidence, launch);
 		if (!waits_are_known(launch))
 			foreign += (known(launch->foreign_s) + known(launch->throttled_s)) /
 				   launch->cpus;

@@ -77,6 +77,23 @@ static double binomial_term(size_t hits, size_t trials, double chance)
 		   (n - k) * log1p(-chance));
 }
 
+double stats_steepest_slope(const double *x, const double *y, size_t count)
+{
+	double mean_x = stats_mean(x, count), mean_y = stats_mean(y, count);
+	double xx = 0, xy = 0, yy = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		xx += (x[i] - mean_x) * (x[i] - mean_x);
+		xy += (x[i] - mean_x) * (y[i] - mean_y);
+		yy += (y[i] - mean_y) * (y[i] - mean_y);
+	}
+	if (count < 3 || xx == 0)
+		return INFINITY;
+	double residual = fmax(yy - xy * xy / xx, 0) / (double)(count - 2);
+
+	return xy / xx + stats_t_quantile(count - 2) * sqrt(residual / xx);
+}
+
 double stats_binomial_cdf(size_t hits, size_t trials, double chance)
 {
 	double sum = 0;

@@ -26,6 +26,10 @@ size_t stats_share(size_t count, double percent);
 /* The quantile of Student's t at 1 - ERROR_RATE. Infinite below one degree of freedom. */
 double stats_t_quantile(size_t degrees);
 
+/* The upper bound on the slope of the least-squares line through the points. Infinite when they
+ * cannot place it. */
+double stats_steepest_slope(const double *x, const double *y, size_t count);
+
 /* The probability of at most `hits` in `trials` that each hit with probability `chance`. */
 double stats_binomial_cdf(size_t hits, size_t trials, double chance);
 

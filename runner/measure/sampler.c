@@ -11,6 +11,7 @@
 #define STALLED_CPU_PART 0.65
 /* On a private clock, at most. */
 #define READS_IN_A_SPIN 500
+#define TEAM_STALLS 3
 
 static int note_ending(struct sampler *sampler, enum ending ending)
 {
@@ -154,7 +155,8 @@ enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
 	return TAKEN_FAILED;
 }
 
-/* The least wall time and the least CPU time of the command's or the baseline's launches. */
+/* The least wall time and the least CPU time of the command's or the baseline's launches, and
+ * whether any was a team on several CPUs. */
 static struct launch fastest_launch(const struct measurement *measurement, bool baseline)
 {
 	struct launch least = {.wall_s = INFINITY, .cpu_s = INFINITY};
@@ -165,6 +167,7 @@ static struct launch fastest_launch(const struct measurement *measurement, bool 
 		if (launch->baseline == baseline) {
 			least.cpu_s = fmin(least.cpu_s, launch->cpu_s);
 			least.wall_s = fmin(least.wall_s, launch->wall_s);
+			least.several_tasks |= launch->several_tasks && launch->cpus > 1;
 		}
 	}
 	return least;
@@ -186,11 +189,18 @@ int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *
 		return -1;
 	/* The processor's own clock is read without the kernel's help, which no trace can see. */
 	order.watch = *use == CLOCK_USE_NONE ? WATCH_STALL : WATCH_PRIVATE_CLOCK;
-	if (note_ending(sampler, supervisor_launch(&sampler->supervisor, &order, deadline_ns,
-						   &report, err)) < 0)
-		return -1;
+	/* How long a team spins under load is a matter of luck, so it gets more than one try. */
+	int tries = least.several_tasks && order.watch == WATCH_STALL ? TEAM_STALLS : 1;
+	bool needs_less;
+
+	do {
+		if (note_ending(sampler, supervisor_launch(&sampler->supervisor, &order,
+							   deadline_ns, &report, err)) < 0)
+			return -1;
+		needs_less = report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s;
+	} while (needs_less && !report.status && --tries);
 	/* Nor can a program that does not survive being stopped be paced. */
-	if (report.status || report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s)
+	if (report.status || needs_less)
 		*use = CLOCK_USE_DEADLINE;
 	sampler->takes_private_clock = !report.status && !isnan(report.launch.private_s);
 	sampler->order.padding_ns = order.padding_ns;

@@ -67,6 +67,10 @@ TEST(textbook_figures)
 	assert_near(stats_t_quantile(9), 2.821, 0.001);
 	assert_near(stats_t_quantile(40), 2.423, 0.002);
 	assert_near(stats_t_quantile(1000), 2.330, 0.002);
+	/* A slope of 0.6, with a standard error of sqrt(0.08) on 3 degrees of freedom. */
+	assert_near(stats_steepest_slope((double[]){1, 2, 3, 4, 5}, (double[]){2, 4, 5, 4, 5}, 5),
+		    0.6 + 4.541 * sqrt(0.08), 0.001);
+	assert_true(isinf(stats_steepest_slope((double[]){1, 1, 1}, (double[]){1, 2, 3}, 3)));
 	assert_int_equal(stats_share(100, 29), 29);
 	assert_int_equal(stats_share(19, 10), 1);
 }

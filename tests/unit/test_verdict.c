@@ -168,6 +168,40 @@ TEST(a_spinning_team_under_load_is_judged_only_when_paced)
 	assert_int_equal(judge("wall < 25ms"), CODE_INCONCLUSIVE);
 }
 
+/* Paced launches of a team that gets `worth` of its work done while a thread waits. Every third
+ * launch is `longer` times as long. */
+static void add_paced_launches(uint64_t *seed, double truth, double worth, double longer)
+{
+	begin(METRIC_WALL, CLOCK_USE_NONE);
+	for (int i = 0; i < 12; i++) {
+		double own = truth * (i % 3 ? 1 : longer) * (1 + 0.02 * random_fraction(seed));
+		double partial = own * 0.4 * random_fraction(seed);
+		struct launch *launch = add_launch(400, 0, 0);
+
+		launch->several_tasks = launch->paced = true;
+		launch->cpus = 2;
+		launch->together_s = (own - worth * partial) / 1e3;
+		launch->active_s = launch->together_s + partial / 1e3;
+		launch->cpu_s = launch->together_s + launch->active_s;
+	}
+}
+
+TEST(turns_that_a_thread_missed_count_for_what_they_can_be_worth)
+{
+	uint64_t seed = 5;
+	int passes = 0;
+
+	for (int i = 0; i < 300; i++) {
+		add_paced_launches(&seed, 20, 0, 1);
+		passes += judge("wall < 23ms") == CODE_PASS;
+		add_paced_launches(&seed, 20, random_fraction(&seed), 1);
+		assert_int_not_equal(judge("wall < 19.8ms"), CODE_PASS);
+		add_paced_launches(&seed, 20, random_fraction(&seed), 2);
+		assert_int_not_equal(judge("wall < 25ms"), CODE_PASS);
+	}
+	assert_in_range(passes, 285, 300);
+}
+
 TEST(a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core)
 {
 	begin(METRIC_WALL, CLOCK_USE_NONE);
@@ -346,6 +380,7 @@ int main(void)
 		cmocka_unit_test(a_private_clock_decides_for_a_program_with_a_deadline),
 		cmocka_unit_test(threads_that_crowd_each_other_have_no_excuse),
 		cmocka_unit_test(a_spinning_team_under_load_is_judged_only_when_paced),
+		cmocka_unit_test(turns_that_a_thread_missed_count_for_what_they_can_be_worth),
 		cmocka_unit_test(
 			a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core),
 		cmocka_unit_test(beside_memory_traffic_one_fast_launch_prevents_a_failure),
