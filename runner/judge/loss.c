@@ -6,6 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* How many times its first thread's wait a misplaced team is taken to have lost, at most. */
+#define UNSEEN_WAITS 5
+
 static double known(double value)
 {
 	return isnan(value) ? 0 : value;
@@ -68,9 +71,9 @@ static double unplaced_s(const struct evidence *evidence, bool baseline)
 	return steal + fmax(foreign + TICK_S * cpus, 0);
 }
 
-/* The kernel sometimes starts two threads of a team on one CPU while another is idle. A wait that
- * every launch has is the program's own doing; the rest is luck, and each thread may have had it.
- */
+/* The kernel sometimes starts two threads of a team on one CPU while another is idle, and can do so
+ * launch after launch. Only the first thread's waits are known, and the other's may be several
+ * times as long. Where no CPU was idle, a wait that every launch has is the program's own doing. */
 static double misplacement_s(const struct evidence *evidence, const struct launch *launch)
 {
 	double least_s = launch->delay_s;
@@ -85,7 +88,11 @@ static double misplacement_s(const struct evidence *evidence, const struct launc
 			seen++;
 		}
 	}
-	return fmin((launch->delay_s - least_s) * launch->cpus, launch->wall_s);
+	double idle_s = launch->wall_s * launch->cpus - launch->cpu_s;
+	double beside_idle_s = fmin(launch->delay_s * UNSEEN_WAITS, idle_s);
+
+	return fmin(fmax((launch->delay_s - least_s) * launch->cpus, beside_idle_s),
+		    launch->wall_s);
 }
 
 /* Takes the unplaced time from the slowest launches first, as those most likely to have lost it. */
