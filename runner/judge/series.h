@@ -56,6 +56,7 @@ struct evidence {
 	enum clock_use clock_use[2]; /* of the command, and of its baseline */
 	bool no_correction;
 	unsigned earlier_rounds; /* that are taken together with it */
+	bool large;              /* the program's memory does not fit in its own core's caches */
 };
 
 static inline bool evidence_covers(const struct evidence *evidence, const struct launch *launch)

@@ -90,3 +90,21 @@ double sharing_speedup(const struct evidence *evidence, bool baseline)
 	free(room);
 	return speedup;
 }
+
+double sharing_quietest(const struct finding *finding, double least)
+{
+	const struct sample *end = finding->samples + finding->sample_count;
+	double fastest = least, sum = 0, count = 0;
+
+	for (const struct sample *sample = finding->samples; sample < end; sample++) {
+		if (sample->fate != FATE_INVALID) {
+			sum += sample->high;
+			count++;
+		}
+		if (count && (sample + 1 == end || sample[1].launch != sample->launch)) {
+			fastest = fmin(fastest, sum / count);
+			sum = count = 0;
+		}
+	}
+	return fmax(fastest, least / 2);
+}

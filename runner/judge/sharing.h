@@ -16,4 +16,8 @@ double sharing_speedup(const struct evidence *evidence, bool baseline);
 double sharing_core_speed(const struct launch *launch, double speedup);
 double sharing_cache_speed(const struct launch *launch);
 
+/* What a large program's figure, of at least `least`, may have been without traffic that no witness
+ * saw, such as another guest's: as low as in the fastest launch of any round, or half. */
+double sharing_quietest(const struct finding *finding, double least);
+
 #endif

@@ -228,14 +228,18 @@ static bool try_own_cores(struct hearing *hearing, enum code wanted)
 	return decides;
 }
 
-/* The cache witness looks once for each launch, so it misses traffic in some. Where it saw any, a
- * launch that met the bound may be the only one that was really left alone. */
-static bool traffic_may_hide_a_pass(const struct hearing *hearing)
+/* The cache witness looks once for each launch. Where it often sees traffic, the launches in which
+ * it saw none were not left alone either. */
+static bool traffic_is_common(const struct hearing *hearing)
 {
-	for (size_t i = 0; hearing->blur.memory > 0 && i < hearing->test.count; i++)
-		if (expectation_admits(hearing->expectation, hearing->test.samples[i]->high))
-			return true;
-	return false;
+	size_t beside_traffic = 0;
+
+	for (size_t i = 0; i < hearing->test.count; i++) {
+		size_t launch = hearing->test.samples[i]->launch;
+
+		beside_traffic += sharing_cache_speed(&hearing->evidence->launches[launch]) < 1;
+	}
+	return 4 * beside_traffic >= hearing->test.count;
 }
 
 /* Sets the fates of trimmed samples and returns the raw statistic. */
@@ -301,6 +305,23 @@ static bool load_could_explain(struct hearing *hearing)
 	return code_of(hearing->expectation, widened) != CODE_FAIL;
 }
 
+/* Widens a failing time's interval if memory traffic could have caused the failure. */
+static bool traffic_could_explain(struct hearing *hearing)
+{
+	const struct expectation *expectation = hearing->expectation;
+	struct estimate widened = hearing->finding->corrected;
+
+	if (!hearing->evidence->large || expectation->relative ||
+	    hearing->finding->dimension != DIMENSION_TIME ||
+	    (expectation->statistic != STAT_MEAN && expectation->statistic != STAT_MEDIAN))
+		return false;
+	widened.low = sharing_quietest(hearing->finding, widened.low);
+	if (code_of(expectation, widened) == CODE_FAIL)
+		return false;
+	hearing->finding->corrected = widened;
+	return true;
+}
+
 static enum doubt find_doubt(const struct hearing *hearing, struct estimate raw)
 {
 	struct estimate corrected = hearing->finding->corrected;
@@ -326,7 +347,7 @@ static struct verdict weigh(struct hearing *hearing)
 	if (expectation->relative)
 		verdict.settled &= set_second_cluster_aside(hearing, &hearing->baseline);
 	else if (code_of(expectation, estimate_undisturbed(hearing)) == CODE_INCONCLUSIVE &&
-		 !try_own_cores(hearing, CODE_PASS) && !traffic_may_hide_a_pass(hearing))
+		 !try_own_cores(hearing, CODE_PASS) && !traffic_is_common(hearing))
 		try_own_cores(hearing, CODE_FAIL);
 
 	struct estimate raw = estimate_figure(hearing, FIGURE_RAW);
@@ -344,6 +365,9 @@ static struct verdict weigh(struct hearing *hearing)
 	if (finding->code == CODE_FAIL && load_could_explain(hearing)) {
 		finding->code = CODE_INCONCLUSIVE;
 		verdict.doubt = DOUBT_INTERFERENCE;
+	} else if (finding->code == CODE_FAIL && traffic_could_explain(hearing)) {
+		finding->code = CODE_INCONCLUSIVE;
+		verdict.doubt = DOUBT_SHARED_MEMORY;
 	} else if (finding->code == CODE_INCONCLUSIVE) {
 		verdict.doubt = find_doubt(hearing, raw);
 	}

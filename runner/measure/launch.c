@@ -15,8 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Smaller programs live mostly in their own core's caches. */
-#define LARGE_PROGRAM_BYTES (8 << 20)
 /* A longer pause between launches starts the machine's totals afresh. */
 #define MARK_LIFETIME_NS (15 * NS_PER_MS)
 

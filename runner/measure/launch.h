@@ -8,6 +8,9 @@
 #include "measure/machine.h"
 #include "measure/watch.h"
 
+/* Smaller programs live mostly in their own core's caches. */
+#define LARGE_PROGRAM_BYTES (8 << 20)
+
 /* Plain data, as is the report: both cross from one process to another. */
 struct launch_order {
 	bool baseline;

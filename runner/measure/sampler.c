@@ -136,6 +136,7 @@ enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
 		return TAKEN_FAILED;
 	if (!report.started)
 		return TAKEN_NOTHING;
+	sampler->large |= report.max_rss_bytes > LARGE_PROGRAM_BYTES;
 	report.launch.round = round;
 	report.launch.start_s = seconds_of(report.start_ns - sampler->epoch_ns);
 	*APPEND(measurement->launches, measurement->launch_count) = report.launch;

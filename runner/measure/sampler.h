@@ -17,6 +17,7 @@ struct sampler {
 	struct metric_set metrics;
 	struct launch_order order; /* the caller sets cpus, watch and what follows it */
 	bool takes_private_clock;  /* the command, as far as it has been probed */
+	bool large;                /* a launch has used over LARGE_PROGRAM_BYTES */
 	size_t records;            /* reported, and not broken */
 	char *first_broken, *lost_counts, *survivor; /* sentences or NULL */
 	struct outcome failure;                      /* why the last call gave -1 */

@@ -34,7 +34,8 @@ struct evidence round_evidence(const struct rounds *rounds, unsigned round)
 				 .launch_count = measurement->launch_count,
 				 .round = round,
 				 .clock_use = {rounds->clock_use[0], rounds->clock_use[1]},
-				 .no_correction = rounds->no_correction};
+				 .no_correction = rounds->no_correction,
+				 .large = rounds->sampler.large};
 }
 
 struct verdict round_judge(const struct rounds *rounds, const struct trial *trial, unsigned round,

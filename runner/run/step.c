@@ -113,7 +113,7 @@ static int run_rounds(struct context *context, struct rounds *rounds, struct nee
 			return 0;
 		struct evidence last = round_evidence(rounds, sampler->measurement->rounds);
 
-		need.alone = needs_solitude(rounds);
+		need.alone |= needs_solitude(rounds);
 		need.rest_ns = rounds->patient && loss_disturbance(&last) > 0.05 ? LONG_REST_NS
 										 : SHORT_REST_NS;
 		need.quiet_ns = LATER_QUIET_NS;

@@ -18,7 +18,8 @@ static struct verdict verdict;
 static void begin(enum metric_kind kind, enum clock_use clock_use)
 {
 	series = (struct series){kind, DIMENSION_TIME, items, 0};
-	evidence = (struct evidence){launches, 0, 1, {clock_use, clock_use}, false, 0};
+	evidence = (struct evidence){
+		.launches = launches, .round = 1, .clock_use = {clock_use, clock_use}};
 }
 
 static struct observation *observe(double ms)
@@ -224,18 +225,52 @@ TEST(a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core)
 	assert_int_equal(judge("wall < 19ms"), CODE_FAIL);
 }
 
-TEST(beside_memory_traffic_one_fast_launch_prevents_a_failure)
+TEST(beside_memory_traffic_launches_that_seem_free_of_it_give_no_failure)
 {
 	begin(METRIC_WALL, CLOCK_USE_NONE);
 	for (int i = 0; i < 20; i++) {
 		struct launch *launch = add_launch(22, 22, 0);
 
 		launch->watched = true;
-		launch->cache_share = i < 6 ? 1 : 0.5;
+		launch->cache_share = i < 16 ? 1 : 0.3;
 	}
 	assert_int_equal(judge("wall < 20ms"), CODE_FAIL);
-	add_launch(18, 18, 0)->cache_share = 0.8;
+	for (int i = 6; i < 16; i++)
+		launches[i].cache_share = 0.7;
 	assert_int_equal(judge("wall < 20ms"), CODE_INCONCLUSIVE);
+}
+
+TEST(a_large_program_that_once_met_its_bound_fails_only_by_a_wide_margin)
+{
+	begin(METRIC_WALL, CLOCK_USE_NONE);
+	add_launch(9, 9, 0)->round = 0;
+	for (int i = 0; i < 10; i++)
+		add_launch(22, 22, 0);
+	assert_int_equal(judge("wall < 20ms"), CODE_FAIL);
+	evidence.large = true;
+	assert_int_equal(judge("wall < 20ms"), CODE_INCONCLUSIVE);
+	assert_int_equal(verdict.doubt, DOUBT_SHARED_MEMORY);
+	assert_int_equal(judge("wall < 10ms"), CODE_FAIL);
+	assert_int_equal(judge("wall > 30ms"), CODE_FAIL);
+	items[0].value = 0.0205;
+	assert_int_equal(judge("wall < 20ms"), CODE_FAIL);
+}
+
+TEST(a_team_that_waits_beside_an_idle_cpu_has_an_excuse_and_a_crowded_one_has_none)
+{
+	const double cpu_times[] = {51, 63.5};
+
+	for (int crowded = 0; crowded <= 1; crowded++) {
+		begin(METRIC_WALL, CLOCK_USE_NONE);
+		for (int i = 0; i < 10; i++) {
+			struct launch *launch = add_launch(32, cpu_times[crowded], 4);
+
+			launch->several_tasks = true;
+			launch->cpus = 2;
+			launch->foreign_s = 0;
+		}
+		assert_int_equal(judge("wall < 23ms"), crowded ? CODE_FAIL : CODE_INCONCLUSIVE);
+	}
 }
 
 TEST(a_region_is_corrected_by_its_own_delay)
@@ -383,7 +418,12 @@ int main(void)
 		cmocka_unit_test(turns_that_a_thread_missed_count_for_what_they_can_be_worth),
 		cmocka_unit_test(
 			a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core),
-		cmocka_unit_test(beside_memory_traffic_one_fast_launch_prevents_a_failure),
+		cmocka_unit_test(
+			beside_memory_traffic_launches_that_seem_free_of_it_give_no_failure),
+		cmocka_unit_test(
+			a_team_that_waits_beside_an_idle_cpu_has_an_excuse_and_a_crowded_one_has_none),
+		cmocka_unit_test(
+			a_large_program_that_once_met_its_bound_fails_only_by_a_wide_margin),
 		cmocka_unit_test(a_region_is_corrected_by_its_own_delay),
 		cmocka_unit_test(over_half_invalid_gives_no_verdict),
 		cmocka_unit_test(a_few_doubled_processes_are_named_and_set_aside),
