@@ -11,7 +11,7 @@ CLANG ?= clang-19
 # The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
 PACKAGES := libpcre2-8 libxml-2.0 jansson inih hwloc
 INCLUDES = -Irunner $$(pkg-config --cflags $(PACKAGES))
-LIBS = $$(pkg-config --libs $(PACKAGES)) -lpfm -lm
+LIBS = $$(pkg-config --libs $(PACKAGES)) -ldl -lm
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DLULL_VERSION='"$(VERSION)"'
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)

@@ -28,7 +28,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: $name <$email>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: ${libraries#shlibs:Depends=}
+Depends: ${libraries#shlibs:Depends=}, libpfm4
 Suggests: gcc | c-compiler, python3, slurm-client
 Section: devel
 Priority: optional

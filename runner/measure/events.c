@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "measure/pmu.h"
 
+#include <dlfcn.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,30 @@ static const struct generic_event {
 	{"cpu-migrations", NULL},
 };
 
+/* Relocating libpfm4's tables is a quarter of lull's start, so it is loaded on first use. */
+static struct {
+	__typeof__(pfm_initialize) *initialize;
+	__typeof__(pfm_find_event) *find_event;
+	__typeof__(pfm_get_event_attr_info) *get_event_attr_info;
+	__typeof__(pfm_get_event_info) *get_event_info;
+	__typeof__(pfm_get_event_next) *get_event_next;
+	__typeof__(pfm_get_os_event_encoding) *get_os_event_encoding;
+	__typeof__(pfm_get_pmu_info) *get_pmu_info;
+} pfm;
+
+static bool load_library(void)
+{
+	void *library = dlopen("libpfm.so.4", RTLD_LAZY);
+
+	if (!library)
+		fprintf(stderr, "lull: warning: %s; install libpfm4 to count events\n", dlerror());
+#define FIND(name) (pfm.name = dlsym(library, "pfm_" #name))
+	return library && FIND(initialize) && FIND(find_event) && FIND(get_event_attr_info) &&
+	       FIND(get_event_info) && FIND(get_event_next) && FIND(get_os_event_encoding) &&
+	       FIND(get_pmu_info);
+#undef FIND
+}
+
 /* Starts libpfm4 on first use. Other CPUs' tables stay readable, for event_is_foreign. */
 static bool library_ready(void)
 {
@@ -50,7 +75,7 @@ static bool library_ready(void)
 		bool was_set = getenv(ENCODE_INACTIVE) != NULL;
 
 		setenv(ENCODE_INACTIVE, "1", 0);
-		status = pfm_initialize();
+		status = load_library() ? pfm.initialize() : PFM_ERR_NOINIT;
 		if (!was_set)
 			unsetenv(ENCODE_INACTIVE);
 	}
@@ -60,13 +85,13 @@ static bool library_ready(void)
 static bool table_of(int pmu, pfm_pmu_info_t *table)
 {
 	*table = (pfm_pmu_info_t){.size = sizeof(*table)};
-	return pfm_get_pmu_info(pmu, table) == PFM_SUCCESS;
+	return pfm.get_pmu_info(pmu, table) == PFM_SUCCESS;
 }
 
 static bool describe(int index, pfm_event_info_t *info)
 {
 	*info = (pfm_event_info_t){.size = sizeof(*info)};
-	return pfm_get_event_info(index, PFM_OS_NONE, info) == PFM_SUCCESS;
+	return pfm.get_event_info(index, PFM_OS_NONE, info) == PFM_SUCCESS;
 }
 
 /* The name as libpfm4 knows it, modifiers kept. */
@@ -123,7 +148,7 @@ bool event_encode(const char *name, const cpu_set_t *cpus, struct event *out)
 	pfm_event_info_t info;
 	pfm_pmu_info_t table;
 	bool found = library_ready() &&
-		     pfm_get_os_event_encoding(known_as, PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) ==
+		     pfm.get_os_event_encoding(known_as, PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) ==
 			     PFM_SUCCESS;
 
 	free(known_as);
@@ -166,7 +191,7 @@ bool event_is_foreign(const char *name, struct error *why)
 		char *prefix = xasprintf("%s::", table.name);
 		bool is_prefixed = strncasecmp(name, prefix, strlen(prefix)) == 0;
 		char *full = xasprintf("%s%s", is_prefixed ? "" : prefix, name);
-		bool found = pfm_find_event(full) >= 0;
+		bool found = pfm.find_event(full) >= 0;
 
 		free(full);
 		free(prefix);
@@ -195,7 +220,7 @@ static void add_spellings(struct strlist *names, int index, const char *name)
 	for (int i = 0; i < info.nattrs; i++) {
 		pfm_event_attr_info_t mask = {.size = sizeof(mask)};
 
-		if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+		if (pfm.get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
 		    mask.type == PFM_ATTR_UMASK)
 			strlist_adopt(names, xasprintf("%s:%s", info.name, mask.name));
 	}
@@ -213,7 +238,7 @@ char *event_suggest(const char *name)
 	}
 	for (int pmu = 0; library_ready() && pmu < PFM_PMU_MAX; pmu++)
 		if (table_of(pmu, &table) && table.is_present && pmu != PFM_PMU_PERF_EVENT_RAW)
-			for (int i = table.first_event; i != -1; i = pfm_get_event_next(i))
+			for (int i = table.first_event; i != -1; i = pfm.get_event_next(i))
 				add_spellings(&names, i, name);
 
 	bool has_mode = text_ends_with(name, ":k") || text_ends_with(name, ":u");
