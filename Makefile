@@ -104,13 +104,16 @@ lint: $$(TIDIED) ## clang-tidy, clang-format, the layers, pyflakes, mypy and she
 		$(filter-out tests/cli/%,$(PYTHON_FILES))
 	@shellcheck .ci/run $$(find config tests -name '*.sh' -o -name '*.bash')
 
+# Only where it is needed: the other headers of that folder clash with clang-tidy's own.
+OMP_HEADER = $$(grep -q '<omp.h>' $< && echo "-idirafter $$($(CLANG) -print-resource-dir)/include")
+
 # The analyzer is slow, so a file is checked again only after it or a header of it has changed.
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "TIDY $<"
 	@$(CC) $(LANGUAGE) $(INCLUDES) -Irunner/include -MM -MP -MT $@ -MF $@.d $<
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) -Irunner/include -fno-caret-diagnostics \
-		-idirafter "$$($(CLANG) -print-resource-dir)/include"
+		$(OMP_HEADER)
 	@touch $@
 
 format: ## lay the C sources out as `make lint` wants them
