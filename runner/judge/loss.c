@@ -141,3 +141,18 @@ double loss_disturbance(const struct evidence *evidence)
 	}
 	return lost + foreign > 0 ? fmin(fmax(lost + fmax(foreign - TICK_S, 0), 0) / wall, 1) : 0;
 }
+
+double loss_steal(const struct evidence *evidence)
+{
+	double offered = 0, stolen = 0;
+
+	for (size_t i = 0; i < evidence->launch_count; i++) {
+		const struct launch *launch = &evidence->launches[i];
+
+		if (!evidence_covers(evidence, launch))
+			continue;
+		offered += launch->wall_s * launch->cpus;
+		stolen += known(launch->steal_s);
+	}
+	return stolen > 0 ? fmin(stolen / offered, 1) : 0;
+}

@@ -15,4 +15,7 @@ void loss_find(struct loss *losses, const struct evidence *evidence, bool baseli
 /* The part of the covered launches' wall time that others took, from 0 to 1. */
 double loss_disturbance(const struct evidence *evidence);
 
+/* The part of their CPUs' time that the hypervisor took, whether or not they wanted it. */
+double loss_steal(const struct evidence *evidence);
+
 #endif

@@ -117,6 +117,11 @@ static void explain_doubt(struct finding *finding, const struct question *questi
 				  low.text, high.text);
 		remedy = "compare with a BASELINE:, which is slowed alike, or use a machine with "
 			 "dedicated cores";
+	} else if (loss_steal(evidence) > loss_disturbance(evidence)) {
+		finding->cause = xasprintf(
+			"the hypervisor took %.0f%% of the time, which leaves %s between %s and %s",
+			100 * loss_steal(evidence), finding->left, low.text, high.text);
+		remedy = "rerun when the host is quieter, or use a machine with dedicated cores";
 	} else {
 		finding->cause = xasprintf("other load took %.0f%% of the time, which leaves %s "
 					   "between %s and %s",

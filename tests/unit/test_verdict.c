@@ -118,6 +118,18 @@ TEST(waits_excuse_a_program_with_a_deadline_but_never_pass_it)
 	assert_int_equal(judge("wall > 21ms"), CODE_INCONCLUSIVE);
 }
 
+TEST(steal_excuses_a_late_sleep_and_is_named_as_the_cause)
+{
+	begin(METRIC_WALL, CLOCK_USE_NONE);
+	for (int i = 0; i < 10; i++)
+		add_launch(25, 1, 0);
+	assert_int_equal(judge("wall < 22ms"), CODE_FAIL);
+	for (int i = 0; i < 10; i += 2)
+		launches[i].steal_s = 0.010;
+	assert_int_equal(judge("wall < 22ms"), CODE_INCONCLUSIVE);
+	assert_contains(finding.cause, "the hypervisor took 20% of the time");
+}
+
 TEST(a_private_clock_decides_for_a_program_with_a_deadline)
 {
 	add_loaded_work(CLOCK_USE_DEADLINE);
@@ -412,6 +424,7 @@ int main(void)
 		cmocka_unit_test(a_verdict_needs_the_whole_interval_on_one_side),
 		cmocka_unit_test(waits_are_subtracted_from_a_program_that_ignores_the_clock),
 		cmocka_unit_test(waits_excuse_a_program_with_a_deadline_but_never_pass_it),
+		cmocka_unit_test(steal_excuses_a_late_sleep_and_is_named_as_the_cause),
 		cmocka_unit_test(a_private_clock_decides_for_a_program_with_a_deadline),
 		cmocka_unit_test(threads_that_crowd_each_other_have_no_excuse),
 		cmocka_unit_test(a_spinning_team_under_load_is_judged_only_when_paced),
