@@ -25,6 +25,8 @@ SIZES = {
 }
 # For each workload.
 CALIBRATION_S = {"quick": 0.6, "full": 3}
+# The runs in which a wrong verdict is shown, and fails the gauntlet.
+JUDGED = ("lull", "baseline")
 # How lit's tests judge themselves: (runs, retries).
 LIT_RECIPES = {"lit": (1, 0), "lit, 2 retries": (1, 2), "lit, 100 minus 10": (100, 0)}
 LIT_CONFIG = """import lit.formats
@@ -120,6 +122,8 @@ class Gauntlet:
                 raise SystemExit(f"{test['name']} is {test['code']}:\n{test['output']}")
             if name != "filler":
                 score.codes[name, truth == "good", test["code"]] += 1
+            if label in JUDGED and test["code"] == ("FAIL" if truth == "good" else "PASS"):
+                print(f"Wrong: {test['code']}: {test['name']}\n{test['output']}", file=sys.stderr)
         if self.options.keep:
             shutil.copy(report, self.options.keep / f"{label.replace(', ', '-')}-{where}.json")
         print(score.row(f"{label}: {where}"), file=sys.stderr, flush=True)
@@ -189,7 +193,7 @@ def main() -> int:
             except Unavailable as why:
                 print(f"Left out {where}: {why}")
         gauntlet.print_table()
-    return int(any(score.wrong() for label in ("lull", "baseline")
+    return int(any(score.wrong() for label in JUDGED
                    for score in gauntlet.scores.get(label, {}).values()))
 
 
