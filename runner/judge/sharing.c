@@ -91,6 +91,36 @@ double sharing_speedup(const struct evidence *evidence, bool baseline)
 	return speedup;
 }
 
+/* Given room for `count` numbers. */
+static double median_of(struct sample *const *samples, const bool *shared, size_t count,
+			bool wanted, double *room)
+{
+	size_t found = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (shared[i] == wanted)
+			room[found++] = samples[i]->high;
+	stats_sort(room, found);
+	return found ? stats_median(room, found) : NAN;
+}
+
+void sharing_project(double *values, struct sample *const *samples, const bool *shared,
+		     size_t count, const struct evidence *evidence)
+{
+	double usual = median_of(samples, shared, count, false, values);
+	double scale = usual / median_of(samples, shared, count, true, values);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct sample *sample = samples[i];
+		/* Memory traffic varies too much from launch to launch for one scale. */
+		bool scales = sharing_cache_speed(&evidence->launches[sample->launch]) == 1;
+		double likely = scales ? fmax(sample->high * scale, usual) : usual;
+
+		values[i] =
+			shared[i] ? fmin(fmax(likely, sample->low), sample->high) : sample->high;
+	}
+}
+
 double sharing_quietest(const struct finding *finding, double least)
 {
 	const struct sample *end = finding->samples + finding->sample_count;

@@ -16,6 +16,12 @@ double sharing_speedup(const struct evidence *evidence, bool baseline);
 double sharing_core_speed(const struct launch *launch, double speedup);
 double sharing_cache_speed(const struct launch *launch);
 
+/* Sets values[N] to what samples[N] would have been with cores and memory to itself, going by the
+ * samples that are not `shared`, of which there must be one. A sibling is taken to slow all runs
+ * alike, so a run that stands out among the shared ones still does. */
+void sharing_project(double *values, struct sample *const *samples, const bool *shared,
+		     size_t count, const struct evidence *evidence);
+
 /* What a large program's figure, of at least `least`, may have been without traffic that no witness
  * saw, such as another guest's: as low as in the fastest launch of any round, or half. */
 double sharing_quietest(const struct finding *finding, double least);

@@ -201,6 +201,22 @@ static struct estimate estimate_undisturbed(struct hearing *hearing)
 	return out;
 }
 
+/* Whether the mean holds for the flagged launches too. The others may have missed every slow run,
+ * the more so as a long run is likelier to meet a sibling. */
+static bool shared_launches_agree(struct hearing *hearing)
+{
+	struct chosen *all = &hearing->test;
+	struct sample_set set = figures(all, FIGURE_HIGH);
+
+	if (hearing->expectation->statistic != STAT_MEAN)
+		return true;
+	sharing_project(all->values, all->samples, all->flags, all->count, hearing->evidence);
+	struct estimate mean =
+		estimate_statistic(&set, hearing->expectation, hearing->question->step->trim, NULL);
+
+	return expectation_admits(hearing->expectation, mean.value);
+}
+
 /* Keeps only the launches that had their cores to themselves, if those give the wanted code. For a
  * failure they must have been watched throughout. */
 static bool try_own_cores(struct hearing *hearing, enum code wanted)
@@ -220,6 +236,7 @@ static bool try_own_cores(struct hearing *hearing, enum code wanted)
 		       code_of(hearing->expectation, estimate_undisturbed(hearing)) == wanted;
 
 	hearing->test = all;
+	decides = decides && (wanted == CODE_FAIL || shared_launches_agree(hearing));
 	if (decides) {
 		wording_note_own_cores(hearing->finding, processes_in(&own), processes_in(&all));
 		remove_flagged(&hearing->test, FATE_SET_ASIDE);
@@ -343,6 +360,7 @@ static struct verdict weigh(struct hearing *hearing)
 	const struct expectation *expectation = hearing->expectation;
 	struct finding *finding = hearing->finding;
 	struct verdict verdict = {.settled = set_second_cluster_aside(hearing, &hearing->test)};
+	size_t count = hearing->test.count;
 
 	if (expectation->relative)
 		verdict.settled &= set_second_cluster_aside(hearing, &hearing->baseline);
@@ -374,8 +392,8 @@ static struct verdict weigh(struct hearing *hearing)
 	finding->rests_on_correction =
 		finding->code != CODE_INCONCLUSIVE && finding->code != code_of(expectation, raw);
 	if (finding->code == CODE_PASS && expectation->statistic == STAT_MEAN &&
-	    hearing->test.count < 3 * (size_t)hearing->question->step->repeat_min &&
-	    trims_a_miss(hearing))
+	    count < 3 * (size_t)hearing->question->step->repeat_min &&
+	    (hearing->test.count < count || trims_a_miss(hearing)))
 		verdict.settled = false;
 	verdict.settled &= finding->code != CODE_INCONCLUSIVE;
 	return verdict;

@@ -403,6 +403,44 @@ TEST(no_load_makes_a_verdict_wrong)
 	assert_true(decided > 700);
 }
 
+/* Samples 20 ms of work until the verdict is settled. Every `period`th run takes twice as long, and
+ * a sibling slows those that it meets. */
+static enum code sample_beside_a_sibling(uint64_t *seed, unsigned period, const char *claim)
+{
+	double busy = 0.3 + 0.5 * random_fraction(seed), slowdown = 1 + 0.6 * random_fraction(seed);
+	unsigned phase = random_below(seed, period);
+
+	begin(METRIC_WALL, CLOCK_USE_NONE);
+	for (unsigned look = 10; look <= LAUNCH_ROOM; look += (look + 1) / 2) {
+		while (series.count < look) {
+			bool shared = random_fraction(seed) < busy;
+			double ms = (series.count % period == phase ? 40 : 20) *
+				    (shared ? slowdown : 1) * (1 + 0.005 * random_fraction(seed));
+			struct launch *launch = add_launch(ms, ms, 0);
+
+			launch->own_cores = !shared;
+			launch->core_share = shared ? 0.5 : 1;
+		}
+		judge(claim);
+		if (verdict.settled)
+			break;
+	}
+	return finding.code;
+}
+
+TEST(launches_on_a_free_core_do_not_hide_slow_runs_among_the_others)
+{
+	int passed = 0;
+	uint64_t seed = 5;
+
+	for (int trial = 0; trial < 500; trial++) {
+		assert_int_not_equal(sample_beside_a_sibling(&seed, 3, "wall < 23ms"), CODE_PASS);
+		assert_int_not_equal(sample_beside_a_sibling(&seed, 5, "wall < 20.4ms"), CODE_PASS);
+		passed += sample_beside_a_sibling(&seed, 1000, "wall < 23ms") == CODE_PASS;
+	}
+	assert_true(passed > 490);
+}
+
 TEST(no_load_makes_a_comparison_wrong)
 {
 	int found = 0;
@@ -444,6 +482,7 @@ int main(void)
 		cmocka_unit_test(a_trimmed_miss_asks_for_more_and_an_early_one_is_reported),
 		cmocka_unit_test(a_bound_near_the_resolution_or_the_cost_of_a_process_gets_a_note),
 		cmocka_unit_test(no_load_makes_a_verdict_wrong),
+		cmocka_unit_test(launches_on_a_free_core_do_not_hide_slow_runs_among_the_others),
 		cmocka_unit_test(no_load_makes_a_comparison_wrong),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
