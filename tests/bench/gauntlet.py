@@ -25,6 +25,8 @@ SIZES = {
 }
 # For each workload.
 CALIBRATION_S = {"quick": 0.6, "full": 3}
+# A truth that a later calibration undercuts by this much was taken on a disturbed machine.
+STALE_RATIO = 1.05
 # The runs in which a wrong verdict is shown, and fails the gauntlet.
 JUDGED = ("lull", "baseline")
 # How lit's tests judge themselves: (runs, retries).
@@ -46,6 +48,9 @@ class Score:
         return sum(n for (name, is_good, code), n in self.codes.items()
                    if is_good == good and (not codes or code in codes)
                    and team in (None, name == "openmp"))
+
+    def forget(self, workloads: set[str]) -> None:
+        self.codes = Counter({key: n for key, n in self.codes.items() if key[0] not in workloads})
 
     def wrong(self) -> int:
         return self.count(True, "FAIL") + self.count(False, "PASS", "FLAKYPASS")
@@ -69,8 +74,16 @@ class Gauntlet:
         self.all_workloads = make_workloads(folder)
         self.workloads = [w for w in self.all_workloads if w.cpus <= CPUS
                           and (not options.workloads or w.name in options.workloads)]
-        self.truths = find_truths(self.workloads, folder, CALIBRATION_S[options.size] * len(self.workloads))
+        self.truths: dict[str, float] = {}
         self.scores: dict[str, dict[str, Score]] = {}
+
+    def calibrate(self) -> None:
+        """Other guests can slow a workload for minutes, so the lowest calibration counts."""
+        seconds = CALIBRATION_S[self.options.size] * len(self.workloads)
+        found = find_truths(self.workloads, self.folder, seconds)
+        self.truths = {name: min(new, self.truths.get(name, new)) for name, new in found.items()}
+        print("Truth:", ", ".join(f"{k} {v * 1e3:.1f} ms" for k, v in self.truths.items()),
+              file=sys.stderr, flush=True)
 
     def command(self, workload: Workload) -> str:
         return shlex.join(workload.command).replace("COUNTER", "%t.count")
@@ -115,7 +128,10 @@ class Gauntlet:
         start = time.monotonic()
         subprocess.run([*prefix, *command, *(["-j16"] if where == "own" else [])], check=False,
                        stdout=subprocess.DEVNULL, env={"PATH": os.defpath, **session_bus()})
-        score = self.scores.setdefault(label, {})[where] = Score(seconds=time.monotonic() - start)
+        score = self.scores.setdefault(label, {}).setdefault(where, Score())
+        suffix = "-again" if score.codes else ""
+        score.seconds += time.monotonic() - start
+        score.forget({name for name, _, _ in tests})
         for test in json.loads(report.read_text())["tests"]:
             _, name, truth, _ = test["name"].split(".")
             if test["code"] not in ("PASS", "FLAKYPASS", "FAIL", "INCONCLUSIVE"):
@@ -125,17 +141,21 @@ class Gauntlet:
             if label in JUDGED and test["code"] == ("FAIL" if truth == "good" else "PASS"):
                 print(f"Wrong: {test['code']}: {test['name']}\n{test['output']}", file=sys.stderr)
         if self.options.keep:
-            shutil.copy(report, self.options.keep / f"{label.replace(', ', '-')}-{where}.json")
+            shutil.copy(report,
+                        self.options.keep / f"{label.replace(', ', '-')}-{where}{suffix}.json")
         print(score.row(f"{label}: {where}"), file=sys.stderr, flush=True)
 
-    def run_condition(self, where: str, prefix: list[str]) -> None:
-        good, slow, pairs = SIZES[self.options.size][where]
-        cases = [(workload, truth) for workload in self.workloads for truth in (True, False)]
+    def run_comparisons(self, where: str, prefix: list[str]) -> None:
+        pairs = SIZES[self.options.size][where][2]
+        self.run("baseline", where, prefix, [("work", True, self.compared(True))] * pairs
+                 + [("work", False, self.compared(False))] * (pairs // 2))
+
+    def run_bounded(self, where: str, prefix: list[str], workloads: list[Workload]) -> None:
+        good, slow, _ = SIZES[self.options.size][where]
+        cases = [(workload, truth) for workload in workloads for truth in (True, False)]
         self.run("lull", where, prefix, [(w.name, truth, self.measured(w, truth))
                                          for w, truth in cases
                                          for _ in range(good if truth else slow)])
-        self.run("baseline", where, prefix, [("work", True, self.compared(True))] * pairs
-                 + [("work", False, self.compared(False))] * (pairs // 2))
         self.run("sensitive", where, prefix,
                  [(w.name, truth, "TIMING-SENSITIVE.\nCPUS: 1\n" + self.self_judged(w, truth, 1))
                   for w, truth in cases if w.name == "sleep"] * good)
@@ -144,6 +164,28 @@ class Gauntlet:
             self.run(label, where, prefix,
                      [(w.name, truth, f"ALLOW_RETRIES: {retries}\n" + self.self_judged(w, truth, runs))
                       for w, truth in cases if runs == 1 or w.name in ("sleep", "work")])
+
+    def run_conditions(self) -> None:
+        """Tests whose bounds came from a stale truth run again, whatever their verdicts were."""
+        used: dict[str, dict[str, float]] = {}
+        self.calibrate()
+        for where in self.options.conditions:
+            try:
+                with condition(self.folder / "workload", where) as prefix:
+                    self.run_bounded(where, prefix, self.workloads)
+                    self.run_comparisons(where, prefix)
+            except Unavailable as why:
+                print(f"Left out {where}: {why}")
+                continue
+            used[where] = self.truths
+            self.calibrate()
+        for where, truths in used.items():
+            stale = [w for w in self.workloads
+                     if truths[w.name] > STALE_RATIO * self.truths[w.name]]
+            if stale:
+                print(f"Again, {where}, with a lower truth:", *(w.name for w in stale), flush=True)
+                with condition(self.folder / "workload", where) as prefix:
+                    self.run_bounded(where, prefix, stale)
 
     def print_table(self) -> None:
         print("| Runner: condition | False FAIL | False PASS | INCONCLUSIVE, one CPU "
@@ -184,14 +226,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="lull-gauntlet-") as name:
         os.chmod(name, 0o755)
         gauntlet = Gauntlet(options, Path(name))
-        print("Truth:", ", ".join(f"{k} {v * 1e3:.1f} ms" for k, v in gauntlet.truths.items()),
-              end="\n\n", flush=True)
-        for where in options.conditions:
-            try:
-                with condition(Path(name, "workload"), where) as prefix:
-                    gauntlet.run_condition(where, prefix)
-            except Unavailable as why:
-                print(f"Left out {where}: {why}")
+        gauntlet.run_conditions()
         gauntlet.print_table()
     return int(any(score.wrong() for label in JUDGED
                    for score in gauntlet.scores.get(label, {}).values()))
