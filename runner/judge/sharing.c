@@ -10,6 +10,8 @@
 #define OWN_CACHE_SHARE 0.9
 
 #define TELLING_CORE_PART 0.5
+/* A launch this much faster than the rest shows traffic, which it need not have escaped itself. */
+#define UNSTEADY_PART 0.8
 
 enum {
 	TELLING_LAUNCHES = 3
@@ -136,5 +138,5 @@ double sharing_quietest(const struct finding *finding, double least)
 			sum = count = 0;
 		}
 	}
-	return fmax(fastest, least / 2);
+	return fastest < UNSTEADY_PART * least ? least / 2 : fastest;
 }

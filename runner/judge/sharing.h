@@ -23,7 +23,8 @@ void sharing_project(double *values, struct sample *const *samples, const bool *
 		     size_t count, const struct evidence *evidence);
 
 /* What a large program's figure, of at least `least`, may have been without traffic that no witness
- * saw, such as another guest's: as low as in the fastest launch of any round, or half. */
+ * saw, such as another guest's: as low as in the fastest launch of any round, or half if that was
+ * far faster. */
 double sharing_quietest(const struct finding *finding, double least);
 
 #endif

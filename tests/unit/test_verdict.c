@@ -266,6 +266,10 @@ TEST(a_large_program_that_once_met_its_bound_fails_only_by_a_wide_margin)
 	assert_int_equal(judge("wall > 30ms"), CODE_FAIL);
 	items[0].value = 0.0205;
 	assert_int_equal(judge("wall < 20ms"), CODE_FAIL);
+	assert_int_equal(judge("wall < 15ms"), CODE_FAIL);
+	/* It misses this bound too, but shows that the others were slowed. */
+	items[0].value = 0.016;
+	assert_int_equal(judge("wall < 15ms"), CODE_INCONCLUSIVE);
 }
 
 TEST(a_team_that_waits_beside_an_idle_cpu_has_an_excuse_and_a_crowded_one_has_none)
