@@ -60,7 +60,10 @@ static double unplaced_s(const struct evidence *evidence, bool baseline)
 
 		if (!counts(evidence, i, baseline))
 			continue;
-		if (launch->voluntary_switches > 0 && !launch->several_tasks)
+		/* A team's turns run on while the hypervisor holds a CPU, and bear a share. */
+		if (launch->paced)
+			steal += known(launch->steal_s) * launch->active_s / launch->wall_s;
+		else if (launch->voluntary_switches > 0 && !launch->several_tasks)
 			steal += known(launch->steal_s);
 		if (!waits_are_known(launch)) {
 			foreign += isnan(launch->foreign_s) ? launch->wall_s : launch->foreign_s;

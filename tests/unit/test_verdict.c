@@ -181,6 +181,23 @@ TEST(a_spinning_team_under_load_is_judged_only_when_paced)
 	assert_int_equal(judge("wall < 25ms"), CODE_INCONCLUSIVE);
 }
 
+TEST(steal_during_its_turns_excuses_a_paced_team)
+{
+	begin(METRIC_WALL, CLOCK_USE_NONE);
+	for (int i = 0; i < 10; i++) {
+		struct launch *launch = add_launch(300 + i, 80, 20);
+
+		launch->several_tasks = launch->paced = true;
+		launch->cpus = 2;
+		launch->together_s = 0.090;
+		launch->active_s = 0.110;
+	}
+	assert_int_equal(judge("wall < 23ms"), CODE_FAIL);
+	for (int i = 0; i < 10; i++)
+		launches[i].steal_s = 0.300;
+	assert_int_equal(judge("wall < 23ms"), CODE_INCONCLUSIVE);
+}
+
 /* Paced launches of a team that gets `worth` of its work done while a thread waits. Every third
  * launch is `longer` times as long. */
 static void add_paced_launches(uint64_t *seed, double truth, double worth, double longer)
@@ -470,6 +487,7 @@ int main(void)
 		cmocka_unit_test(a_private_clock_decides_for_a_program_with_a_deadline),
 		cmocka_unit_test(threads_that_crowd_each_other_have_no_excuse),
 		cmocka_unit_test(a_spinning_team_under_load_is_judged_only_when_paced),
+		cmocka_unit_test(steal_during_its_turns_excuses_a_paced_team),
 		cmocka_unit_test(turns_that_a_thread_missed_count_for_what_they_can_be_worth),
 		cmocka_unit_test(
 			a_busy_sibling_prevents_a_failure_until_some_launches_had_their_core),
