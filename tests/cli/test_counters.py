@@ -163,4 +163,6 @@ def test_the_suite_passes_and_its_twins_fail(project, folder, code):
     run = project.lull("-o", "result.json", "--max-wait=0", "--output-dir", "out",
                        ROOT / folder / "counters")
     assert run.codes["page_faults.c"] == code, run
-    assert set(run.codes.values()) <= {code, "UNSUPPORTED"}, run
+    for name, found in run.codes.items():
+        # task-clock is a time, which a hypervisor can blur.
+        assert found in (code, "UNSUPPORTED") or (name, found) == ("task_clock.c", "INCONCLUSIVE"), run
