@@ -5,6 +5,12 @@
 #include "exec/shell.h"
 #include "run/test.h"
 
+/* What a failing stretch leaves for the decision to rerun. */
+struct lines_failure {
+	int status;          /* as lit shows it: the exit status, or minus the signal */
+	struct error excuse; /* the interference that was measured; empty for none, or a crash */
+};
+
 struct context {
 	const struct test *test;
 	const struct test_options *options;
@@ -15,6 +21,8 @@ struct context {
 	struct shell shell;
 	bool holds_cpus;
 	struct grant grant;
+	unsigned rerun; /* excused failures so far */
+	struct lines_failure failure;
 };
 
 /* Sets the result's code and reason; a line above 0 is named before the reason. Returns -1. */

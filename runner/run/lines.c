@@ -66,12 +66,12 @@ static int take_cpus(struct context *context, unsigned rerun)
 	return plan->cpus || plan->timing_sensitive ? context_reserve(context, &need) : 0;
 }
 
-int lines_run(struct context *context, const struct action *actions, size_t count, unsigned rerun,
-	      struct lines_failure *failure)
+int lines_run(struct context *context, const struct action *actions, size_t count)
 {
+	struct lines_failure *failure = &context->failure;
 	struct outcome outcome;
 
-	if (take_cpus(context, rerun) < 0)
+	if (take_cpus(context, context->rerun) < 0)
 		return -1;
 	struct shell_line *lines = xcalloc(count, sizeof(*lines));
 
