@@ -3,9 +3,9 @@
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/flags.h"
-#include "report/fields.h"
-#include "report/host.h"
-#include "report/trends.h"
+#include "history/trends.h"
+#include "record/fields.h"
+#include "record/host.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* lull merge: results from `-o`, combined and reported as one run. */
-#include "report/merge.h"
+#include "record/merge.h"
 
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/output.h"
-#include "report/json_read.h"
+#include "record/json_read.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define CLI_OUTPUT_H
 
 #include "cli/flags.h"
-#include "report/console.h"
+#include "console/console.h"
 #include "report/reports.h"
 
 /* A zeroed struct has the defaults. The strictness is the same in both parts. */

@@ -1,6 +1,6 @@
 /* The figures for github-action-benchmark's tool customSmallerIsBetter. */
+#include "record/metrics.h"
 #include "report/formats.h"
-#include "report/metrics.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef REPORT_FORMATS_H
 #define REPORT_FORMATS_H
 
-#include "report/json_out.h"
+#include "record/json_out.h"
 #include "report/reports.h"
 
 #include <stdio.h>
@@ -21,7 +21,6 @@ void html_write(FILE *file, const struct report *report);
 void markdown_write(FILE *file, const struct report *report);
 void benchmark_write(FILE *file, const struct report *report);
 void trace_write(FILE *file, const struct report *report);
-void history_write(FILE *file, const struct report *report);
 
 /* The same document as json_write gives. */
 void json_put_run(struct json_out *out, const struct report *report);

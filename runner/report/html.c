@@ -1,9 +1,9 @@
 /* One self-contained page: the JSON report and the trends, with the scripts that draw them. */
 #include "base/embed.h"
-#include "report/explain.h"
+#include "console/explain.h"
+#include "console/summary.h"
+#include "history/history.h"
 #include "report/formats.h"
-#include "report/history.h"
-#include "report/summary.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,10 +1,10 @@
 /* lit's JSON report, with all else that lull knows in `lull` objects. */
-#include "report/explain.h"
-#include "report/fields.h"
+#include "console/explain.h"
+#include "record/fields.h"
+#include "record/json_out.h"
+#include "record/legible.h"
+#include "record/metrics.h"
 #include "report/formats.h"
-#include "report/json_out.h"
-#include "report/legible.h"
-#include "report/metrics.h"
 
 #include <stdlib.h>
 

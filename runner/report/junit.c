@@ -1,9 +1,9 @@
 /* JUnit XML in the shape that the common dashboards and schemas accept, with lit's case names. */
 #include "base/file.h"
-#include "report/explain.h"
+#include "console/explain.h"
+#include "record/legible.h"
+#include "record/metrics.h"
 #include "report/formats.h"
-#include "report/legible.h"
-#include "report/metrics.h"
 
 #include <libxml/xmlwriter.h>
 #include <stdlib.h>

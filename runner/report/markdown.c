@@ -1,9 +1,9 @@
 /* A summary in GitHub's Markdown. The limits keep it under the 1 MiB that a step may write. */
-#include "report/explain.h"
+#include "console/explain.h"
+#include "console/summary.h"
+#include "record/legible.h"
+#include "record/metrics.h"
 #include "report/formats.h"
-#include "report/legible.h"
-#include "report/metrics.h"
-#include "report/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,14 +2,20 @@
 
 #include "base/draft.h"
 #include "base/file.h"
-#include "report/fields.h"
+#include "history/history.h"
+#include "record/fields.h"
+#include "record/host.h"
 #include "report/formats.h"
-#include "report/host.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define PATH_OPTION(member) offsetof(struct report_options, member)
+
+static void add_to_history(FILE *file, const struct report *report)
+{
+	history_write(file, report->run);
+}
 
 static const struct format {
 	size_t path_option;
@@ -18,7 +24,7 @@ static const struct format {
 	bool from_lit; /* --report-failures-only applies */
 } formats[] = {
 	/* First, so that the page's trends end in this run. */
-	{PATH_OPTION(history), history_write, DRAFT_APPEND, false},
+	{PATH_OPTION(history), add_to_history, DRAFT_APPEND, false},
 	{PATH_OPTION(json), json_write, DRAFT_REPLACE, true},
 	{PATH_OPTION(junit), junit_write, DRAFT_REPLACE, true},
 	{PATH_OPTION(html), html_write, DRAFT_REPLACE, false},

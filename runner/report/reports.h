@@ -2,7 +2,7 @@
 #ifndef REPORT_REPORTS_H
 #define REPORT_REPORTS_H
 
-#include "report/result.h"
+#include "record/result.h"
 
 /* Borrowed paths; NULL means not wanted. */
 struct report_options {

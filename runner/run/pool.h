@@ -3,7 +3,7 @@
 #ifndef RUN_POOL_H
 #define RUN_POOL_H
 
-#include "report/console.h"
+#include "console/console.h"
 #include "run/outlet.h"
 #include "run/test.h"
 

@@ -2,7 +2,7 @@
 #ifndef RUN_TEST_H
 #define RUN_TEST_H
 
-#include "report/result.h"
+#include "record/result.h"
 #include "run/broker.h"
 #include "suite/suite.h"
 

@@ -1,5 +1,5 @@
 /* Reads a history and describes it. */
-#include "report/trends.h"
+#include "history/trends.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,18 @@
 /* Reads a result file, then gives whatever was accepted to every report and to the merge. */
-#include "report/console.h"
+#include "console/console.h"
+#include "history/history.h"
+#include "record/json_read.h"
+#include "record/merge.h"
 #include "report/formats.h"
-#include "report/json_read.h"
-#include "report/merge.h"
 
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void write_history(FILE *file, const struct report *report)
+{
+	history_write(file, report->run);
+}
 
 static bool read_bytes(const void *data, size_t size, struct run_record *run)
 {
@@ -38,7 +44,7 @@ static void write_all(const struct run_record *run)
 {
 	static void (*const writers[])(FILE *, const struct report *) = {
 		json_write,      junit_write, markdown_write,
-		benchmark_write, trace_write, history_write};
+		benchmark_write, trace_write, write_history};
 	const struct report_options options = {.junit_properties = true, .junit_file = true};
 	struct report report = {&options, run, run_record_sorted(run), run->count};
 

@@ -1,11 +1,11 @@
 /* The parts of reporting that decide something. Golden files pin the formats, in tests/cli. */
-#include "report/explain.h"
-#include "report/fields.h"
-#include "report/history.h"
-#include "report/json_read.h"
-#include "report/legible.h"
-#include "report/metrics.h"
-#include "report/suggest.h"
+#include "console/explain.h"
+#include "console/suggest.h"
+#include "history/history.h"
+#include "record/fields.h"
+#include "record/json_read.h"
+#include "record/legible.h"
+#include "record/metrics.h"
 #include "testing.h"
 
 #include <jansson.h>

@@ -1,0 +1,238 @@
+#include "console/console.h"
+
+#include "base/clock.h"
+#include "console/explain.h"
+#include "console/suggest.h"
+#include "console/summary.h"
+#include "record/legible.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define REDRAW_NS (50 * NS_PER_MS)
+
+enum progress {
+	PROGRESS_NONE,
+	PROGRESS_BAR,   /* one line on a terminal, drawn over */
+	PROGRESS_MARKS, /* a mark for each tenth of the tests, for a log */
+};
+
+struct console {
+	struct console_options options;
+	bool colour;
+	enum progress progress;
+	bool mid_line; /* the progress is on show, with the cursor after it */
+	size_t total, done, failed, marks;
+	int64_t drawn_ns;
+};
+
+static bool is_set(const char *variable)
+{
+	const char *value = getenv(variable);
+
+	return value && *value;
+}
+
+struct console *console_new(const struct console_options *options)
+{
+	struct console *console = xcalloc(1, sizeof(*console));
+	const char *term = getenv("TERM");
+	bool terminal = term && *term && strcmp(term, "dumb") != 0 && isatty(STDOUT_FILENO);
+
+	console->options = *options;
+	console->colour = !is_set("NO_COLOR") && (terminal || is_set("FORCE_COLOR"));
+	if (options->no_progress_bar || options->measure || (options->quiet && !options->succinct))
+		console->progress = PROGRESS_NONE;
+	else if (terminal)
+		console->progress = PROGRESS_BAR;
+	else if (options->succinct)
+		console->progress = PROGRESS_MARKS;
+	return console;
+}
+
+/* The line never wraps, or it could not be drawn over. */
+static void draw_bar(struct console *console, struct buf *out)
+{
+	struct winsize window = {0};
+	struct buf counts = {0}, bar = {0};
+
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+	buf_printf(&counts, "] %zu of %zu", console->done, console->total);
+	if (console->failed)
+		buf_printf(&counts, ", %zu failed", console->failed);
+
+	int width = MIN(50, (window.ws_col ? window.ws_col : 80) - (int)counts.length - 7);
+
+	for (int i = 0; i < width; i++)
+		buf_add_char(&bar, (size_t)i * console->total < console->done * (size_t)width
+					   ? '='
+					   : ' ');
+	buf_printf(out, "\r%3zu%%", 100 * console->done / console->total);
+	if (width > 0) {
+		buf_add_text(out, " [");
+		summary_paint(out, console->colour, console->failed ? CODE_FAIL : CODE_PASS,
+			      bar.data);
+		buf_add_text(out, counts.data);
+	}
+	buf_add_text(out, "\033[K");
+	buf_clear(&bar);
+	buf_clear(&counts);
+}
+
+static void show_progress(struct console *console, struct buf *out)
+{
+	if (console->progress == PROGRESS_NONE || console->done > console->total || !console->total)
+		return;
+	if (console->progress == PROGRESS_MARKS) {
+		for (; console->marks < 10 && console->marks * console->total <= 10 * console->done;
+		     console->marks++) {
+			buf_printf(out, "%s %zu..",
+				   console->mid_line ? "" : "Testing:", 10 * console->marks);
+			console->mid_line = true;
+		}
+		return;
+	}
+	int64_t now_ns = clock_now_ns();
+	bool step = 100 * console->done % console->total < 100; /* the percentage has changed */
+
+	if (!console->mid_line || step || now_ns - console->drawn_ns >= REDRAW_NS) {
+		draw_bar(console, out);
+		console->drawn_ns = now_ns;
+		console->mid_line = true;
+	}
+}
+
+static void hide_progress(struct console *console, struct buf *out)
+{
+	if (console->mid_line)
+		buf_add_text(out, console->progress == PROGRESS_BAR ? "\r\033[K" : "\n");
+	console->mid_line = false;
+}
+
+void console_begin(struct console *console, struct buf *out, size_t selected, size_t discovered,
+		   unsigned jobs)
+{
+	console->total = selected;
+	if (console->options.measure)
+		return;
+	buf_printf(out, "-- Testing: %zu", selected);
+	if (selected != discovered)
+		buf_printf(out, " of %zu", discovered);
+	buf_printf(out, " tests, %u workers --\n", jobs);
+	show_progress(console, out);
+}
+
+static void end_line(struct buf *out)
+{
+	if (out->length && out->data[out->length - 1] != '\n')
+		buf_add_char(out, '\n');
+}
+
+static void add_result_line(const struct console *console, struct buf *out,
+			    const struct result *result, const char *name)
+{
+	summary_paint(out, console->colour, result->code, code_name(result->code));
+	buf_printf(out, ": %s (%zu of %zu", name, console->done, console->total);
+	if (result->attempt_count)
+		buf_printf(out, ", %zu attempts", result->attempt_count + 1);
+	buf_add_text(out, ")\n");
+}
+
+static void add_log(struct buf *out, const struct result *result)
+{
+	if (result->output)
+		buf_add_text(out, result->output);
+	explain_after_log(out, result, legible_path(result->file));
+	end_line(out);
+}
+
+static void add_details(const struct console *console, struct buf *out, const struct result *result,
+			const char *name)
+{
+	const struct console_options *options = &console->options;
+	bool fails = result_fails(result, options->strictness);
+	bool doubtful = fails || result->code == CODE_INCONCLUSIVE;
+
+	if (options->output == SHOW_ALL_OUTPUT ||
+	    (options->output == SHOW_FAILED_OUTPUT && fails)) {
+		if (fails)
+			buf_printf(out, STARS " TEST '%s' FAILED " STARS "\n", name);
+		add_log(out, result);
+		buf_add_text(out, STARS "\n");
+	} else if (result->code == CODE_UNRESOLVED ||
+		   (result->timing && (doubtful || result->code == CODE_UNSUPPORTED))) {
+		explain_result(out, result, legible_path(result->file), NULL);
+	} else {
+		explain_briefly(out, result);
+	}
+}
+
+static bool is_shown(const struct console_options *options, const struct result *result)
+{
+	if (options->output == SHOW_ALL_OUTPUT ||
+	    (options->show_samples && result->measurement_count))
+		return true;
+	if (result_fails(result, options->strictness))
+		return !options->no_results || options->output == SHOW_FAILED_OUTPUT;
+	if (options->no_results || options->quiet)
+		return false;
+	return !(options->succinct || options->failures_only) || result->warnings.count ||
+	       result->code == CODE_INCONCLUSIVE;
+}
+
+/* Without a finding, what the command printed is the only clue. */
+static void add_lone_result(const struct console *console, struct buf *out,
+			    const struct result *result)
+{
+	bool judged = result_was_judged(result);
+
+	if (!judged) {
+		summary_paint(out, console->colour, result->code, code_name(result->code));
+		buf_printf(out, ": %s\n", result->path);
+	}
+	if (!judged || console->options.output != SHOW_NO_OUTPUT)
+		add_log(out, result);
+	else
+		explain_result(out, result, NULL, NULL);
+}
+
+void console_result(struct console *console, struct buf *out, const struct result *result)
+{
+	const struct console_options *options = &console->options;
+
+	console->done++;
+	console->failed += result_fails(result, options->strictness);
+	if (options->measure) {
+		add_lone_result(console, out, result);
+	} else if (is_shown(options, result)) {
+		char *raw_name = result_name(result);
+		struct buf name = {0};
+
+		legible_add(&name, raw_name, CONTROLS_NONE);
+		hide_progress(console, out);
+		add_result_line(console, out, result, name.data);
+		add_details(console, out, result, name.data);
+		buf_clear(&name);
+		free(raw_name);
+	}
+	for (size_t i = 0; options->show_samples && i < result->measurement_count; i++)
+		explain_samples(out, &result->measurements[i]);
+	show_progress(console, out);
+}
+
+void console_summary(struct console *console, struct buf *out, const struct run_record *run)
+{
+	hide_progress(console, out);
+	if (console->options.suggest_bounds)
+		suggest_for_run(out, run);
+	if (!console->options.measure)
+		summary_add(out, run, &console->options, console->colour);
+}
+
+void console_free(struct console *console)
+{
+	free(console);
+}

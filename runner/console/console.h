@@ -1,0 +1,39 @@
+/* lit's console lines, progress bar and summary. They are appended to a buffer: whoever writes it
+ * out decides what to do about a closed or blocked stdout. */
+#ifndef CONSOLE_CONSOLE_H
+#define CONSOLE_CONSOLE_H
+
+#include "record/result.h"
+
+enum output_shown {
+	SHOW_NO_OUTPUT,
+	SHOW_FAILED_OUTPUT, /* -v */
+	SHOW_ALL_OUTPUT,    /* -a */
+};
+
+struct console_options {
+	bool quiet;           /* -q: lines for failures only, and a terse summary */
+	bool succinct;        /* -s: lines for failures only, and progress even off a terminal */
+	bool no_progress_bar; /* --no-progress-bar */
+	bool failures_only;   /* --print-result-after=failed */
+	bool no_results;      /* --print-result-after=off */
+	bool terse_summary;   /* --terse-summary */
+	bool relative_paths;  /* -r */
+	enum output_shown output;
+	bool listed[CODE_COUNT]; /* --show-CODE: named in the summary, beside the failures */
+	bool time_tests, show_samples, suggest_bounds;
+	bool measure; /* `lull measure`: one test, always explained, with no header or summary */
+	struct strictness strictness;
+};
+
+struct console;
+
+/* Looks at stdout and the environment to choose colour and the progress bar. */
+struct console *console_new(const struct console_options *options);
+void console_begin(struct console *console, struct buf *out, size_t selected, size_t discovered,
+		   unsigned jobs);
+void console_result(struct console *console, struct buf *out, const struct result *result);
+void console_summary(struct console *console, struct buf *out, const struct run_record *run);
+void console_free(struct console *console);
+
+#endif

@@ -1,0 +1,255 @@
+#include "console/summary.h"
+
+#include "console/explain.h"
+#include "record/legible.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define RULE "--------------------------------------------------------------------------\n"
+
+enum {
+	SLOWEST_SHOWN = 20,
+	BAR_WIDTH = 40,
+	TIME_BIN_LIMIT = 25,
+};
+
+const char *summary_label(enum code code)
+{
+	static const char *const labels[CODE_COUNT] = {
+		[CODE_SKIPPED] = "Skipped",
+		[CODE_EXCLUDED] = "Excluded",
+		[CODE_UNSUPPORTED] = "Unsupported",
+		[CODE_PASS] = "Passed",
+		[CODE_FLAKYPASS] = "Passed With Retry",
+		[CODE_XFAIL] = "Expectedly Failed",
+		[CODE_INCONCLUSIVE] = "Inconclusive",
+		[CODE_UNRESOLVED] = "Unresolved",
+		[CODE_TIMEOUT] = "Timed Out",
+		[CODE_FAIL] = "Failed",
+		[CODE_XPASS] = "Unexpectedly Passed",
+	};
+
+	return labels[code];
+}
+
+void summary_paint(struct buf *out, bool colour, enum code code, const char *text)
+{
+	const char *style = "2";
+
+	if (code_is_failure(code))
+		style = "1;31";
+	else if (code == CODE_INCONCLUSIVE || code == CODE_FLAKYPASS)
+		style = "1;33";
+	else if (code == CODE_PASS || code == CODE_XFAIL)
+		style = "32";
+	if (colour)
+		buf_printf(out, "\033[%sm%s\033[0m", style, text);
+	else
+		buf_add_text(out, text);
+}
+
+bool summary_names(enum code code, struct strictness strictness)
+{
+	return code == CODE_INCONCLUSIVE ||
+	       result_fails(&(struct result){.code = code}, strictness);
+}
+
+const char *summary_verdict(const struct run_record *run, struct strictness strictness)
+{
+	if (run_record_fails(run, strictness))
+		return "failed";
+	for (size_t i = 0; i < run->count; i++)
+		if (run->results[i].code == CODE_INCONCLUSIVE)
+			return "inconclusive";
+	return "passed";
+}
+
+struct strlist summary_warnings(const struct run_record *run)
+{
+	struct strlist warnings = {0};
+	size_t judged = 0, inconclusive = 0, skipped = 0;
+
+	for (size_t i = 0; i < run->count; i++) {
+		const struct result *result = &run->results[i];
+
+		judged += result->timing && result->code > CODE_UNSUPPORTED;
+		inconclusive += result->timing && result->code == CODE_INCONCLUSIVE;
+		skipped += result->code == CODE_SKIPPED;
+	}
+	if (inconclusive && inconclusive == judged)
+		strlist_adopt(
+			&warnings,
+			xasprintf("every timing test (%zu) was inconclusive, so this run checked "
+				  "no timing. Run `lull doctor` for the cause; "
+				  "--inconclusive=fail makes such a run fail.",
+				  inconclusive));
+	if (run->cut_short)
+		strlist_adopt(&warnings,
+			      xasprintf("the run was cut short (%s); %zu test%s not run.",
+					run->cut_short, skipped, skipped == 1 ? " was" : "s were"));
+	return warnings;
+}
+
+static void add_name(struct buf *out, const struct result *result, bool as_path)
+{
+	char *name =
+		as_path && result->file ? xstrdup(legible_path(result->file)) : result_name(result);
+
+	legible_add(out, name, CONTROLS_NONE);
+	free(name);
+}
+
+static int compare_slowest_first(const void *a, const void *b)
+{
+	const struct result *left = *(const struct result *const *)a;
+	const struct result *right = *(const struct result *const *)b;
+
+	if (left->elapsed_s != right->elapsed_s)
+		return left->elapsed_s < right->elapsed_s ? 1 : -1;
+	return result_compare(left, right);
+}
+
+/* Bins of a round width: 1, 2 or 5 times a power of ten. */
+static void add_time_histogram(struct buf *out, const struct result **slowest, size_t count)
+{
+	double longest_s = slowest[0]->elapsed_s;
+	double width_s = pow(10, floor(log10(longest_s)) - 1);
+	size_t bins[TIME_BIN_LIMIT] = {0};
+
+	width_s *= longest_s < 20 * width_s ? 1 : longest_s < 40 * width_s ? 2 : 5;
+
+	int decimals = (int)fmax(0, ceil(-log10(width_s) - 1e-9));
+	int top = (int)fmin(longest_s / width_s, TIME_BIN_LIMIT - 1);
+	int digits = snprintf(NULL, 0, "%.*f", decimals, (top + 1) * width_s);
+
+	for (size_t i = 0; i < count; i++)
+		bins[(int)fmin(slowest[i]->elapsed_s / width_s, top)]++;
+	buf_printf(out, "\nTests Times:\n" RULE "[%-*s] :: [%-*s] :: [Count]\n" RULE,
+		   2 * digits + 3, "Range", BAR_WIDTH, "Percentage");
+	for (int i = top; i >= 0; i--)
+		buf_printf(out, "[%*.*fs,%*.*fs) :: [%-*.*s] :: [%*zu/%zu]\n", digits, decimals,
+			   i * width_s, digits, decimals, (i + 1) * width_s, BAR_WIDTH,
+			   (int)(BAR_WIDTH * bins[i] / count), STARS STARS,
+			   snprintf(NULL, 0, "%zu", count), bins[i], count);
+	buf_add_text(out, RULE);
+}
+
+static void add_times(struct buf *out, const struct run_record *run)
+{
+	const struct result **slowest = xcalloc(run->count, sizeof(const struct result *));
+	size_t count = 0;
+
+	for (size_t i = 0; i < run->count; i++)
+		if (run->results[i].elapsed_s >= 1e-9)
+			slowest[count++] = &run->results[i];
+	if (count) {
+		qsort(slowest, count, sizeof(const struct result *), compare_slowest_first);
+		buf_add_text(out, "Slowest Tests:\n" RULE);
+		for (size_t i = 0; i < count && i < SLOWEST_SHOWN; i++) {
+			buf_printf(out, "%.2fs: ", slowest[i]->elapsed_s);
+			add_name(out, slowest[i], false);
+			buf_add_char(out, '\n');
+		}
+		add_time_histogram(out, slowest, count);
+	}
+	free(slowest);
+}
+
+static void add_lists(struct buf *out, const struct run_record *run, const size_t *counts,
+		      const struct console_options *options)
+{
+	const struct result **sorted = NULL;
+
+	for (enum code code = 0; code < CODE_COUNT; code++) {
+		if (!counts[code] ||
+		    !(options->listed[code] || summary_names(code, options->strictness)))
+			continue;
+		if (!sorted)
+			sorted = run_record_sorted(run);
+		buf_printf(out, STARS "\n%s Tests (%zu):\n", summary_label(code), counts[code]);
+		for (size_t i = 0; i < run->count; i++) {
+			if (sorted[i]->code != code)
+				continue;
+			buf_add_text(out, "  ");
+			add_name(out, sorted[i], options->relative_paths);
+			buf_add_char(out, '\n');
+		}
+		buf_add_char(out, '\n');
+	}
+	free(sorted);
+}
+
+static void add_failure_rates(struct buf *out, const struct run_record *run)
+{
+	const struct result **sorted = run_record_sorted(run);
+
+	buf_add_text(out, STARS "\nFailure Rates Under Stress:\n");
+	for (size_t i = 0; i < run->count; i++) {
+		if (!sorted[i]->tally.runs)
+			continue;
+		buf_add_text(out, "  ");
+		add_name(out, sorted[i], false);
+		buf_add_text(out, ": ");
+		explain_tally(out, sorted[i]->tally);
+		buf_add_char(out, '\n');
+	}
+	buf_add_char(out, '\n');
+	free(sorted);
+}
+
+static void add_counts(struct buf *out, const struct run_record *run, size_t *counts,
+		       const struct console_options *options, bool colour)
+{
+	bool terse = options->quiet || options->terse_summary;
+	int label_width = 0, count_width = 0;
+
+	if (!terse)
+		buf_printf(out, "\nTesting Time: %.2fs\n", run->elapsed_s);
+	buf_printf(out, "\nTotal Discovered Tests: %zu\n", run->count);
+	for (enum code code = 0; code < CODE_COUNT; code++) {
+		if (terse && !summary_names(code, options->strictness))
+			counts[code] = 0;
+		if (counts[code]) {
+			label_width = MAX(label_width, (int)strlen(summary_label(code)));
+			count_width = MAX(count_width, snprintf(NULL, 0, "%zu", counts[code]));
+		}
+	}
+	for (enum code code = 0; code < CODE_COUNT; code++) {
+		if (!counts[code])
+			continue;
+		buf_add_text(out, "  ");
+		summary_paint(out, colour, code, summary_label(code));
+		buf_printf(out, "%*s: %*zu (%.2f%%)\n",
+			   label_width - (int)strlen(summary_label(code)), "", count_width,
+			   counts[code], 100.0 * (double)counts[code] / (double)run->count);
+	}
+}
+
+void summary_add(struct buf *out, const struct run_record *run,
+		 const struct console_options *options, bool colour)
+{
+	struct strlist warnings = summary_warnings(run);
+	size_t counts[CODE_COUNT] = {0};
+	bool stressed = false;
+
+	for (size_t i = 0; i < run->count; i++) {
+		counts[run->results[i].code]++;
+		stressed |= run->results[i].tally.runs > 0;
+	}
+	if (options->time_tests)
+		add_times(out, run);
+	if (stressed)
+		add_failure_rates(out, run);
+	add_lists(out, run, counts, options);
+	add_counts(out, run, counts, options, colour);
+	for (size_t i = 0; i < warnings.count; i++) {
+		buf_add_char(out, '\n');
+		summary_paint(out, colour, CODE_INCONCLUSIVE, "*** WARNING:");
+		buf_printf(out, " %s\n", warnings.items[i]);
+	}
+	strlist_clear(&warnings);
+}

@@ -1,0 +1,74 @@
+#include "record/metrics.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A finding without a figure uses up its number too, so that a key never changes its meaning. */
+static char *next_key(json_t *uses, const char *left)
+{
+	json_int_t number = json_integer_value(json_object_get(uses, left)) + 1;
+
+	json_object_set_new_nocheck(uses, left, json_integer(number));
+	return number > 1 ? xasprintf("%s#%lld", left, (long long)number) : xstrdup(left);
+}
+
+static void add_finding(struct metrics *metrics, const struct finding *finding, const char *key)
+{
+	*APPEND(metrics->items, metrics->count) = (struct metric){
+		.key = xstrdup(key),
+		.finding = finding,
+		.figure = finding->relative ? finding->raw : finding_figure(finding),
+		.bound_low = finding->relative ? -INFINITY : finding->bound_low,
+		.bound_high = finding->relative ? INFINITY : finding->bound_high,
+	};
+	if (finding->relative && isfinite(finding_figure(finding).value))
+		*APPEND(metrics->items, metrics->count) = (struct metric){
+			.key = xasprintf("%s/baseline", key),
+			.finding = finding,
+			.figure = finding_figure(finding),
+			.is_ratio = true,
+			.bound_low = finding->bound_low,
+			.bound_high = finding->bound_high,
+		};
+}
+
+struct metrics metrics_of(const struct result *result)
+{
+	struct metrics metrics = {0};
+	json_t *uses = result->measurement_count ? json_object() : NULL;
+
+	for (size_t i = 0; i < result->measurement_count; i++) {
+		for (size_t j = 0; j < result->measurements[i].finding_count; j++) {
+			const struct finding *finding = &result->measurements[i].findings[j];
+			char *key = next_key(uses, finding->left);
+
+			if (finding->measured && isfinite(finding->raw.value))
+				add_finding(&metrics, finding, key);
+			free(key);
+		}
+	}
+	json_decref(uses);
+	return metrics;
+}
+
+void metrics_clear(struct metrics *metrics)
+{
+	for (size_t i = 0; i < metrics->count; i++)
+		free(metrics->items[i].key);
+	free(metrics->items);
+	*metrics = (struct metrics){0};
+}
+
+enum dimension metric_dimension(const struct metric *metric)
+{
+	return metric->is_ratio ? DIMENSION_COUNT : metric->finding->dimension;
+}
+
+double headroom(double value, double bound_low, double bound_high)
+{
+	double above = bound_low != 0 ? (value - bound_low) / fabs(bound_low) : NAN;
+	double below = bound_high != 0 ? (bound_high - value) / fabs(bound_high) : NAN;
+
+	return fmin(above, below); /* an infinite bound gives NAN, which fmin passes over */
+}

@@ -1,0 +1,109 @@
+#include "record/result.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool result_fails(const struct result *result, struct strictness strictness)
+{
+	return code_is_failure(result->code) ||
+	       (result->code == CODE_INCONCLUSIVE && strictness.inconclusive_fails) ||
+	       (result->code == CODE_FLAKYPASS && strictness.flaky_fails);
+}
+
+bool run_record_fails(const struct run_record *run, struct strictness strictness)
+{
+	for (size_t i = 0; i < run->count; i++)
+		if (result_fails(&run->results[i], strictness))
+			return true;
+	return run->cut_short != NULL;
+}
+
+bool result_ran(const struct result *result)
+{
+	return result->code != CODE_SKIPPED && result->code != CODE_EXCLUDED;
+}
+
+bool result_was_judged(const struct result *result)
+{
+	for (size_t i = 0; i < result->measurement_count; i++)
+		for (size_t j = 0; j < result->measurements[i].finding_count; j++)
+			if (result->measurements[i].findings[j].code == result->code)
+				return true;
+	return false;
+}
+
+char *result_name(const struct result *result)
+{
+	return xasprintf("%s :: %s", result->suite, result->path);
+}
+
+int result_compare(const struct result *a, const struct result *b)
+{
+	int order = strcmp(a->suite, b->suite);
+
+	return order ? order : strcmp(a->path, b->path);
+}
+
+/* Two suites may share a name, and so two tests. */
+static int compare_entries(const void *left, const void *right)
+{
+	const struct result *a = *(const struct result *const *)left;
+	const struct result *b = *(const struct result *const *)right;
+	int order = result_compare(a, b);
+
+	if (!order && a->file && b->file)
+		order = strcmp(a->file, b->file);
+	return order ? order : (a > b) - (a < b);
+}
+
+const struct result **run_record_sorted(const struct run_record *run)
+{
+	const struct result **sorted = xcalloc(run->count, sizeof(const struct result *));
+
+	for (size_t i = 0; i < run->count; i++)
+		sorted[i] = &run->results[i];
+	qsort(sorted, run->count, sizeof(const struct result *), compare_entries);
+	return sorted;
+}
+
+static void swap_texts(char **a, char **b)
+{
+	char *first = *a;
+
+	*a = *b;
+	*b = first;
+}
+
+void result_fold(struct result *into, struct result *next)
+{
+	struct tally tally = into->tally;
+	double start_s = tally.runs ? into->start_s : next->start_s;
+	double elapsed_s = into->elapsed_s + next->elapsed_s;
+
+	tally.runs += result_ran(next);
+	tally.failed += code_is_failure(next->code);
+	tally.inconclusive += next->code == CODE_INCONCLUSIVE;
+	tally.flaky += next->code == CODE_FLAKYPASS;
+	if (next->code > into->code) {
+		struct result earlier = *into;
+
+		*into = *next;
+		*next = earlier;
+		if (next->suite) {
+			swap_texts(&into->suite, &next->suite);
+			swap_texts(&into->path, &next->path);
+			swap_texts(&into->file, &next->file);
+		}
+	}
+	into->tally = tally;
+	into->start_s = start_s;
+	into->elapsed_s = elapsed_s;
+	result_clear(next);
+}
+
+struct estimate finding_figure(const struct finding *finding)
+{
+	if (finding->rests_on_correction)
+		return finding->corrected;
+	return finding->relative ? finding->ratio : finding->raw;
+}

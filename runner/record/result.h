@@ -1,0 +1,102 @@
+/* The records that every report reads. Plain data that owns its strings; zeroed is empty. */
+#ifndef RECORD_RESULT_H
+#define RECORD_RESULT_H
+
+#include "base/buf.h"
+#include "base/error.h"
+#include "judge/finding.h"
+
+/* An earlier try at a test, which failed and was excused or retried. */
+struct attempt {
+	char *reason, *output;
+};
+
+/* A stretch of time for which a test held reserved CPUs. */
+struct span {
+	double start_s, end_s; /* since the run began */
+	char *cpus;            /* "2-3,6" */
+};
+
+/* How the repetitions of one test ended, in a stress run. */
+struct tally {
+	unsigned runs; /* 0 outside a stress run */
+	unsigned failed, inconclusive, flaky;
+};
+
+struct result {
+	char *suite, *path; /* the test's name is "SUITE :: PATH" */
+	char *file;         /* absolute; NULL for `lull measure` */
+	enum code code;
+	char *reason;            /* one line on why, for anything but PASS; else NULL */
+	char *output;            /* the script's log, which may hold any bytes but NUL; or NULL */
+	struct strlist warnings; /* shown whatever the code */
+	bool timing;             /* it has a step or is timing-sensitive */
+	double start_s, elapsed_s;
+	unsigned worker; /* from 0 */
+	unsigned host;   /* index into the run's hosts */
+	struct tally tally;
+	struct attempt *attempts;
+	size_t attempt_count;
+	struct span *spans;
+	size_t span_count;
+	struct measurement *measurements;
+	size_t measurement_count;
+};
+
+/* A machine that tests ran on. */
+struct host {
+	char *fingerprint; /* the same for machines whose timings can be compared */
+	char *name, *architecture, *cpu_model, *kernel;
+	unsigned cpus, memory_gib;
+};
+
+/* One run, or several merged. */
+struct run_record {
+	struct result *results;
+	size_t count;
+	double started_unix_s, elapsed_s;
+	unsigned jobs;
+	unsigned shard, shard_count; /* shard is from 1; both 0 without sharding */
+	char *selection_id;          /* the same for all shards of one set of tests; or NULL */
+	char *cut_short;             /* why the run ended early, or NULL */
+	char *revision;              /* of the code under test, or NULL */
+	struct host *hosts;          /* none for a run of this process: the reports look it up */
+	size_t host_count;
+};
+
+/* Which codes fail a run, beyond those that always do. */
+struct strictness {
+	bool inconclusive_fails, flaky_fails;
+};
+
+bool result_fails(const struct result *result, struct strictness strictness);
+/* True when a result fails or the run was cut short. */
+bool run_record_fails(const struct run_record *run, struct strictness strictness);
+/* False for SKIPPED and EXCLUDED. */
+bool result_ran(const struct result *result);
+/* Whether a finding accounts for its code, as none does when a command failed. */
+bool result_was_judged(const struct result *result);
+
+/* "SUITE :: PATH", which the caller frees. */
+char *result_name(const struct result *result);
+/* The run's results in order of suite and path. The caller frees the array. */
+const struct result **run_record_sorted(const struct run_record *run);
+int result_compare(const struct result *a, const struct result *b);
+
+/* Counts one more repetition of a stress run in `into`, which starts zeroed but for its names and
+ * keeps the worst repetition's outcome and the summed time. Empties `next`. */
+void result_fold(struct result *into, struct result *next);
+
+/* The figure that a measured finding's verdict rests on: in the metric's base unit, or a ratio
+ * when the finding is relative. */
+struct estimate finding_figure(const struct finding *finding);
+
+/* A result as bytes, to pass it from a worker to the main process. Decoding
+ * overwrites *result, and leaves it empty on an error. */
+void result_encode(const struct result *result, struct buf *out);
+int result_decode(struct result *result, const char *bytes, size_t length, struct error *err);
+
+void result_clear(struct result *result);
+void run_record_clear(struct run_record *run);
+
+#endif
