@@ -1,12 +1,13 @@
+/* inih does not serve here: as most systems build it, it cuts a line at 200 bytes or at " ;". */
 #include "suite/ini.h"
 
 #include "base/text.h"
 
 #include <ctype.h>
-#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -18,37 +19,10 @@ static const char *const suite_keys[] = {
 	"name",     "source",  "output", "suffixes",         "excludes",        "features",
 	"requires", "timeout", "shell",  "timing-sensitive", "pass-environment"};
 
-struct reader {
-	struct ini *ini;
-	const char *line, *next; /* the line that inih is at, and the one after it */
-	unsigned number;
-	bool failed;
-	struct error *err;
-};
-
-static char *next_line(char *out, int size, void *context)
+static void make_lower_case(char *text)
 {
-	struct reader *reader = context;
-	size_t length = strcspn(reader->next, "\r\n");
-
-	if (!*reader->next || reader->failed || length >= (size_t)size)
-		return NULL;
-	reader->line = reader->next;
-	reader->next += length;
-	reader->next += *reader->next == '\r';
-	reader->next += *reader->next == '\n';
-	reader->number++;
-	out[length] = '\0';
-	return memcpy(out, reader->line, length);
-}
-
-static char *lowered(const char *text)
-{
-	char *copy = text_trimmed(text, strlen(text));
-
-	for (char *c = copy; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return copy;
+	for (; *text; text++)
+		*text = (char)tolower((unsigned char)*text);
 }
 
 /* The position of `word` among `known`, or -1 with an error. */
@@ -104,68 +78,81 @@ static int check_entry(const struct ini *ini, const struct ini_entry *entry, str
 	return check_key(entry, err);
 }
 
-static int add_entry(struct reader *reader, const char *heading, const char *key, const char *value)
+/* The '=' or ':' that ends the key, or NULL. A name like %{cc:fast} may hold a colon. */
+static const char *find_separator(const char *line)
 {
-	if (!*heading)
-		return error_set(reader->err, "'%s' is in no section; put [suite] above it", key);
+	const char *first = strpbrk(line, "=:"), *equals = strchr(line, '=');
 
-	char *name = lowered(heading);
-	int section = look_up(name, "section", sections, COUNT_OF(sections), reader->err);
-
-	free(name);
-	if (section < 0)
-		return -1;
-
-	struct ini_entry *entry = APPEND(reader->ini->entries, reader->ini->count);
-	size_t split = strcspn(reader->line, "=\r\n");
-
-	entry->section = section;
-	entry->line = reader->number;
-	if (text_after(key, "%{") && !strchr(key, '}') && reader->line[split] == '=') {
-		/* inih also splits at a colon, which a name like %{cc:fast} may hold. */
-		value = reader->line + split + 1;
-		entry->key = text_trimmed(reader->line, split);
-		entry->value = text_trimmed(value, strcspn(value, "\r\n"));
-	} else {
-		entry->key = section == INI_SUITE || section == INI_DEFAULTS ? lowered(key)
-									     : xstrdup(key);
-		entry->value = xstrdup(value);
-	}
-	return check_entry(reader->ini, entry, reader->err);
+	return equals && text_after(line, "%{") && !memchr(line, '}', first - line) ? equals
+										    : first;
 }
 
-static int on_entry(void *context, const char *heading, const char *key, const char *value)
+static int add_entry(struct ini *ini, const char *heading, const char *line, unsigned number,
+		     struct error *err)
 {
-	struct reader *reader = context;
+	const char *separator = *line == '[' ? NULL : find_separator(line);
 
-	reader->failed = add_entry(reader, heading, key, value) < 0;
-	return !reader->failed;
+	if (!separator)
+		return error_set(err, "expected [section] or KEY = VALUE on one line; a comment "
+				      "starts with # or ;");
+
+	struct ini_entry *entry = APPEND(ini->entries, ini->count);
+
+	entry->line = number;
+	entry->key = text_trimmed(line, separator - line);
+	entry->value = text_trimmed(separator + 1, strlen(separator + 1));
+	if (!*heading)
+		return error_set(err, "'%s' is in no section; put [suite] above it", entry->key);
+
+	int section = look_up(heading, "section", sections, COUNT_OF(sections), err);
+
+	if (section < 0)
+		return -1;
+	entry->section = section;
+	if (section == INI_SUITE || section == INI_DEFAULTS)
+		make_lower_case(entry->key);
+	return check_entry(ini, entry, err);
+}
+
+/* Returns the line at *text, trimmed, and moves *text to the next. */
+static char *take_line(const char **text)
+{
+	size_t length = strcspn(*text, "\r\n");
+	char *line = text_trimmed(*text, length);
+
+	*text += length;
+	*text += **text == '\r';
+	*text += **text == '\n';
+	return line;
 }
 
 int ini_read_text(struct ini *ini, const char *path, const char *text, size_t length,
 		  struct error *err)
 {
-	struct reader reader = {.ini = ini, .next = text, .err = err};
-
 	ini->path = xstrdup(path);
 	if (strlen(text) != length)
 		return error_set(err, "%s:1: the file holds NUL bytes; save it as UTF-8", path);
+	if (text_after(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
 
-	ini_allow_inline_comments = false;
-	ini_allow_multiline = false;
-	ini_stop_on_first_error = true;
-	ini_use_stack = false;
-	ini_initial_alloc = ini_max_line = (int)length + 3;
-	int line = ini_parse_stream(next_line, &reader, on_entry, &reader);
+	char *heading = xstrdup("");
+	int rc = 0;
 
-	if (reader.failed)
-		return error_wrap(err, "%s:%u", path, reader.number);
-	if (line)
-		return error_set(err,
-				 "%s:%d: expected [section] or KEY = VALUE on one line; a comment "
-				 "starts with # or ;",
-				 path, line);
-	return 0;
+	for (unsigned number = 1; rc == 0 && *text; number++) {
+		char *line = take_line(&text);
+
+		if (*line == '[' && strchr(line, ']')) {
+			free(heading);
+			heading = text_trimmed(line + 1, strcspn(line + 1, "]"));
+			make_lower_case(heading);
+		} else if (*line && !strchr("#;", *line) &&
+			   add_entry(ini, heading, line, number, err) < 0) {
+			rc = error_wrap(err, "%s:%u", path, number);
+		}
+		free(line);
+	}
+	free(heading);
+	return rc;
 }
 
 const struct ini_entry *ini_find(const struct ini *ini, const char *key)

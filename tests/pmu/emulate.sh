@@ -17,7 +17,7 @@ download_system() {
 	: >"$work/apt/status"
 	"${apt[@]}" update
 	"${apt[@]}" install --download-only --no-install-recommends linux-image-cloud-arm64 \
-		busybox-static gcc libc6-dev lib{hwloc,inih,jansson,pcre2,pfm4,xml2,cmocka}-dev
+		busybox-static gcc libc6-dev lib{hwloc,jansson,pcre2,pfm4,xml2,cmocka}-dev
 	for package in "$work"/apt/archives/*.deb; do
 		dpkg-deb --fsys-tarfile "$package" | tar -x -C "$root" --keep-directory-symlink \
 			--exclude=./usr/share --exclude=modules

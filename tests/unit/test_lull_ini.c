@@ -69,6 +69,7 @@ TEST(files_as_people_save_them_mean_the_same)
 		"[substitutions]\n%a = x ; y # z\n%B = 2\n",
 		"\xef\xbb\xbf[substitutions]\r\n%a = x ; y # z\r\n%B = 2\r\n",
 		"[substitutions]\r%a = x ; y # z\r%B = 2",
+		"[substitutions] ; note\n%a: x ; y # z\n%B : 2\n",
 		"# caf\xe9\n[ Substitutions ]  \n\n  %a=x ; y # z  \n\t; note\n\t%B\t=\t2\t\n",
 	};
 
