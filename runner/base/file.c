@@ -2,6 +2,7 @@
 
 #include "base/draft.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -9,7 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#ifndef SYS_close_range /* Linux 5.9 */
+#define SYS_close_range 436
+#endif
 
 enum {
 	OPEN_FOLDERS = 8
@@ -64,6 +70,29 @@ void fd_close(int *fd)
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
+}
+
+/* It may run in the parent's memory, where ASan's marks would stay. */
+__attribute__((no_sanitize("address"))) void fd_close_from(int first)
+{
+	if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+		return;
+
+	int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct dirent64 entries[4];
+	long size;
+
+	while ((size = syscall(SYS_getdents64, folder, entries, sizeof(entries))) > 0) {
+		for (long at = 0; at < size;) {
+			const struct dirent64 *entry = (void *)((char *)entries + at);
+			long fd = entry->d_name[0] == '.' ? -1 : strtol(entry->d_name, NULL, 10);
+
+			if (fd >= first && fd != folder)
+				close((int)fd);
+			at += entry->d_reclen;
+		}
+	}
+	fd_close(&folder);
 }
 
 int file_read(const char *path, size_t limit, struct buf *out, struct error *err)

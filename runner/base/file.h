@@ -14,6 +14,8 @@ int fd_read_exactly(int fd, void *bytes, size_t length);
 int fd_write_all(int fd, const void *bytes, size_t length);
 /* Closes *fd unless it is -1, and sets it to -1. */
 void fd_close(int *fd);
+/* Closes every descriptor from `first` up. Safe between fork and exec. */
+void fd_close_from(int first);
 
 /* Appends the file to out. A file of more than `limit` bytes is refused. */
 int file_read(const char *path, size_t limit, struct buf *out, struct error *err);

@@ -7,8 +7,10 @@
 #include "record/host.h"
 #include "report/formats.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 
 #define PATH_OPTION(member) offsetof(struct report_options, member)
 
@@ -62,9 +64,11 @@ static char *unique_path(const char *path)
 {
 	const char *name = path_name(path), *dot = strrchr(name, '.');
 	const char *suffix = dot && dot != name ? dot : name + strlen(name);
+	uint64_t mark;
 
-	return xasprintf("%.*s.%08x%08x%s", (int)(suffix - path), path, arc4random(), arc4random(),
-			 suffix);
+	if (getrandom(&mark, sizeof(mark), 0) != sizeof(mark))
+		abort(); /* it cannot fail for so few bytes */
+	return xasprintf("%.*s.%016" PRIx64 "%s", (int)(suffix - path), path, mark, suffix);
 }
 
 static int write_format(const struct format *format, struct report report, struct error *err)
