@@ -9,11 +9,11 @@ PREFIX ?= /usr/local
 CLANG ?= clang-19
 
 # The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
-PACKAGES := libpcre2-8 libxml-2.0 jansson inih hwloc
+PACKAGES := libpcre2-8 libxml-2.0 jansson hwloc
 INCLUDES = -Irunner $$(pkg-config --cflags $(PACKAGES))
 LIBS = $$(pkg-config --libs $(PACKAGES)) -ldl -lm
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DLULL_VERSION='"$(VERSION)"'
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
