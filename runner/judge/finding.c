@@ -23,8 +23,11 @@ void finding_start(struct finding *finding, const struct expectation *expectatio
 				    .bound_low = expectation->low,
 				    .bound_high = expectation->high,
 				    .relative = expectation->relative,
+				    .implied = expectation->implied,
+				    .presence = expectation->presence,
 				    .dimension = expectation->dimension,
 				    .code = code};
+	finding->against = expectation->against ? xstrdup(expectation->against) : NULL;
 }
 
 void finding_clear(struct finding *finding)
@@ -32,6 +35,7 @@ void finding_clear(struct finding *finding)
 	free(finding->text);
 	free(finding->left);
 	free(finding->metric);
+	free(finding->against);
 	free(finding->cause);
 	free(finding->remedy);
 	strlist_clear(&finding->notes);
@@ -45,6 +49,9 @@ void measurement_clear(struct measurement *measurement)
 {
 	free(measurement->command);
 	free(measurement->baseline);
+	free(measurement->label);
+	free(measurement->variable);
+	free(measurement->point);
 	strlist_clear(&measurement->validations);
 	strlist_clear(&measurement->notes);
 	free(measurement->launches);

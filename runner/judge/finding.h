@@ -66,6 +66,9 @@ struct finding {
 	char *text, *left, *metric;   /* as in struct expectation */
 	double bound_low, bound_high; /* infinite when open; ratios when `relative` */
 	bool relative;
+	char *against; /* this and the next two are as in struct expectation too */
+	bool implied;
+	enum presence presence;
 	enum dimension dimension; /* of the metric */
 
 	enum code code; /* PASS, FAIL, INCONCLUSIVE, UNSUPPORTED or UNRESOLVED */
@@ -86,8 +89,10 @@ struct finding {
 
 struct measurement {
 	unsigned line;
-	char *command;              /* or the snippet */
-	char *baseline;             /* or NULL */
+	char *command;          /* or the snippet */
+	char *baseline;         /* or NULL */
+	char *label;            /* tells a step's repetitions apart, as "n=1000" does; or NULL */
+	char *variable, *point; /* of a scan: "n" and "1000"; or NULL */
 	struct strlist validations; /* the text of each VALIDATE line */
 	struct strlist notes;
 	unsigned rounds;

@@ -1,19 +1,39 @@
 #include "measure/metric_set.h"
 
 #include "base/text.h"
+#include "measure/claims.h"
 #include "measure/standard.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+	SUGGESTED_NAME_LIMIT = 200
+};
+
 struct metric *metric_set_find(const struct metric_set *metrics, const char *name)
 {
-	for (size_t i = 0; i < metrics->count; i++)
-		if (strcmp(metrics->items[i].name, name) == 0)
-			return &metrics->items[i];
-	return NULL;
+	const json_t *index = json_object_get(metrics->indexes, name);
+
+	return index ? metrics->all[json_integer_value(index)] : NULL;
+}
+
+static struct metric *enter(struct metric_set *metrics, struct metric *metric, const char *name)
+{
+	*metric = (struct metric){.name = xstrdup(name), .event = -1, .index = metrics->all_count};
+	json_object_set_new_nocheck(metrics->indexes, name,
+				    json_integer((json_int_t)metric->index));
+	return *APPEND(metrics->all, metrics->all_count) = metric;
+}
+
+struct metric *metric_set_get(struct metric_set *metrics, const char *name)
+{
+	struct metric *metric = metric_set_find(metrics, name);
+
+	return metric ? metric : enter(metrics, xcalloc(1, sizeof(*metric)), name);
 }
 
 /* Adds an event to a group, provided that the two can be counted together. */
@@ -78,9 +98,9 @@ static void add_metric(struct metric_set *metrics, const char *name, const cpu_s
 
 	if (metric_set_find(metrics, name))
 		return;
-	struct metric *metric = APPEND(metrics->items, metrics->count);
+	struct metric *metric = enter(metrics, &metrics->items[metrics->count++], name);
 
-	*metric = (struct metric){.name = name, .standard = standard_find(name), .event = -1};
+	metric->standard = standard_find(name);
 	if (metric->standard) {
 		metric->series.kind = metric->standard->kind;
 		metric->series.dimension = metric->standard->dimension;
@@ -98,12 +118,22 @@ void metric_set_init(struct metric_set *metrics, const struct step *step, const 
 {
 	struct region_request request = {0};
 
-	*metrics = (struct metric_set){.step = step,
-				       .wants_output = step->source.kind != SOURCE_LINES};
-	for (size_t i = 0; i < step->expectation_count; i++)
-		add_metric(metrics, step->expectations[i].metric, cpus, &request);
+	*metrics = (struct metric_set){
+		.step = step,
+		.items = xcalloc(2 * step->expectation_count + step->validation_count,
+				 sizeof(struct metric)),
+		.indexes = json_object(),
+		.wants_output = step->source.kind != SOURCE_LINES};
+	for (size_t i = 0; i < step->expectation_count; i++) {
+		const struct expectation *line = &step->expectations[i];
+
+		add_metric(metrics, line->metric, cpus, &request);
+		if (line->against)
+			add_metric(metrics, line->against, cpus, &request);
+	}
 	for (size_t i = 0; i < step->validation_count; i++)
 		add_metric(metrics, step->validations[i].metric, cpus, &request);
+	claims_start(metrics);
 	if (request.text.length)
 		env_set(env, "LULL_EVENTS", request.text.data);
 	if (request.usage)
@@ -119,7 +149,11 @@ static enum code explain_absence(const struct metric_set *metrics, const char *n
 
 	if (event_is_foreign(name, why) || (dot && event_is_foreign(dot + 1, why)))
 		return CODE_UNSUPPORTED;
-	strlist_add_all(&names, &metrics->names);
+	for (size_t i = 0; i < metrics->all_count && names.count < SUGGESTED_NAME_LIMIT; i++)
+		if (metrics->all[i]->reported && metrics->all[i]->seen_in[0])
+			strlist_add(&names, metrics->all[i]->name);
+	size_t reported = names.count;
+
 	standard_add_names(&names);
 	const char *near = text_suggest(name, (const char *const *)names.items, names.count);
 	char *event = near ? NULL : event_suggest(dot ? dot + 1 : name);
@@ -127,10 +161,9 @@ static enum code explain_absence(const struct metric_set *metrics, const char *n
 	if (near || event)
 		error_format(why, "the metric '%s' never appeared; did you mean '%.*s%s'?", name,
 			     event && dot ? (int)(dot + 1 - name) : 0, name, near ? near : event);
-	else if (metrics->names.count)
+	else if (reported)
 		error_format(why, "the metric '%s' never appeared; the command reports '%s'%s",
-			     name, metrics->names.items[0],
-			     metrics->names.count > 1 ? " and others" : "");
+			     name, names.items[0], reported > 1 ? " and others" : "");
 	else
 		error_format(why,
 			     "the metric '%s' never appeared; print `lull-sample: %s VALUE` on "
@@ -146,7 +179,7 @@ static enum code check_dimension(const struct metric *metric, const struct expec
 {
 	enum dimension has = metric->series.dimension;
 
-	if (line->relative || line->dimension == has ||
+	if (line->relative || line->implied || line->presence || line->dimension == has ||
 	    (line->dimension == DIMENSION_COUNT && has == DIMENSION_CYCLES))
 		return CODE_PASS;
 	if (line->dimension == DIMENSION_COUNT)
@@ -163,29 +196,62 @@ static enum code check_dimension(const struct metric *metric, const struct expec
 	return CODE_UNRESOLVED;
 }
 
+static enum code check_presence(const struct metric_set *metrics, const struct metric *metric,
+				struct error *why)
+{
+	if (metric->seen_in[0])
+		return CODE_PASS;
+	if (!metric->unavailable)
+		return explain_absence(metrics, metric->name, why);
+	error_format(why, "%s", metric->unavailable);
+	return CODE_UNSUPPORTED;
+}
+
 enum code metric_set_check(const struct metric_set *metrics, const struct expectation *line,
 			   struct error *why)
 {
 	const struct metric *metric = metric_set_find(metrics, line->metric);
 
-	if (!metric->seen && !metric->unavailable)
-		return explain_absence(metrics, metric->name, why);
-	if (check_dimension(metric, line, why) != CODE_PASS)
+	if ((metric->seen_in[0] || metric->unavailable) &&
+	    check_dimension(metric, line, why) != CODE_PASS)
 		return CODE_UNRESOLVED;
-	if (metric->seen)
-		return CODE_PASS;
-	error_format(why, "%s", metric->unavailable);
-	return CODE_UNSUPPORTED;
+	enum code code = check_presence(metrics, metric, why);
+
+	if (code != CODE_PASS || !line->relative)
+		return code;
+	if (!line->against) {
+		if (metric->seen_in[1] || !metrics->launches[1])
+			return CODE_PASS;
+		error_format(why, "the baseline never reports '%s'; check its command",
+			     metric->name);
+		return CODE_UNRESOLVED;
+	}
+	const struct metric *against = metric_set_find(metrics, line->against);
+
+	code = check_presence(metrics, against, why);
+	if (code != CODE_PASS || against->series.dimension == metric->series.dimension)
+		return code;
+	error_format(why, "'%s' is in %s, but '%s' is in %s; compare metrics of one kind",
+		     metric->name, dimension_name(metric->series.dimension), against->name,
+		     dimension_name(against->series.dimension));
+	return CODE_UNRESOLVED;
 }
 
 void metric_set_clear(struct metric_set *metrics)
 {
-	for (size_t i = 0; i < metrics->count; i++) {
-		free(metrics->items[i].unavailable);
-		free(metrics->items[i].series.items);
-		free(metrics->items[i].checks);
+	claims_clear(metrics);
+	for (size_t i = 0; i < metrics->all_count; i++) {
+		struct metric *metric = metrics->all[i];
+
+		free((char *)metric->name);
+		free(metric->unavailable);
+		free(metric->series.items);
+		free(metric->checks);
+		if (i >= metrics->count)
+			free(metric);
 	}
 	free(metrics->items);
-	strlist_clear(&metrics->names);
+	free(metrics->all);
+	json_decref(metrics->indexes);
 	*metrics = (struct metric_set){0};
 }

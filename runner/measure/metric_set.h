@@ -1,4 +1,5 @@
-/* The metrics that a step names: where each comes from, and its values so far. */
+/* The metrics that a step names or reports: where each comes from, its values so far, and what is
+ * claimed of it. */
 #ifndef MEASURE_METRIC_SET_H
 #define MEASURE_METRIC_SET_H
 
@@ -7,23 +8,42 @@
 #include "measure/readings.h"
 
 struct metric {
-	const char *name;                       /* the step's */
+	const char *name;
 	const struct standard_metric *standard; /* one that every launch has, or NULL */
 	int event;                              /* its place in the launch's group, or -1 */
 	double scale;                           /* of a count within a region, else 0 */
 	bool reported;                          /* printed by the test, which outranks the above */
 	bool seen;
+	bool seen_in[2];   /* a launch of the command, and one of the baseline */
+	bool bounded;      /* a line names it, or a verdict rests on it */
+	bool claimed;      /* the wildcards and the gate have been applied to it */
 	char *unavailable; /* why its event cannot be counted, or NULL */
 	struct series series;
 	double *checks; /* for each item of the series, its value for each VALIDATE line */
+	size_t index;   /* in the set's `all` */
+};
+
+/* One thing to judge: an EXPECT line, one match of a wildcard, the gate on one metric, or a figure
+ * that is only estimated. A launch may change any field. */
+struct claim {
+	struct expectation expectation; /* owned */
+	struct metric *metric;
+	struct metric *against;         /* or NULL */
+	const struct expectation *line; /* that it comes from, or NULL */
 };
 
 struct metric_set {
 	const struct step *step;
-	struct metric *items;
+	struct metric *items; /* those that the step names */
 	size_t count;
+	struct metric **all; /* those, and then whatever else was reported */
+	size_t all_count;
+	struct json_t *indexes; /* in `all`, by name */
+	struct claim **claims;  /* at least one; launches add more, and none moves */
+	size_t claim_count;
+	size_t launches[2];       /* of the command, and of the baseline */
+	size_t bounded_samples;   /* in the series of the bounded metrics */
 	struct event_list events; /* counted over each launch */
-	struct strlist names;     /* some that the test has reported, for suggestions */
 	bool wants_output;        /* some metric can only come from there */
 };
 
@@ -33,13 +53,16 @@ void metric_set_init(struct metric_set *metrics, const struct step *step, const 
 
 struct metric *metric_set_find(const struct metric_set *metrics, const char *name);
 
+/* The same, but a name that is not yet known becomes a metric. */
+struct metric *metric_set_get(struct metric_set *metrics, const char *name);
+
 /* Adds a launch's values. Returns 1 when every expectation that can be judged got a valid one, 0
  * when not, and -1 when a metric's unit is inconsistent. */
 int metric_set_add(struct metric_set *metrics, uint32_t launch, const struct launch_report *report,
 		   const struct readings *readings, struct error *err);
 
-/* Whether an EXPECT or VALIDATE line can be judged: CODE_PASS if so, else CODE_UNRESOLVED or
- * CODE_UNSUPPORTED with the cause and, after "; ", the remedy. */
+/* Whether a claim's expectation or a VALIDATE line can be judged: CODE_PASS if so, else
+ * CODE_UNRESOLVED or CODE_UNSUPPORTED with the cause and, after "; ", the remedy. */
 enum code metric_set_check(const struct metric_set *metrics, const struct expectation *line,
 			   struct error *why);
 

@@ -1,15 +1,11 @@
 /* A launch's report and readings, sorted into the metrics' series and validated. */
 #include "judge/verdict.h"
-#include "measure/metric_set.h"
+#include "measure/claims.h"
 #include "measure/standard.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-	SUGGESTED_NAME_LIMIT = 200
-};
 
 #define WHOLE_LAUNCH UINT32_MAX
 
@@ -37,6 +33,8 @@ static int take_reading(const struct step *step, struct metric *metric,
 								    : METRIC_OPAQUE;
 	}
 	metric->reported = true;
+	if (!metric->scale && dimension != metric->series.dimension && !metric->bounded)
+		return 0;
 	if (!metric->scale && dimension != metric->series.dimension)
 		return error_set(err, "'%s' is reported both in %s and in %s; print it in one",
 				 metric->name, dimension_name(metric->series.dimension),
@@ -47,29 +45,19 @@ static int take_reading(const struct step *step, struct metric *metric,
 	return 0;
 }
 
-static int fill_column(const struct metric_set *metrics, struct metric *metric,
-		       const struct launch_report *report, const struct readings *readings,
-		       struct column *column, struct error *err)
+static void take_own_value(const struct metric_set *metrics, const struct metric *metric,
+			   const struct launch_report *report, struct column *column)
 {
-	size_t name = 0;
 	double value = NAN;
 
-	while (name < readings->names.count &&
-	       strcmp(readings->names.items[name], metric->name) != 0)
-		name++;
-	for (size_t i = 0; i < readings->count; i++)
-		if (readings->items[i].name == name &&
-		    take_reading(metrics->step, metric, &readings->items[i], column, err) < 0)
-			return -1;
 	if (metric->reported || (!metric->standard && metric->event < 0))
-		return 0;
+		return;
 	if (metric->standard)
 		value = standard_value(metric->standard, report);
 	else if (report->counted)
 		value = (double)report->counts[metric->event] *
 			metrics->events.items[metric->event].scale;
 	*APPEND(column->cells, column->count) = (struct cell){WHOLE_LAUNCH, value, NULL};
-	return 0;
 }
 
 /* The first value that breaks the validation, or else the first of all. */
@@ -112,7 +100,7 @@ static struct region region_of(const struct region_evidence *evidence)
 static bool extend_series(const struct metric_set *metrics, struct metric *metric, uint32_t launch,
 			  const struct column *columns)
 {
-	const struct column *own = &columns[metric - metrics->items];
+	const struct column *own = &columns[metric->index];
 	const struct step *step = metrics->step;
 	size_t width = step->validation_count;
 	bool any_valid = false;
@@ -123,8 +111,7 @@ static bool extend_series(const struct metric_set *metrics, struct metric *metri
 
 	for (size_t v = 0; v < width; v++)
 		pair_checks(own,
-			    &columns[metric_set_find(metrics, step->validations[v].metric) -
-				     metrics->items],
+			    &columns[metric_set_find(metrics, step->validations[v].metric)->index],
 			    &step->validations[v], checks + v, width);
 	for (size_t i = 0; i < own->count; i++) {
 		const struct cell *cell = &own->cells[i];
@@ -140,38 +127,82 @@ static bool extend_series(const struct metric_set *metrics, struct metric *metri
 	return any_valid;
 }
 
-static bool is_judged(const struct step *step, const struct metric *metric)
+/* A metric without a bound keeps only the mean of a launch's valid values, which start at `from`,
+ * so that its cost does not grow with the output. */
+static void condense(struct series *series, size_t from)
 {
-	for (size_t i = 0; i < step->expectation_count; i++)
-		if (strcmp(step->expectations[i].metric, metric->name) == 0)
-			return true;
-	return false;
+	double sum = 0;
+	size_t valid = 0;
+
+	if (series->count <= from + 1)
+		return;
+	for (size_t i = from; i < series->count; i++) {
+		sum += series->items[i].invalid ? 0 : series->items[i].value;
+		valid += !series->items[i].invalid;
+	}
+	if (valid)
+		series->items[from] = (struct observation){.launch = series->items[from].launch,
+							   .value = sum / (double)valid};
+	series->count = from + 1;
+}
+
+/* Returns whether every bounded metric that can be judged got a valid value. */
+static bool extend_all(struct metric_set *metrics, uint32_t launch, bool baseline,
+		       const struct column *columns)
+{
+	bool valid = true;
+
+	for (size_t i = 0; i < metrics->all_count; i++) {
+		struct metric *metric = metrics->all[i];
+		size_t from = metric->series.count;
+
+		if (!metric->seen && metric->unavailable)
+			continue;
+		bool any_valid = extend_series(metrics, metric, launch, columns);
+
+		if (!metric->bounded && metric->claimed)
+			condense(&metric->series, from);
+		if (!metric->bounded)
+			continue;
+		metrics->bounded_samples += metric->series.count - from;
+		/* What is new or gone is not missed on the other side. */
+		valid &= any_valid || (metric->seen && !metric->seen_in[baseline]);
+	}
+	return valid;
 }
 
 int metric_set_add(struct metric_set *metrics, uint32_t launch, const struct launch_report *report,
 		   const struct readings *readings, struct error *err)
 {
-	struct column *columns = xcalloc(metrics->count, sizeof(*columns));
-	int rc = 1;
+	struct metric **named = xcalloc(readings->names.count, sizeof(struct metric *));
+	bool baseline = report->launch.baseline;
+	int rc = 0;
 
-	for (size_t i = 0; i < readings->names.count && metrics->names.count < SUGGESTED_NAME_LIMIT;
-	     i++)
-		if (!strlist_has(&metrics->names, readings->names.items[i]))
-			strlist_add(&metrics->names, readings->names.items[i]);
-	for (size_t i = 0; i < metrics->count && rc >= 0; i++) {
-		if (fill_column(metrics, &metrics->items[i], report, readings, &columns[i], err) <
-		    0)
-			rc = -1;
-		metrics->items[i].seen |= columns[i].count > 0;
-	}
-	for (size_t i = 0; i < metrics->count && rc >= 0; i++) {
-		struct metric *metric = &metrics->items[i];
+	for (size_t i = 0; i < readings->names.count; i++)
+		named[i] = metric_set_get(metrics, readings->names.items[i]);
+	struct column *columns = xcalloc(metrics->all_count, sizeof(*columns));
 
-		if (is_judged(metrics->step, metric) && (metric->seen || !metric->unavailable))
-			rc &= extend_series(metrics, metric, launch, columns);
+	for (size_t i = 0; i < readings->count && rc == 0; i++) {
+		struct metric *metric = named[readings->items[i].name];
+
+		rc = take_reading(metrics->step, metric, &readings->items[i],
+				  &columns[metric->index], err);
 	}
-	for (size_t i = 0; i < metrics->count; i++)
+	for (size_t i = 0; i < metrics->all_count; i++) {
+		struct metric *metric = metrics->all[i];
+
+		take_own_value(metrics, metric, report, &columns[i]);
+		metric->seen |= columns[i].count > 0;
+		metric->seen_in[baseline] |= columns[i].count > 0;
+	}
+	metrics->launches[baseline]++;
+	if (rc == 0) {
+		claims_update(metrics);
+		rc = extend_all(metrics, launch, baseline, columns);
+	}
+	for (size_t i = 0; i < metrics->all_count; i++)
 		free(columns[i].cells);
 	free(columns);
+	free(named);
 	return rc;
 }

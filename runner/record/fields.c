@@ -22,6 +22,13 @@ const char *stored_fate(unsigned fate)
 	return fate < FATE_COUNT ? names[fate] : NULL;
 }
 
+static const char *stored_presence(unsigned presence)
+{
+	static const char *const names[] = {"usual", "new", "gone"};
+
+	return presence < COUNT_OF(names) ? names[presence] : NULL;
+}
+
 #define RECORD struct launch
 static const struct field launch_fields[] = {
 	FIELD(round, UNSIGNED),
@@ -83,6 +90,9 @@ static const struct field finding_fields[] = {
 	FIELD(bound_low, REAL, .absent = -INFINITY),
 	FIELD(bound_high, REAL, .absent = INFINITY),
 	FIELD(relative, BOOL),
+	FIELD(against, TEXT),
+	FIELD(implied, BOOL),
+	FIELD(presence, ENUM, .name_of = stored_presence),
 	FIELD(dimension, ENUM, .name_of = stored_dimension),
 	FIELD(code, ENUM, .name_of = stored_code, .required = true),
 	FIELD(cause, TEXT),
@@ -104,6 +114,9 @@ static const struct field measurement_fields[] = {
 	FIELD(line, UNSIGNED),
 	FIELD(command, TEXT),
 	FIELD(baseline, TEXT),
+	FIELD(label, TEXT),
+	FIELD(variable, TEXT),
+	FIELD(point, TEXT),
 	FIELD(validations, TEXTS, .counts_checks = true),
 	FIELD(notes, TEXTS),
 	FIELD(rounds, UNSIGNED),
@@ -180,12 +193,27 @@ static const struct field host_fields[] = {
 const struct shape host_shape = SHAPE(host_fields);
 #undef RECORD
 
+#define RECORD struct comparison
+static const struct field comparison_fields[] = {
+	FIELD(old_name, TEXT),
+	FIELD(new_name, TEXT),
+	FIELD(stored, BOOL),
+	FIELD(gone_tests, TEXTS),
+};
+static const struct shape comparison_shape = SHAPE(comparison_fields);
+#undef RECORD
+
 #define RECORD struct run_record
 static const struct field run_fields[] = {
-	FIELD(started_unix_s, REAL), FIELD(jobs, UNSIGNED),
-	FIELD(shard, UNSIGNED),      FIELD(shard_count, UNSIGNED),
-	FIELD(selection_id, TEXT),   FIELD(cut_short, TEXT),
-	FIELD(revision, TEXT),       ARRAY_FIELD(hosts, host_count, host_shape),
+	FIELD(started_unix_s, REAL),
+	FIELD(jobs, UNSIGNED),
+	FIELD(shard, UNSIGNED),
+	FIELD(shard_count, UNSIGNED),
+	FIELD(selection_id, TEXT),
+	FIELD(cut_short, TEXT),
+	FIELD(revision, TEXT),
+	ARRAY_FIELD(hosts, host_count, host_shape),
+	FIELD(comparison, OBJECT, .shape = &comparison_shape),
 };
 const struct shape run_shape = SHAPE(run_fields);
 #undef RECORD

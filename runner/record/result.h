@@ -50,6 +50,13 @@ struct host {
 	unsigned cpus, memory_gib;
 };
 
+/* What `lull compare` or `lull diff` set side by side. Zeroed in any other run. */
+struct comparison {
+	char *old_name, *new_name; /* of the commits, trees or files */
+	bool stored;               /* from two results, and so not interleaved */
+	struct strlist gone_tests; /* the names of those that only the old side has */
+};
+
 /* One run, or several merged. */
 struct run_record {
 	struct result *results;
@@ -62,6 +69,7 @@ struct run_record {
 	char *revision;              /* of the code under test, or NULL */
 	struct host *hosts;          /* none for a run of this process: the reports look it up */
 	size_t host_count;
+	struct comparison comparison;
 };
 
 /* Which codes fail a run, beyond those that always do. */

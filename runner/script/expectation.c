@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,12 @@ static const char *find_comparison(const char *text, const struct comparison **f
 		}
 	}
 	return NULL;
+}
+
+/* Whether a wildcard stands at this place, within so many pairs of < and >. */
+static bool is_star(const char *name, const char *at, int depth)
+{
+	return *at == '*' && (!depth || (at > name && at[-1] == '<' && at[1] == '>'));
 }
 
 static bool is_bare_metric(const char *name)
@@ -268,8 +275,66 @@ int expectation_parse(struct expectation *out, const char *text, struct error *e
 	return 0;
 }
 
+static char *written_name(const char *metric)
+{
+	return xasprintf(is_bare_metric(metric) ? "%s" : "\"%s\"", metric);
+}
+
+struct expectation expectation_figure(const char *metric, unsigned line)
+{
+	return (struct expectation){.line = line,
+				    .text = written_name(metric),
+				    .left = written_name(metric),
+				    .metric = xstrdup(metric),
+				    .relation = RELATION_AT_MOST,
+				    .low = -INFINITY,
+				    .high = INFINITY,
+				    .implied = true};
+}
+
+struct expectation expectation_about(const struct expectation *line, const char *metric)
+{
+	struct expectation copy = *line;
+
+	if (line->wildcard && strcmp(metric, line->metric) != 0) {
+		const char *pattern = strstr(line->left, line->metric);
+		char *name = written_name(metric);
+
+		copy.left = xasprintf("%.*s%s%s", (int)(pattern - line->left), line->left, name,
+				      pattern + strlen(line->metric));
+		copy.wildcard = false;
+		free(name);
+	} else {
+		copy.left = xstrdup(line->left);
+	}
+	copy.text = xasprintf("%s%s", copy.left, line->text + strlen(line->left));
+	copy.metric = xstrdup(metric);
+	copy.against = line->against ? xstrdup(line->against) : NULL;
+	copy.growth = line->growth ? xstrdup(line->growth) : NULL;
+	return copy;
+}
+
+bool wildcard_matches(const char *pattern, const char *name)
+{
+	struct buf glob = {0};
+	int depth = 0;
+
+	for (const char *at = pattern; *at; at++) {
+		depth += (*at == '<') - (*at == '>');
+		if (strchr("*?[\\", *at) && !is_star(pattern, at, depth))
+			buf_add_char(&glob, '\\');
+		buf_add_char(&glob, *at);
+	}
+	bool matches = fnmatch(buf_text(&glob), name, 0) == 0;
+
+	buf_clear(&glob);
+	return matches;
+}
+
 void expectation_clear(struct expectation *expectation)
 {
+	free(expectation->against);
+	free(expectation->growth);
 	free(expectation->text);
 	free(expectation->left);
 	free(expectation->metric);

@@ -31,6 +31,13 @@ enum relation {
 	RELATION_EQUAL,
 };
 
+/* Of a step or a metric, in a comparison. */
+enum presence {
+	PRESENCE_USUAL,
+	PRESENCE_NEW,  /* the baseline lacks it */
+	PRESENCE_GONE, /* only the baseline has it */
+};
+
 /* An EXPECT line, or a VALIDATE line (which has no statistic and no baseline). */
 struct expectation {
 	unsigned line;
@@ -45,6 +52,12 @@ struct expectation {
 	double low, high;
 	enum dimension dimension;
 	bool relative;
+	char *against; /* the metric that the ratios are to, instead of the baseline; or NULL */
+	char *growth;  /* the variable in whose exponent the bounds are; or NULL */
+	bool wildcard; /* `metric` is a pattern */
+	bool implied;  /* no line states it: it is the gate, or has no bounds and is only estimated
+			*/
+	enum presence presence;
 };
 
 enum trim_side {
@@ -72,6 +85,12 @@ struct source {
 	struct quantity unit; /* of a pattern's numbers */
 };
 
+/* A comparison of all that a step bounds or reports with its baseline. */
+struct gate {
+	bool on;
+	double slowdown; /* the most that passes, as a fraction; infinite to show the change only */
+};
+
 struct step {
 	unsigned line;
 	char *command;  /* MEASURE's, substituted; NULL for a snippet */
@@ -82,6 +101,8 @@ struct step {
 	unsigned repeat_min, repeat_max, warmup;
 	struct trim trim;
 	struct source source;
+	struct gate gate;
+	unsigned family; /* the steps that share one chance of a false FAIL; 0 counts as 1 */
 };
 
 /* An empty step with the default settings. */

@@ -53,15 +53,15 @@ def test_git_bisect_finds_the_slow_commit_and_skips_an_unmeasurable_one(project)
     git("init")
     commits = []
     for number in range(9):
-        cost = "broken" if number == 4 else "110ms" if number >= 6 else "100ms"
+        cost = "0ms" if number == 4 else "110ms" if number >= 6 else "100ms"
         project.write("cost", f"lull-sample: cost {cost}\nversion {number}\n")
         git("add", "cost")
         git("commit", "-m", str(number))
         commits.append(git("rev-parse", "HEAD").strip())
     git("bisect", "start", commits[-1], commits[0])
     out = git("bisect", "run", LULL, "measure", "--skip-code=125", "--max-wait=0", "--baseline",
-              "echo lull-sample: cost 100ms", "--expect", "cost <= 1.05 x baseline", "--",
-              "cat", "cost")
+              "echo lull-sample: cost 100ms", "--expect", "cost <= 1.05 x baseline",
+              "--validate", "cost > 0ms", "--", "cat", "cost")
     assert f"{commits[6]} is the first bad commit" in out
     assert f"skip {commits[4]}" in git("bisect", "log")
 
