@@ -20,6 +20,7 @@ static const struct flag flags[] = {
 	{"--timeout", "SECONDS", flag_seconds, offsetof(struct chosen, timeout_s), "help"},
 	{"-D", "TEXT", flag_append, offsetof(struct chosen, parameters), "help"},
 	{"--update", NULL, NULL, 0, "it never will be"},
+	{"--upload", NULL, NULL, 0, "nor will this"},
 };
 
 static enum flags_result read_line(const char *line, bool command_follows, struct chosen *chosen)
@@ -66,6 +67,16 @@ TEST(every_form_of_a_value_means_the_same)
 	}
 }
 
+TEST(a_later_flag_takes_no_abbreviation_from_one_of_the_first_release)
+{
+	struct chosen chosen;
+
+	assert_int_equal(read_line("--verb", false, &chosen), FLAGS_READ);
+	assert_true(chosen.verbose);
+	assert_int_equal(read_line("-v --verbose-", false, &chosen), FLAGS_READ);
+	assert_false(chosen.verbose);
+}
+
 TEST(operands_mix_with_flags_until_two_dashes)
 {
 	struct chosen chosen;
@@ -93,7 +104,7 @@ TEST(mistakes_are_named)
 	const char *const cases[][2] = {
 		{"--wrokers=2", "unknown flag --wrokers; did you mean --workers?"},
 		{"-sx", "unknown flag -sx"},
-		{"--verb", "ambiguous: it starts both --verbose and --verbose-off"},
+		{"--up", "ambiguous: it starts both --update and --upload"},
 		{"-j", "-j needs a value"},
 		{"--timeout -v", "--timeout needs a value"},
 		{"-j0", "-j: expected a whole number above 0, not '0'"},
