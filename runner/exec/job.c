@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/group.h"
 #include "exec/interrupt.h"
 #include "exec/redirect.h"
 #include "exec/state.h"
@@ -85,7 +86,8 @@ static enum ending start_stage(struct job *job, size_t index, struct error *err)
 	enum ending ending = ENDING_ERROR;
 
 	if (!state->transparent) {
-		spawn.own_group = true;
+		spawn.group = group_get(index);
+		spawn.own_session = job->shell->own_session;
 		spawn.fds[0] = state->null_fd;
 		spawn.fds[1] = state->outlets[0].write;
 		spawn.fds[2] = state->outlets[1 + index].write;
@@ -242,6 +244,9 @@ enum ending job_run(struct job *job, struct stage **culprit, struct error *err)
 		*culprit = job->stages;
 		return ENDING_ERROR;
 	}
+	/* What an earlier line left running keeps its group to itself. */
+	if (!job->shell->private->transparent && tree_has_children())
+		group_forget_all();
 	for (size_t i = 0; i < job->count && !*culprit; i++) {
 		ending = start_stage(job, i, err);
 		if (!job->stages[i].pid)

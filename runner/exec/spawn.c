@@ -1,5 +1,7 @@
 #include "exec/spawn.h"
 
+#include "base/file.h"
+#include "exec/group.h"
 #include "exec/interrupt.h"
 
 #include <errno.h>
@@ -33,6 +35,7 @@ struct attempt {
 	const struct spawn *spawn;
 	enum obstacle obstacle;
 	int cause;
+	pid_t child;
 };
 
 SHARES_MEMORY static int place_descriptors(const int wanted[3])
@@ -55,16 +58,13 @@ SHARES_MEMORY static enum obstacle set_up(const struct spawn *spawn)
 {
 	static const sigset_t no_signals;
 
-	if (spawn->own_group)
-		setpgid(0, 0);
+	if (spawn->group && (spawn->tool || !spawn->own_session))
+		setpgid(0, spawn->group);
 	if (place_descriptors(spawn->fds) < 0)
 		return OBSTACLE_DESCRIPTORS;
 	if (chdir(spawn->cwd) < 0)
 		return OBSTACLE_FOLDER;
-	if (spawn->tool)
-		closefrom(3);
-	else
-		close_range(3, ~0U, 0); /* old kernels lack it; lull's own close on exec anyway */
+	fd_close_from(3);
 	if (spawn->limits.has_umask)
 		umask(spawn->limits.umask);
 	for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
@@ -155,19 +155,47 @@ SHARES_MEMORY static int program_child(void *attempt)
 
 /* The child borrows this process's memory until it execs, so no page table is copied. Signals need
  * no blocking meanwhile: lull's handlers do nothing that is wrong in either process. */
-static pid_t start_program(struct attempt *attempt)
+static void clone_program(struct attempt *attempt, int flags)
 {
 	static _Alignas(16) char stack[CHILD_STACK_BYTES];
-	pid_t child = clone(program_child, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
-			    attempt);
 
-	if (child < 0) {
+	attempt->child = clone(program_child, stack + sizeof(stack),
+			       CLONE_VM | CLONE_VFORK | SIGCHLD | flags, attempt);
+	if (attempt->child < 0)
 		attempt->cause = errno;
-	} else if (attempt->obstacle != OBSTACLE_NONE) {
-		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-		child = -1;
-	}
-	return child;
+}
+
+/* A session is entered only by birth. Its leader starts the program as its sibling, and exits. */
+static int session_leader(void *attempt)
+{
+	group_begin_session();
+	clone_program(attempt, CLONE_PARENT);
+	return 0;
+}
+
+static void clone_in_session(struct attempt *attempt)
+{
+	static _Alignas(16) char stack[CHILD_STACK_BYTES];
+	pid_t leader = clone(session_leader, stack + sizeof(stack),
+			     CLONE_VM | CLONE_VFORK | SIGCHLD, attempt);
+
+	if (leader < 0)
+		attempt->cause = errno;
+	else
+		TEMP_FAILURE_RETRY(waitpid(leader, NULL, 0));
+}
+
+static pid_t start_program(struct attempt *attempt)
+{
+	attempt->child = -1;
+	if (attempt->spawn->own_session)
+		clone_in_session(attempt);
+	else
+		clone_program(attempt, 0);
+	if (attempt->child < 0 || attempt->obstacle == OBSTACLE_NONE)
+		return attempt->child;
+	TEMP_FAILURE_RETRY(waitpid(attempt->child, NULL, 0));
+	return -1;
 }
 
 static pid_t start_tool(struct attempt *attempt)

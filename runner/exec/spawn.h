@@ -18,7 +18,8 @@ struct spawn {
 	const char *cwd;
 	int fds[3]; /* become 0 to 2; every other descriptor is closed */
 	struct shell_limits limits;
-	bool own_group; /* so that its `kill 0` hits nobody else */
+	pid_t group;      /* from group_get; 0: this process's */
+	bool own_session; /* a program gets a new session, and a new group in place of `group` */
 };
 
 /* Returns the child, which is killed if this process dies, or -1 with errno set too. */

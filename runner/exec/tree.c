@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/group.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -159,12 +160,11 @@ static void name_survivors(struct strlist *names)
 		strlist_adopt(names, xasprintf("%zu more", survivors.count - NAMES_SHOWN));
 }
 
-/* Reaps the children that have ended, and tells whether any are left. */
-static bool children_remain(void)
+bool tree_has_children(void)
 {
 	pid_t reaped;
 
-	while ((reaped = waitpid(-1, NULL, WNOHANG | __WALL)) > 0)
+	while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
 		;
 	return reaped == 0;
 }
@@ -178,8 +178,10 @@ static bool kill_children(void)
 
 	list_children(getpid(), getpid(), &children);
 	for (size_t i = 0; i < children.count; i++) {
-		/* The whole group that it leads, if any, goes at once: none of it can fork on. */
-		kill(-children.items[i], SIGKILL);
+		if (group_is_leader(children.items[i]))
+			continue;
+		/* Its whole group goes at once, so that none of it can fork on. */
+		group_kill(children.items[i]);
 		if (kill(children.items[i], SIGKILL) == 0)
 			signalled = true;
 		else
@@ -191,7 +193,7 @@ static bool kill_children(void)
 
 void tree_kill_descendants(struct strlist *names)
 {
-	if (!children_remain())
+	if (!tree_has_children())
 		return;
 	if (names)
 		name_survivors(names);
@@ -200,7 +202,7 @@ void tree_kill_descendants(struct strlist *names)
 
 	while (kill_children() && clock_now_ns() < give_up_ns) {
 		clock_sleep_ns(pause_ns);
-		if (!children_remain())
+		if (!tree_has_children())
 			break;
 		pause_ns = MIN(2 * pause_ns, 2 * NS_PER_MS);
 	}

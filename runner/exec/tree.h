@@ -14,6 +14,9 @@ void tree_adopt_orphans(void);
 void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *context),
 		void *context);
 
+/* Reaps the children that have ended, and tells whether any are left. */
+bool tree_has_children(void);
+
 /* Kills and reaps every descendant of this process. Those that were alive are added to `names`, if
  * it is given, as "NAME (PID)"; past ten the rest are one entry. One system call when none is. */
 void tree_kill_descendants(struct strlist *names);

@@ -1,12 +1,12 @@
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/group.h"
 #include "exec/tree.h"
 #include "measure/clock_probe.h"
 #include "measure/supervisor_wire.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -19,21 +19,6 @@ struct service {
 	struct program *programs[2]; /* the command, and its baseline */
 	struct launcher launcher;
 };
-
-/* With autogroups, CPUs are shared between sessions first and by nice value within each. A session
- * of its own therefore helps even without privileges. */
-static void raise_priority(void)
-{
-	int nice = task_best_nice();
-
-	setsid();
-	setpriority(PRIO_PROCESS, 0, nice);
-	int group = nice < 0 ? open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC) : -1;
-
-	if (group >= 0)
-		dprintf(group, "%d", nice);
-	fd_close(&group);
-}
 
 static const char *next_string(const char **at)
 {
@@ -92,7 +77,8 @@ int supervisor_main(void)
 	for (int fd = WIRE_SOCKET; fd <= WIRE_ERROR; fd++)
 		fcntl(fd, F_SETFD, FD_CLOEXEC);
 	tree_adopt_orphans();
-	raise_priority();
+	setpriority(PRIO_PROCESS, 0, task_best_nice());
+	group_begin_session();
 	reply.failed = set_up(&service, &reply.report.note) < 0;
 	while (fd_write_all(WIRE_SOCKET, &reply, sizeof(reply)) == 0 && !reply.failed &&
 	       fd_read_exactly(WIRE_SOCKET, &request, sizeof(request)) == 0)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/group.h"
 #include "exec/tree.h"
 
 #include <stdio.h>
@@ -97,6 +98,8 @@ static _Noreturn void become_worker(struct crew *crew, pid_t parent, const int e
 	for (unsigned i = 0; i < crew->count; i++)
 		fd_close(&crew->workers[i].inbox.socket);
 	scheduler_disown(crew->scheduler);
+	/* In the background of a terminal, a command that touched it would be stopped. */
+	group_leave_terminal();
 	worker_main(parent, ends[1], crew->bell, crew->queue, crew->options);
 }
 
@@ -151,7 +154,7 @@ static void kill_if_orphan(pid_t process, pid_t thread, void *context)
 	for (size_t i = 0; i < sweep->crew->stranger_count; i++)
 		if (sweep->crew->strangers[i] == process)
 			return;
-	kill(-process, SIGKILL);
+	group_kill(process);
 	sweep->found |= kill(process, SIGKILL) == 0;
 	waitpid(process, NULL, WNOHANG);
 }

@@ -151,6 +151,40 @@ TEST(survivors_are_named_and_killed)
 	strlist_clear(&names);
 }
 
+/* Notes its group and its session, and exits with 0 when it leads neither. */
+#define WHERE                                                                                      \
+	"sh -c 'read -r a b c d group session rest < /proc/$$/stat; echo $session > session; "     \
+	"echo $group > group; [ $group != $$ ] && [ $session != $$ ]'"
+
+static long number_in(const char *name)
+{
+	char *path = path_join(folder, name), text[32];
+
+	file_peek(path, text, sizeof(text));
+	free(path);
+	return strtol(text, NULL, 10);
+}
+
+TEST(a_command_leads_no_group_and_no_session)
+{
+	expect_ending(WHERE, ENDING_EXIT, 0);
+	assert_int_equal(number_in("session"), getsid(0));
+	assert_int_not_equal(number_in("group"), getpgrp());
+	shell.own_session = true;
+	expect_ending(WHERE, ENDING_EXIT, 0);
+	assert_int_not_equal(number_in("session"), getsid(0));
+	expect_ending("sh -c 'exit 3' | cat", ENDING_EXIT, 3);
+	expect_ending("touch text && chmod +x text && ./text", ENDING_EXIT, 127);
+	assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+}
+
+TEST(a_signal_to_its_group_spares_the_rest)
+{
+	expect_ending("sh -c 'sleep 600 & echo $! > daemon'", ENDING_EXIT, 0);
+	expect_ending("not --crash sh -c 'kill -KILL 0' | sh -c 'cat; exit 5'", ENDING_EXIT, 5);
+	expect_ending("sh -c 'grep -q State:.[RSD] /proc/$(cat daemon)/status'", ENDING_EXIT, 0);
+}
+
 /* Returns the wait status, with both of its streams in `printed`. */
 static int start_program(const char *command, pid_t *child)
 {
@@ -263,6 +297,8 @@ int main(void)
 		SHELL_TEST(build_tools_add_no_wall_time),
 		SHELL_TEST(a_wrapper_goes_before_each_program),
 		SHELL_TEST(survivors_are_named_and_killed),
+		SHELL_TEST(a_command_leads_no_group_and_no_session),
+		SHELL_TEST(a_signal_to_its_group_spares_the_rest),
 		SHELL_TEST(a_plain_program_replaces_the_child),
 		SHELL_TEST(any_other_program_is_interpreted),
 		SHELL_TEST(a_capture_keeps_both_ends_however_it_is_fed),
