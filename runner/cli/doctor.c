@@ -158,7 +158,7 @@ static void examine_cpus(const cpu_set_t *cpus)
 static void examine_settings(void)
 {
 	int nice = task_best_nice();
-	struct task_times times;
+	struct error why;
 	char governor[64];
 
 	report("priority",
@@ -166,11 +166,14 @@ static void examine_settings(void)
 			: "allow less with `USER - nice -20` in /etc/security/limits.conf, "
 			  "or `--cap-add SYS_NICE` in a container",
 	       "measured commands run at nice %d", nice);
-	if (task_read_times(getpid(), &times))
+	if (machine_check_schedstat(&why) == 0) {
 		report("evidence", NULL, "the kernel records each thread's wait for a CPU");
-	else
-		report("evidence", "use a kernel with CONFIG_SCHED_INFO",
-		       "there is no /proc/PID/schedstat, so load makes more tests INCONCLUSIVE");
+	} else {
+		const char *remedy = strstr(why.text, "; ");
+
+		report("evidence", remedy + 2, "%.*s, so load makes more tests INCONCLUSIVE",
+		       (int)(remedy - why.text), why.text);
+	}
 	if (peek_word("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", governor,
 		      sizeof(governor)))
 		report("governor",
@@ -205,7 +208,7 @@ static void examine_counters(const cpu_set_t *cpus)
 	events_survey(&survey, cpus);
 	report_events("hardware", &survey.hardware, survey.hardware_refusal);
 	report_events("software", &survey.software, survey.software_refusal);
-	report_events("libpfm4", &survey.tables, NULL);
+	report_events("libpfm4", &survey.tables, survey.tables_refusal);
 	report("always", NULL,
 	       "wall, user, sys, cpu, max-rss, context-switches, page-faults, minor-faults, "
 	       "major-faults");

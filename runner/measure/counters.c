@@ -46,11 +46,13 @@ static int open_event(const struct event *event, pid_t process, int leader)
 static int explain_failure(const struct event *event, bool is_member, struct error *err)
 {
 	struct refusal refusal = {.code = errno};
+	struct core_pmus pmus;
 	char level[32];
 
 	if (file_peek("/proc/sys/kernel/perf_event_paranoid", level, sizeof(level)))
 		refusal.paranoid = strtol(level, NULL, 10);
-	refusal.has_pmu = core_pmus_read(PMU_FOLDER, NULL).count > 0;
+	core_pmus_read(&pmus);
+	refusal.has_pmu = pmus.count > 0;
 	if (is_member && (refusal.code == EINVAL || refusal.code == ENOSPC)) {
 		int alone = open_event(event, 0, -1);
 

@@ -36,8 +36,8 @@ bool event_encode(const char *name, const cpu_set_t *cpus, struct event *out);
 /* The event name that `name` is probably a misspelling of, or NULL. The caller frees it. */
 char *event_suggest(const char *name);
 
-/* Whether `name`, which is no event here, is one of another CPU's. If so, `why` gets the cause and,
- * after "; ", the remedy. */
+/* Whether `name`, which is no event here, is one on other machines: with another CPU, with perf or
+ * with libpfm4. If so, `why` gets the cause and, after "; ", the remedy. */
 bool event_is_foreign(const char *name, struct error *why);
 
 /* Tries the events as one group. An error gives the cause and, after "; ", the remedy. */
@@ -49,6 +49,7 @@ struct event_survey {
 	/* For the first name of each kind that is refused, as events_probe says it; else NULL. */
 	char *hardware_refusal, *software_refusal;
 	struct strlist tables; /* libpfm4's tables of this CPU's own names: "NAME (N events)" */
+	char *tables_refusal;  /* when there is no libpfm4 */
 };
 
 void events_survey(struct event_survey *out, const cpu_set_t *cpus);

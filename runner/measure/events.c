@@ -11,6 +11,11 @@
 #include <string.h>
 
 #define ENCODE_INACTIVE "LIBPFM_ENCODE_INACTIVE"
+#define NO_LIBRARY "libpfm4 is not installed; install the package libpfm4, or with dnf libpfm"
+
+enum {
+	CGROUP_SWITCHES = 11 /* a software event that older headers lack */
+};
 
 static const struct generic_event {
 	const char *name;
@@ -55,12 +60,14 @@ static struct {
 
 static bool load_library(void)
 {
+#ifdef LULL_PORTABLE /* it is linked in */
+#define FIND(name) (pfm.name = pfm_##name)
+#else
+#define FIND(name) (library && (pfm.name = dlsym(library, "pfm_" #name)))
 	void *library = dlopen("libpfm.so.4", RTLD_LAZY);
 
-	if (!library)
-		fprintf(stderr, "lull: warning: %s; install libpfm4 to count events\n", dlerror());
-#define FIND(name) (pfm.name = dlsym(library, "pfm_" #name))
-	return library && FIND(initialize) && FIND(find_event) && FIND(get_event_attr_info) &&
+#endif
+	return FIND(initialize) && FIND(find_event) && FIND(get_event_attr_info) &&
 	       FIND(get_event_info) && FIND(get_event_next) && FIND(get_os_event_encoding) &&
 	       FIND(get_pmu_info);
 #undef FIND
@@ -94,18 +101,38 @@ static bool describe(int index, pfm_event_info_t *info)
 	return pfm.get_event_info(index, PFM_OS_NONE, info) == PFM_SUCCESS;
 }
 
-/* The name as libpfm4 knows it, modifiers kept. */
-static char *library_name(const char *name)
+/* Why no name can be encoded here, as a cause and a remedy, or NULL. */
+static const char *general_obstacle(void)
+{
+	pfm_pmu_info_t table;
+
+	if (library_ready() && table_of(PFM_PMU_PERF_EVENT, &table) && table.is_present)
+		return NULL;
+	return pfm.get_pmu_info ? NO_PERF : NO_LIBRARY;
+}
+
+/* By either of its names, with or without modifiers. */
+static const struct generic_event *find_generic(const char *name)
 {
 	size_t length = strcspn(name, ":");
 
-	for (size_t i = 0; i < COUNT_OF(generic_events); i++) {
-		const char *alias = generic_events[i].exegesis_name;
+	for (size_t i = 0; i < 2 * COUNT_OF(generic_events); i++) {
+		const struct generic_event *event = &generic_events[i / 2];
+		const char *known = i % 2 ? event->exegesis_name : event->name;
 
-		if (alias && strlen(alias) == length && strncasecmp(name, alias, length) == 0)
-			return xasprintf("%s%s", generic_events[i].name, name + length);
+		if (known && strlen(known) == length && strncasecmp(name, known, length) == 0)
+			return event;
 	}
-	return xstrdup(name);
+	return NULL;
+}
+
+/* The name as libpfm4 knows it, modifiers kept. */
+static char *library_name(const char *name)
+{
+	const struct generic_event *generic = find_generic(name);
+
+	return generic ? xasprintf("%s%s", generic->name, name + strcspn(name, ":"))
+		       : xstrdup(name);
 }
 
 /* libpfm4 takes words such as "read" and "r2" for raw codes. */
@@ -125,7 +152,7 @@ static bool needs_kernel(const struct event *event)
 	       (event->type == PERF_TYPE_SOFTWARE &&
 		(event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 		 event->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		 event->config == PERF_COUNT_SW_CGROUP_SWITCHES));
+		 event->config == CGROUP_SWITCHES));
 }
 
 static void set_unit(struct event *event, const char *library_name)
@@ -173,11 +200,26 @@ bool event_encode(const char *name, const cpu_set_t *cpus, struct event *out)
 	 * counted. */
 	if (event_is_hardware(out) &&
 	    (table.type == PFM_PMU_TYPE_OS_GENERIC || info.pmu == PFM_PMU_INTEL_X86_ARCH))
-		event_bind(out, core_pmus_read(PMU_FOLDER, cpus));
+		event_bind(out, cpus);
 	return true;
 }
 
-bool event_is_foreign(const char *name, struct error *why)
+/* Whether `name` is an event, as far as can be told where none can be encoded. */
+static bool looks_like_event(const char *name)
+{
+	if (find_generic(name) || (*name == 'r' && is_raw_code(name)))
+		return true;
+	if (!library_ready())
+		return false;
+
+	char *generic = xasprintf("perf::%.*s", (int)strcspn(name, ":"), name);
+	bool found = pfm.find_event(generic) >= 0 || pfm.find_event(name) >= 0;
+
+	free(generic);
+	return found;
+}
+
+static bool is_of_other_cpu(const char *name, struct error *why)
 {
 	pfm_pmu_info_t table;
 
@@ -205,6 +247,19 @@ bool event_is_foreign(const char *name, struct error *why)
 		}
 	}
 	return false;
+}
+
+bool event_is_foreign(const char *name, struct error *why)
+{
+	const char *obstacle = general_obstacle();
+
+	if (obstacle && looks_like_event(name)) {
+		error_format(why, "cannot count '%.80s': %s", name, obstacle);
+		return true;
+	}
+	if (!pfm.get_pmu_info)
+		fprintf(stderr, "lull: warning: if '%.80s' is an event: " NO_LIBRARY "\n", name);
+	return is_of_other_cpu(name, why);
 }
 
 /* Adds the event's name, and where `name` starts with it, the name with each unit mask. */
@@ -258,6 +313,12 @@ void events_survey(struct event_survey *out, const cpu_set_t *cpus)
 	struct error err;
 
 	*out = (struct event_survey){0};
+	if (general_obstacle()) {
+		out->hardware_refusal = xstrdup(general_obstacle());
+		out->software_refusal = xstrdup(general_obstacle());
+	}
+	if (!pfm.get_pmu_info)
+		out->tables_refusal = xstrdup(NO_LIBRARY);
 	for (size_t i = 0; i < COUNT_OF(generic_events); i++) {
 		if (!event_encode(generic_events[i].name, cpus, &one.items[0]))
 			continue;
@@ -284,5 +345,6 @@ void event_survey_clear(struct event_survey *survey)
 	strlist_clear(&survey->tables);
 	free(survey->hardware_refusal);
 	free(survey->software_refusal);
+	free(survey->tables_refusal);
 	*survey = (struct event_survey){0};
 }

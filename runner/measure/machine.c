@@ -6,6 +6,8 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +26,43 @@ enum {
 	STEAL,
 	COLUMNS
 };
+
+const char *machine_root(void)
+{
+	const char *root = getenv("HWLOC_FSROOT");
+
+	return root ? root : "";
+}
+
+int machine_check_schedstat(struct error *err)
+{
+	char path[64], text[96] = "";
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/schedstat", getpid(), getpid());
+
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int cause = fd < 0 || read(fd, text, sizeof(text) - 1) < 0 ? errno : 0;
+	long long slices = 0;
+
+	fd_close(&fd);
+	if (sscanf(text, "%*s %*s %lld", &slices) == 1 && slices > 0)
+		return 0;
+	*strrchr(path, '/') = '\0';
+	if (cause == ENOENT && access(path, F_OK) < 0)
+		return error_set(err,
+				 "/proc does not show lull's processes; mount a /proc for this "
+				 "PID namespace");
+	if (cause == ENOENT)
+		return error_set(err, "there is no /proc/PID/schedstat; use a kernel with "
+				      "CONFIG_SCHED_INFO, outside a sandbox such as gVisor");
+	if (cause)
+		return error_set(err,
+				 "/proc/PID/schedstat cannot be read (%s); allow that in the "
+				 "sandbox, or in the SELinux or AppArmor policy",
+				 strerror(cause));
+	return error_set(err, "/proc/PID/schedstat holds no figures; boot with delayacct, or use a "
+			      "kernel with CONFIG_SCHEDSTATS, outside a sandbox");
+}
 
 bool machine_cpu_times(struct cpu_times *times, unsigned count)
 {

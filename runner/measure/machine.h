@@ -2,10 +2,19 @@
 #ifndef MEASURE_MACHINE_H
 #define MEASURE_MACHINE_H
 
+#include "base/error.h"
+
 #include <limits.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* What comes before "/sys": nothing, unless HWLOC_FSROOT names a copy of another machine's. */
+const char *machine_root(void);
+
+/* Whether the kernel shows each thread's wait for a CPU. An error gives the cause and, after "; ",
+ * the remedy. */
+int machine_check_schedstat(struct error *err);
 
 /* One CPU's totals since boot. They advance in steps of 10 ms. On a tickless kernel idle time is
  * exact before rounding, while busy time is sampled at ticks. */

@@ -4,18 +4,35 @@
 
 #include "measure/counters.h"
 
-#define PMU_FOLDER "/sys/bus/event_source/devices"
+#include <limits.h>
 
-struct core_pmus {
-	unsigned count; /* one for each kind of core; 0 when the machine has no hardware counters */
-	uint32_t type;  /* of the kind that has most of the CPUs asked about */
+#define NO_PERF                                                                                    \
+	"this kernel or sandbox has no usable perf_event_open; run on a Linux kernel with "        \
+	"CONFIG_PERF_EVENTS"
+
+enum {
+	CORE_PMU_LIMIT = 8
 };
 
-/* `folder` is laid out as PMU_FOLDER is. `cpus` may be NULL. */
-struct core_pmus core_pmus_read(const char *folder, const cpu_set_t *cpus);
+struct core_pmu {
+	char name[NAME_MAX + 1];
+	uint32_t type;
+	cpu_set_t cpus; /* empty where it does not say */
+};
 
-/* On a hybrid CPU, aims a generic or raw event at the kind of core in `pmus`. */
-void event_bind(struct event *event, struct core_pmus pmus);
+/* One for each kind of core; none when the machine has no hardware counters. */
+struct core_pmus {
+	struct core_pmu items[CORE_PMU_LIMIT];
+	unsigned count;
+};
+
+void core_pmus_read(struct core_pmus *pmus);
+
+/* On a hybrid CPU, the PMU that has most of `cpus`, which may be NULL. Otherwise NULL. */
+const struct core_pmu *core_pmus_choose(const struct core_pmus *pmus, const cpu_set_t *cpus);
+
+/* On a hybrid CPU, aims a generic or raw event at the kind of core in `cpus`. */
+void event_bind(struct event *event, const cpu_set_t *cpus);
 
 bool event_is_hardware(const struct event *event);
 

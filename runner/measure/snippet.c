@@ -3,12 +3,13 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "measure/counters.h"
+#include "measure/pmu.h"
 #include "measure/snippet_source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 EMBED(harness_main, "runner/measure/harness/main.c");
 EMBED(harness_kernels, "runner/measure/harness/kernels.S");
@@ -113,17 +114,24 @@ static int compile(const char *folder, const struct shell *shell, unsigned *line
 	return outcome.status == 0 ? 0 : explain_errors(folder, &outcome, line, err);
 }
 
-static bool find_cycle_counter(struct event *cycles)
+/* Appends the cycle counter of each kind of core, for the harness to find the one that runs: the
+ * step has no core yet, and its later rounds may get others. */
+static bool add_cycle_counters(struct buf *command)
 {
-	struct event_list events = {.count = 1};
-	struct error ignored;
-	cpu_set_t cpus;
+	size_t length = command->length;
+	struct core_pmus pmus;
 
-	if (sched_getaffinity(0, sizeof(cpus), &cpus) < 0 ||
-	    !event_encode("cycles", &cpus, &events.items[0]))
-		return false;
-	*cycles = events.items[0];
-	return events_probe(&events, &ignored) == 0;
+	core_pmus_read(&pmus);
+	for (unsigned i = 0; i < MAX(pmus.count, 1); i++) {
+		struct event_list one = {.count = 1};
+		const struct event *cycles = &one.items[0];
+		struct error ignored;
+
+		if (event_encode("cycles", &pmus.items[i].cpus, &one.items[0]) &&
+		    events_probe(&one, &ignored) == 0)
+			buf_printf(command, " %" PRIu32 " %" PRIu64, cycles->type, cycles->config);
+	}
+	return command->length > length;
 }
 
 static char *command_for(const char *folder, const struct shell *shell, struct strlist *notes)
@@ -131,14 +139,12 @@ static char *command_for(const char *folder, const struct shell *shell, struct s
 	const char *launcher = setting(shell, "LULL_SNIPPET_LAUNCHER");
 	char *program = path_join(folder, PROGRAM);
 	struct buf command = {0};
-	struct event cycles;
 
 	if (launcher)
 		buf_printf(&command, "%s ", launcher);
 	text_add_quoted(&command, program);
 	free(program);
-	if (!launcher && find_cycle_counter(&cycles)) {
-		buf_printf(&command, " %" PRIu32 " %" PRIu64, cycles.type, cycles.config);
+	if (!launcher && add_cycle_counters(&command)) {
 		strlist_add(notes, "cycles come from the CPU's cycle counter, unless a process "
 				   "finds it taken");
 	} else {

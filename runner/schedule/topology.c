@@ -1,6 +1,8 @@
 #include "schedule/topology.h"
 
 #include "base/mem.h"
+#include "measure/machine.h"
+#include "schedule/kinds.h"
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
@@ -41,14 +43,6 @@ static void add_core(struct topology *topology, const cpu_set_t *siblings, unsig
 	}
 }
 
-/* hwloc lists kinds from the most frugal to the fastest. */
-static unsigned kind_of(hwloc_topology_t machine, hwloc_const_cpuset_t cpus)
-{
-	int index = hwloc_cpukinds_get_by_cpuset(machine, cpus, 0);
-
-	return (unsigned)(hwloc_cpukinds_get_nr(machine, 0) - (index < 0 ? 0 : index + 1));
-}
-
 /* Renumbers the kinds so that each has a core. */
 static void close_gaps(struct topology *topology)
 {
@@ -61,7 +55,8 @@ static void close_gaps(struct topology *topology)
 	}
 }
 
-void topology_read(struct topology *topology, hwloc_topology_t machine, const cpu_set_t *usable)
+void topology_read(struct topology *topology, hwloc_topology_t machine, const unsigned *kinds,
+		   const cpu_set_t *usable)
 {
 	cpu_set_t left = *usable, siblings;
 	hwloc_obj_t core = NULL;
@@ -70,7 +65,7 @@ void topology_read(struct topology *topology, hwloc_topology_t machine, const cp
 	while (machine && (core = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_CORE, core))) {
 		hwloc_cpuset_to_glibc_sched_affinity(machine, core->cpuset, &siblings,
 						     sizeof(siblings));
-		add_core(topology, &siblings, kind_of(machine, core->cpuset), &left);
+		add_core(topology, &siblings, kinds ? kinds[core->logical_index] : 0, &left);
 	}
 	for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		if (!CPU_ISSET(cpu, &left))
@@ -82,22 +77,57 @@ void topology_read(struct topology *topology, hwloc_topology_t machine, const cp
 	close_gaps(topology);
 }
 
+static bool load_cores(hwloc_topology_t machine)
+{
+	/* A sibling outside our cpuset still shares the core. */
+#if HWLOC_API_VERSION < 0x20100
+	hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
+#else
+	hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+	/* It visits every CPU, which would disturb those that others have reserved. */
+	hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+#endif
+	hwloc_topology_set_all_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_NONE);
+	hwloc_topology_set_type_filter(machine, HWLOC_OBJ_PACKAGE, HWLOC_TYPE_FILTER_KEEP_ALL);
+	hwloc_topology_set_type_filter(machine, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
+	return hwloc_topology_load(machine) == 0;
+}
+
+/* The kind of each of hwloc's cores, or NULL for a machine that sysfs does not describe. */
+static unsigned *find_kinds(hwloc_topology_t machine)
+{
+	int count = hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_CORE);
+
+	if (count < 1 || (!hwloc_topology_is_thissystem(machine) && !*machine_root()))
+		return NULL;
+
+	unsigned *cpus = xcalloc(count, sizeof(*cpus)), *kinds = xcalloc(count, sizeof(*kinds));
+	struct core_traits *traits = xcalloc(count, sizeof(*traits));
+
+	for (int i = 0; i < count; i++)
+		cpus[i] = hwloc_bitmap_first(
+			hwloc_get_obj_by_type(machine, HWLOC_OBJ_CORE, i)->cpuset);
+	kinds_read(cpus, count, traits);
+	kinds_assign(traits, count, kinds);
+	free(traits);
+	free(cpus);
+	return kinds;
+}
+
 void topology_load(struct topology *topology, const cpu_set_t *usable)
 {
 	hwloc_topology_t machine;
 
 	if (hwloc_topology_init(&machine) < 0) {
-		topology_read(topology, NULL, usable);
+		topology_read(topology, NULL, NULL, usable);
 		return;
 	}
-	/* A sibling outside our cpuset still shares the core. Visiting every CPU to ask it about
-	 * itself would disturb those that others have reserved. */
-	hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
-						  HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-	hwloc_topology_set_all_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_NONE);
-	hwloc_topology_set_type_filter(machine, HWLOC_OBJ_PACKAGE, HWLOC_TYPE_FILTER_KEEP_ALL);
-	hwloc_topology_set_type_filter(machine, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
-	topology_read(topology, hwloc_topology_load(machine) == 0 ? machine : NULL, usable);
+
+	bool loaded = load_cores(machine);
+	unsigned *kinds = loaded ? find_kinds(machine) : NULL;
+
+	topology_read(topology, loaded ? machine : NULL, kinds, usable);
+	free(kinds);
 	hwloc_topology_destroy(machine);
 }
 

@@ -26,8 +26,9 @@ unsigned topology_default_jobs(const cpu_set_t *usable, double quota_cpus);
 /* Asks hwloc. A usable CPU that it does not know is a core of its own. */
 void topology_load(struct topology *topology, const cpu_set_t *usable);
 
-/* The same from a loaded hwloc topology, or from NULL when there is none. */
-void topology_read(struct topology *topology, struct hwloc_topology *machine,
+/* The same from a loaded hwloc topology, or from NULL when there is none. `kinds` has a
+ * kind for each of its cores, or is NULL when they are alike. */
+void topology_read(struct topology *topology, struct hwloc_topology *machine, const unsigned *kinds,
 		   const cpu_set_t *usable);
 
 unsigned topology_kind_size(const struct topology *topology, unsigned kind);

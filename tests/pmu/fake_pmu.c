@@ -5,13 +5,20 @@
  *     multiplexed  a count ran for half of its time
  *     short        a read lacks its last word
  *     zero         every count is 0
+ *     hybrid=N     of the PMUs that `config` can name, only that of type N counts
+ *     no-perf      the kernel lacks perf, and its sysctl
+ *     no-libpfm    libpfm4 is not installed
+ *
+ * The file that FAKE_PMU_LOG names gets a byte for each read of a single event that has run.
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -45,7 +52,13 @@ long syscall(long number, ...)
 			errno = (int)strtol(fault() + 6, NULL, 10);
 			return -1;
 		}
+		if (strcmp(fault(), "no-perf") == 0) {
+			errno = ENOSYS;
+			return -1;
+		}
 		attr = *(struct perf_event_attr *)first;
+		if (strncmp(fault(), "hybrid=", 7) == 0)
+			attr.disabled |= attr.config >> 32 != strtoul(fault() + 7, NULL, 10);
 		if (attr.type != PERF_TYPE_SOFTWARE) {
 			bool always_rises = attr.type == PERF_TYPE_HARDWARE &&
 					    (uint32_t)attr.config <= PERF_COUNT_HW_INSTRUCTIONS;
@@ -59,6 +72,32 @@ long syscall(long number, ...)
 	return real(number, first, more[0], more[1], more[2], more[3], more[4]);
 }
 
+int access(const char *path, int mode)
+{
+	bool hidden = strcmp(fault(), "no-perf") == 0 && strstr(path, "perf_event_paranoid");
+
+	return faccessat(AT_FDCWD, hidden ? "" : path, mode, 0);
+}
+
+void *dlopen(const char *name, int flags)
+{
+	void *(*real)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_NEXT, "dlopen");
+	bool hidden = strcmp(fault(), "no-libpfm") == 0 && name && strstr(name, "libpfm");
+
+	return hidden ? NULL : real(name, flags);
+}
+
+static void log_read(void)
+{
+	const char *path = getenv("FAKE_PMU_LOG");
+	FILE *log = path ? fopen(path, "ae") : NULL;
+
+	if (log) {
+		fputc('.', log);
+		fclose(log);
+	}
+}
+
 /* A single event gives its count and two times; a group gives its size, two times and counts. */
 ssize_t read(int fd, void *bytes, size_t size)
 {
@@ -67,6 +106,8 @@ ssize_t read(int fd, void *bytes, size_t size)
 	int saved = errno;
 
 	if (length >= 24 && *fault() && ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0) {
+		if (length == 24 && words[2])
+			log_read();
 		if (strcmp(fault(), "multiplexed") == 0)
 			words[2] = words[1] / 2;
 		if (strcmp(fault(), "zero") == 0)

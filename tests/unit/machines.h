@@ -46,20 +46,11 @@ static inline void machine_invent(struct topology *topology, const char *descrip
 	assert_int_equal(hwloc_topology_set_synthetic(machine, description), 0);
 	assert_int_equal(hwloc_topology_load(machine), 0);
 	unsigned cores = (unsigned)hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_CORE);
-	hwloc_bitmap_t kinds[] = {hwloc_bitmap_alloc(), hwloc_bitmap_alloc()};
+	unsigned kinds[CPU_SETSIZE];
 
-	for (unsigned i = 0; i < cores; i++) {
-		hwloc_bitmap_t kind = kinds[i + fast_cores >= cores];
-
-		hwloc_bitmap_or(kind, kind,
-				hwloc_get_obj_by_type(machine, HWLOC_OBJ_CORE, i)->cpuset);
-	}
-	for (int efficiency = 0; efficiency < 2; efficiency++) {
-		if (fast_cores)
-			hwloc_cpukinds_register(machine, kinds[efficiency], efficiency, 0, NULL, 0);
-		hwloc_bitmap_free(kinds[efficiency]);
-	}
-	topology_read(topology, machine, usable);
+	for (unsigned i = 0; i < cores; i++)
+		kinds[i] = i + fast_cores < cores;
+	topology_read(topology, machine, fast_cores ? kinds : NULL, usable);
 	hwloc_topology_destroy(machine);
 }
 

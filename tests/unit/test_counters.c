@@ -4,16 +4,13 @@
 
 #include "base/file.h"
 #include "measure/pmu.h"
+#include "refusing.h"
 
 #include <errno.h>
-#include <ftw.h>
-#include <linux/filter.h>
 #include <linux/perf_event.h>
-#include <linux/seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -130,9 +127,10 @@ TEST(suggestions)
 	assert_null(event_suggest("time-to-first-byte"));
 }
 
-static void put(const char *folder, const char *pmu, const char *attribute, const char *text)
+static void put(const char *root, const char *pmu, const char *attribute, const char *text)
 {
-	char *parent = path_join(folder, pmu), *path = path_join(parent, attribute);
+	char *path = xasprintf("%s/sys/bus/event_source/devices/%s/%s", root, pmu, attribute);
+	char *parent = path_folder(path);
 	struct error err;
 
 	assert_int_equal(folder_create(parent, &err), 0);
@@ -141,44 +139,76 @@ static void put(const char *folder, const char *pmu, const char *attribute, cons
 	free(path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static void enter_root(char *root)
 {
-	(void)status, (void)kind, (void)place;
-	return remove(path);
+	assert_non_null(mkdtemp(root));
+	setenv("HWLOC_FSROOT", root, 1);
 }
 
-static struct event bound(const char *folder, unsigned cpu, uint32_t type, uint64_t config)
+static void leave_root(const char *root)
+{
+	struct error err;
+
+	unsetenv("HWLOC_FSROOT");
+	assert_int_equal(path_remove(root, &err), 0);
+}
+
+static struct event bound(unsigned cpu, uint32_t type, uint64_t config)
 {
 	struct event event = {.type = type, .config = config};
 	cpu_set_t cpus;
 
 	CPU_ZERO(&cpus);
 	CPU_SET(cpu, &cpus);
-	event_bind(&event, core_pmus_read(folder, &cpus));
+	event_bind(&event, &cpus);
 	return event;
 }
 
 TEST(events_follow_the_kind_of_core)
 {
-	char folder[] = "/tmp/lull-pmus-XXXXXX";
+	char root[] = "/tmp/lull-pmus-XXXXXX";
+	struct core_pmus pmus;
 
-	assert_non_null(mkdtemp(folder));
-	put(folder, "software", "type", "1\n");
-	put(folder, "uncore_imc", "type", "12\n");
-	put(folder, "uncore_imc", "cpumask", "0\n");
-	assert_int_equal(core_pmus_read(folder, NULL).count, 0);
+	enter_root(root);
+	put(root, "software", "type", "1\n");
+	put(root, "uncore_imc", "type", "12\n");
+	put(root, "uncore_imc", "cpumask", "0\n");
+	core_pmus_read(&pmus);
+	assert_int_equal(pmus.count, 0);
 
-	put(folder, "cpu_core", "type", "4\n");
-	put(folder, "cpu_core", "cpus", "0-11,20\n");
-	assert_int_equal(bound(folder, 3, PERF_TYPE_HARDWARE, 1).config, 1);
+	put(root, "cpu_core", "type", "4\n");
+	put(root, "cpu_core", "cpus", "0-11,20\n");
+	assert_int_equal(bound(3, PERF_TYPE_HARDWARE, 1).config, 1);
 
-	put(folder, "cpu_atom", "type", "10\n");
-	put(folder, "cpu_atom", "cpus", "12-19\n");
-	assert_int_equal(bound(folder, 20, PERF_TYPE_HARDWARE, 1).config, 0x400000001);
-	assert_int_equal(bound(folder, 12, PERF_TYPE_HW_CACHE, 0x10000).config, 0xa00010000);
-	assert_int_equal(bound(folder, 19, PERF_TYPE_RAW, 0xc0).type, 10);
-	assert_int_equal(bound(folder, 19, PERF_TYPE_SOFTWARE, 2).config, 2);
-	nftw(folder, remove_entry, 4, FTW_DEPTH);
+	put(root, "cpu_atom", "type", "10\n");
+	put(root, "cpu_atom", "cpus", "12-19\n");
+	assert_int_equal(bound(20, PERF_TYPE_HARDWARE, 1).config, 0x400000001);
+	assert_int_equal(bound(12, PERF_TYPE_HW_CACHE, 0x10000).config, 0xa00010000);
+	assert_int_equal(bound(19, PERF_TYPE_RAW, 0xc0).type, 10);
+	assert_int_equal(bound(19, PERF_TYPE_SOFTWARE, 2).config, 2);
+	leave_root(root);
+}
+
+/* This kernel has no PMUs of these types, so it refuses them in `config` as an old one does. */
+TEST(an_arm_pmu_that_refuses_a_generic_event_gets_its_own_code)
+{
+	char root[] = "/tmp/lull-pmus-XXXXXX";
+
+	enter_root(root);
+	put(root, "armv8_cortex_a55", "type", "9001\n");
+	put(root, "armv8_cortex_a55", "cpus", "0-3\n");
+	put(root, "armv8_cortex_a55", "events/inst_retired", "event=0x0008\n");
+	put(root, "armv8_cortex_a76", "type", "9002\n");
+	put(root, "armv8_cortex_a76", "cpus", "4-7\n");
+	put(root, "armv8_cortex_a76", "events/l1d_tlb_refill", "event=0x05\n");
+
+	struct event little = bound(0, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+	struct event big = bound(7, PERF_TYPE_HW_CACHE, 0x10003);
+
+	assert_true(little.type == 9001 && little.config == 8);
+	assert_true(big.type == 9002 && big.config == 5);
+	assert_int_equal(bound(0, PERF_TYPE_HW_CACHE, 0x10003).config, 9001ULL << 32 | 0x10003);
+	leave_root(root);
 }
 
 static void check_refusal(const char *name, struct refusal refusal, const char *part)
@@ -205,6 +235,19 @@ TEST(refusals_name_their_cause)
 	check_refusal("cycles", (struct refusal){EPERM, 2, true, false}, "seccomp");
 }
 
+TEST(a_capability_is_advised_only_where_it_helps)
+{
+	struct event event = encoded("cycles:k");
+	struct error err;
+
+	for (long paranoid = 2; paranoid <= 4; paranoid++) {
+		refusal_explain(&event, (struct refusal){EACCES, paranoid, true, false}, &err);
+		assert_int_equal(strstr(err.text, "PERFMON") != NULL, paranoid == 2);
+		refusal_explain(&event, (struct refusal){EPERM, paranoid, true, false}, &err);
+		assert_int_equal(strstr(err.text, "sysctl") != NULL, paranoid > 2);
+	}
+}
+
 static struct event_list software_events(void)
 {
 	return (struct event_list){{encoded("task-clock"), encoded("minor-faults")}, 2};
@@ -213,20 +256,12 @@ static struct event_list software_events(void)
 /* Probes in a child in which perf_event_open gives `code`. False without seccomp. */
 static bool probe_refused(int code, struct error *shared)
 {
-	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | code),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	struct sock_fprog program = {COUNT_OF(filter), filter};
 	struct event_list events = software_events();
 	pid_t child = fork();
 	int status;
 
 	if (child == 0) {
-		if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-		    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) < 0)
+		if (!refuse_call(SYS_perf_event_open, code))
 			_exit(2);
 		_exit(events_probe(&events, shared) == 0);
 	}
@@ -403,7 +438,9 @@ int main(void)
 		cmocka_unit_test(another_cpus_event_is_never_counted_here),
 		cmocka_unit_test(suggestions),
 		cmocka_unit_test(events_follow_the_kind_of_core),
+		cmocka_unit_test(an_arm_pmu_that_refuses_a_generic_event_gets_its_own_code),
 		cmocka_unit_test(refusals_name_their_cause),
+		cmocka_unit_test(a_capability_is_advised_only_where_it_helps),
 		cmocka_unit_test(each_errno_of_the_kernel_is_explained),
 		cmocka_unit_test(only_a_whole_count_is_returned),
 		cmocka_unit_test(a_group_covers_descendants_and_starts_at_exec),

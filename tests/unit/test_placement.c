@@ -37,7 +37,7 @@ TEST(unknown_cpus_are_cores_of_their_own)
 	cpu_set_t usable = cpus_of("1,7,9");
 	struct topology topology;
 
-	topology_read(&topology, NULL, &usable);
+	topology_read(&topology, NULL, NULL, &usable);
 	assert_int_equal(topology_largest_kind(&topology), 3);
 	topology_clear(&topology);
 	machine_invent(&topology, "core:4 pu:2", 0, &usable);

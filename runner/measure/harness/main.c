@@ -1,5 +1,5 @@
-/* The program that measures a snippet, built with kernels.S. Usage: snippet [TYPE CONFIG], where
- * the arguments are the perf encoding of the cycle counter.
+/* The program that measures a snippet, built with kernels.S. Usage: snippet [TYPE CONFIG]...,
+ * where each pair is the perf encoding of the cycle counter of one kind of core.
  *
  * A kernel's long form minus its short form is the cost of the extra copies alone. Without a cycle
  * counter that cost is a time, and is divided by that of a chain of one-cycle additions.
@@ -148,6 +148,19 @@ static double counter_cost(int counter, kernel *run, uint64_t turns)
 	return (double)(end.count - start.count);
 }
 
+/* The counter that runs on this core, or -1. Another kind of core's opens too, but stands still. */
+static int find_counter(char **pairs, int count)
+{
+	for (; count >= 2; count -= 2, pairs += 2) {
+		int counter = open_counter(pairs[0], pairs[1]);
+
+		if (count == 2 || counter_cost(counter, lull_chain_short, 1) < UNKNOWN)
+			return counter;
+		close(counter);
+	}
+	return -1;
+}
+
 static double lower(double a, double b)
 {
 	return a < b ? a : b;
@@ -251,7 +264,7 @@ static bool report_latency(const struct bench *bench)
 
 int main(int argc, char **argv)
 {
-	struct bench bench = {.counter = argc == 3 ? open_counter(argv[1], argv[2]) : -1};
+	struct bench bench = {.counter = find_counter(argv + 1, argc - 1)};
 	int64_t step_ns = clock_step_ns();
 
 	if (!prepare_memory())
