@@ -14,7 +14,6 @@
 #define LULL_H
 
 #include <dirent.h>
-#include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +23,11 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+/* libpfm4's header declares the same things, and the kernel's cannot follow it. */
+#ifndef __PERFMON_PERF_EVENT_H__
+#include <linux/perf_event.h>
+#endif
 
 /* The version of the line that lull_end prints. */
 #define LULL_FORMAT_VERSION 1

@@ -36,6 +36,8 @@ def build(project, *compiler):
     (["cc", "-std=c11"], 1),
     (["c++", "-std=c++11", "-xc++"], 1),
     (["cc", "-O2", "-fopenmp"], 3),
+    (["cc", "-include", "perfmon/pfmlib_perf_event.h"], 1),
+    (["c++", "-xc++", "-include", "perfmon/pfmlib_perf_event.h"], 1),
 ])
 def test_a_program_runs_without_lull(project, compiler, threads):
     out = subprocess.run([build(project, *compiler)], check=True, capture_output=True, text=True,
