@@ -10,14 +10,24 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool jobserver_is_dry_run(const char *makeflags)
+char jobserver_idle_option(const char *makeflags)
 {
 	if (!makeflags)
-		return false;
+		return 0;
 	/* The options of one letter come first, as one word without a dash. */
 	size_t length = strcspn(makeflags, " -=");
 
-	return (!makeflags[length] || makeflags[length] == ' ') && memchr(makeflags, 'n', length);
+	if (makeflags[length] && makeflags[length] != ' ')
+		return 0;
+	for (const char *option = "qnt"; *option; option++)
+		if (memchr(makeflags, *option, length))
+			return *option;
+	return 0;
+}
+
+bool jobserver_is_dry_run(const char *makeflags)
+{
+	return jobserver_idle_option(makeflags);
 }
 
 /* Reads a word, in which a backslash protects the next character. Returns what follows it. */
@@ -77,6 +87,20 @@ void jobserver_connect(struct jobserver *jobserver, const char *makeflags)
 		sscanf(address, "%9d,%9d", &jobserver->read_fd, &jobserver->write_fd);
 	jobserver->connected = are_ends_of_one_pipe(jobserver->read_fd, jobserver->write_fd);
 	free(address);
+}
+
+bool jobserver_is_out_of_reach(const char *makeflags)
+{
+	char *address = find_address(makeflags ? makeflags : "");
+	struct jobserver jobserver;
+
+	jobserver_connect(&jobserver, makeflags);
+
+	bool out_of_reach = address && !jobserver.connected;
+
+	jobserver_close(&jobserver);
+	free(address);
+	return out_of_reach;
 }
 
 bool jobserver_cover(struct jobserver *jobserver, unsigned jobs)

@@ -14,8 +14,14 @@ struct jobserver {
 	struct buf tokens; /* each goes back as the byte that it came as */
 };
 
-/* Whether MAKEFLAGS, which may be NULL, comes from `make -n`. */
+/* The option of make under which nothing is to be run, 'n', 'q' or 't', or 0. make starts a recipe
+ * that is marked with + all the same. MAKEFLAGS may be NULL, here and below. */
+char jobserver_idle_option(const char *makeflags);
+
 bool jobserver_is_dry_run(const char *makeflags);
+
+/* Whether make names a jobserver that cannot be used. */
+bool jobserver_is_out_of_reach(const char *makeflags);
 
 /* Call before opening anything that stays open: make names descriptors even to a recipe for which
  * it has closed them. */

@@ -18,6 +18,8 @@ static bool connects(const char *format, int read_fd, int write_fd)
 
 	assert_true(jobserver_cover(&jobserver, 5) != connected);
 	jobserver_close(&jobserver);
+	assert_int_equal(jobserver_is_out_of_reach(makeflags),
+			 !connected && *makeflags && !strstr(makeflags, "-- "));
 	return connected;
 }
 
@@ -61,13 +63,15 @@ TEST(tokens_go_back_as_they_came_and_flags_are_left_alone)
 
 TEST(a_dry_run_is_told_by_the_first_word)
 {
-	assert_true(jobserver_is_dry_run("n"));
-	assert_true(jobserver_is_dry_run("kns -j4 --jobserver-auth=3,4"));
-	assert_false(jobserver_is_dry_run(" --no-print-directory"));
-	assert_false(jobserver_is_dry_run("--no-print-directory"));
-	assert_false(jobserver_is_dry_run("name=value"));
-	assert_false(jobserver_is_dry_run("k -- n=1"));
-	assert_false(jobserver_is_dry_run(NULL));
+	assert_int_equal(jobserver_idle_option("n"), 'n');
+	assert_int_equal(jobserver_idle_option("kns -j4 --jobserver-auth=3,4"), 'n');
+	assert_int_equal(jobserver_idle_option("t"), 't');
+	assert_int_equal(jobserver_idle_option("nq"), 'q');
+	assert_false(jobserver_idle_option(" --no-print-directory"));
+	assert_false(jobserver_idle_option("--no-print-directory"));
+	assert_false(jobserver_idle_option("name=value"));
+	assert_false(jobserver_idle_option("k -- n=1"));
+	assert_false(jobserver_idle_option(NULL));
 }
 
 int main(void)
