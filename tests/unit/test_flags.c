@@ -137,6 +137,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_form_of_a_value_means_the_same),
+		cmocka_unit_test(a_later_flag_takes_no_abbreviation_from_one_of_the_first_release),
 		cmocka_unit_test(operands_mix_with_flags_until_two_dashes),
 		cmocka_unit_test(a_command_keeps_its_own_flags),
 		cmocka_unit_test(mistakes_are_named),
