@@ -59,7 +59,7 @@ static int show(const struct history *history, const struct regex *filter,
 {
 	const struct track **tracks = xcalloc(history->count, sizeof(const struct track *));
 	struct buf out = {0};
-	struct host here;
+	struct host here = {0};
 	size_t count = 0;
 	int rc = 0;
 

@@ -49,10 +49,10 @@ static bool show(const struct run_record *run, struct console_options options)
 	struct console *console = console_new(&options);
 
 	for (size_t i = 0; i < run->count; i++)
-		ran += result_ran(&run->results[i]);
+		ran += result_ran(&run->results[i]) || result_was_stopped(&run->results[i]);
 	console_begin(console, &out, ran, run->count, run->jobs);
 	for (size_t i = 0; i < run->count; i++) {
-		if (result_ran(&run->results[i]))
+		if (result_ran(&run->results[i]) || result_was_stopped(&run->results[i]))
 			console_result(console, &out, &run->results[i]);
 		fputs(buf_text(&out), stdout);
 		buf_truncate(&out, 0);

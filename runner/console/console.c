@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "console/explain.h"
+#include "console/machine.h"
 #include "console/suggest.h"
 #include "console/summary.h"
 #include "record/legible.h"
@@ -16,8 +17,9 @@
 
 enum progress {
 	PROGRESS_NONE,
-	PROGRESS_BAR,   /* one line on a terminal, drawn over */
-	PROGRESS_MARKS, /* a mark for each tenth of the tests, for a log */
+	PROGRESS_BAR,      /* one line on a terminal, drawn over */
+	PROGRESS_ACTIVITY, /* the same line without a bar, for a single test */
+	PROGRESS_MARKS,    /* a mark for each tenth of the tests, for a log */
 };
 
 struct console {
@@ -27,6 +29,7 @@ struct console {
 	bool mid_line; /* the progress is on show, with the cursor after it */
 	size_t total, done, failed, marks;
 	int64_t drawn_ns;
+	struct buf busy_name, busy_state; /* of a test that takes long; or empty */
 };
 
 static bool is_set(const char *variable)
@@ -44,47 +47,84 @@ struct console *console_new(const struct console_options *options)
 
 	console->options = *options;
 	console->colour = !is_set("NO_COLOR") && (terminal || is_set("FORCE_COLOR"));
-	if (options->no_progress_bar || options->measure || (options->quiet && !options->succinct))
+	if (options->no_progress_bar || (options->quiet && !options->succinct))
 		console->progress = PROGRESS_NONE;
 	else if (terminal)
-		console->progress = PROGRESS_BAR;
-	else if (options->succinct)
+		console->progress = options->measure ? PROGRESS_ACTIVITY : PROGRESS_BAR;
+	else if (options->succinct && !options->measure)
 		console->progress = PROGRESS_MARKS;
 	return console;
 }
 
-/* The line never wraps, or it could not be drawn over. */
-static void draw_bar(struct console *console, struct buf *out)
+/* Returns the columns that it took. */
+static int add_bar(const struct console *console, struct buf *out, int columns)
 {
-	struct winsize window = {0};
 	struct buf counts = {0}, bar = {0};
 
-	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-	buf_printf(&counts, "] %zu of %zu", console->done, console->total);
+	buf_printf(&counts, " %zu of %zu", console->done, console->total);
 	if (console->failed)
 		buf_printf(&counts, ", %zu failed", console->failed);
 
-	int width = MIN(50, (window.ws_col ? window.ws_col : 80) - (int)counts.length - 7);
+	int taken = 4 + (int)counts.length, width = MIN(50, columns - taken - 3);
 
-	for (int i = 0; i < width; i++)
+	for (int i = 0; i < width && !console->busy_state.length; i++)
 		buf_add_char(&bar, (size_t)i * console->total < console->done * (size_t)width
 					   ? '='
 					   : ' ');
-	buf_printf(out, "\r%3zu%%", 100 * console->done / console->total);
-	if (width > 0) {
+	buf_printf(out, "%3zu%%", 100 * console->done / console->total);
+	if (bar.length) {
 		buf_add_text(out, " [");
 		summary_paint(out, console->colour, console->failed ? CODE_FAIL : CODE_PASS,
 			      bar.data);
-		buf_add_text(out, counts.data);
+		buf_add_char(out, ']');
 	}
-	buf_add_text(out, "\033[K");
+	if (taken <= columns)
+		buf_add_text(out, counts.data);
 	buf_clear(&bar);
 	buf_clear(&counts);
+	return taken;
+}
+
+/* A name that does not fit loses its start. No character takes more columns than bytes. */
+static void add_activity(const struct console *console, struct buf *out, int columns)
+{
+	const char *name = buf_text(&console->busy_name),
+		   *gap = console->options.measure ? "" : "  ";
+	int room = MAX(columns - (int)(console->busy_state.length + strlen(gap)) - 2, 12);
+	struct buf line = {0};
+
+	if ((int)strlen(name) > room)
+		name += strlen(name) - room + 3;
+	while ((*name & 0xc0) == 0x80)
+		name++;
+	buf_printf(&line, "%s%s%s: %s", gap, name == console->busy_name.data ? "" : "...", name,
+		   console->busy_state.data);
+	if (columns >= room + 2)
+		buf_printf(out, "%.*s", columns, line.data);
+	buf_clear(&line);
+}
+
+/* The line never wraps, or it could not be drawn over. */
+static void draw_line(const struct console *console, struct buf *out)
+{
+	struct winsize window = {0};
+
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+	int columns = (window.ws_col ? window.ws_col : 80) - 1;
+
+	buf_add_char(out, '\r');
+	if (console->progress == PROGRESS_BAR)
+		columns -= add_bar(console, out, columns);
+	if (console->busy_state.length)
+		add_activity(console, out, columns);
+	buf_add_text(out, "\033[K");
 }
 
 static void show_progress(struct console *console, struct buf *out)
 {
-	if (console->progress == PROGRESS_NONE || console->done > console->total || !console->total)
+	if (console->progress == PROGRESS_NONE || console->done > console->total ||
+	    !console->total ||
+	    (console->progress == PROGRESS_ACTIVITY && !console->busy_state.length))
 		return;
 	if (console->progress == PROGRESS_MARKS) {
 		for (; console->marks < 10 && console->marks * console->total <= 10 * console->done;
@@ -99,7 +139,7 @@ static void show_progress(struct console *console, struct buf *out)
 	bool step = 100 * console->done % console->total < 100; /* the percentage has changed */
 
 	if (!console->mid_line || step || now_ns - console->drawn_ns >= REDRAW_NS) {
-		draw_bar(console, out);
+		draw_line(console, out);
 		console->drawn_ns = now_ns;
 		console->mid_line = true;
 	}
@@ -108,8 +148,31 @@ static void show_progress(struct console *console, struct buf *out)
 static void hide_progress(struct console *console, struct buf *out)
 {
 	if (console->mid_line)
-		buf_add_text(out, console->progress == PROGRESS_BAR ? "\r\033[K" : "\n");
+		buf_add_text(out, console_is_live(console) ? "\r\033[K" : "\n");
 	console->mid_line = false;
+}
+
+bool console_is_live(const struct console *console)
+{
+	return console->progress == PROGRESS_BAR || console->progress == PROGRESS_ACTIVITY;
+}
+
+void console_activity(struct console *console, struct buf *out, const char *name, const char *state)
+{
+	if (strcmp(state, buf_text(&console->busy_state)) == 0)
+		return;
+	legible(&console->busy_name, name ? name : "", CONTROLS_NONE);
+	legible(&console->busy_state, state, CONTROLS_NONE);
+	console->drawn_ns = 0;
+	show_progress(console, out);
+}
+
+void console_remark(struct console *console, struct buf *out, const char *text)
+{
+	hide_progress(console, out);
+	legible_add(out, text, CONTROLS_NONE);
+	buf_add_char(out, '\n');
+	show_progress(console, out);
 }
 
 void console_begin(struct console *console, struct buf *out, size_t selected, size_t discovered,
@@ -147,6 +210,14 @@ static void add_log(struct buf *out, const struct result *result)
 		buf_add_text(out, result->output);
 	explain_after_log(out, result, legible_path(result->file));
 	end_line(out);
+	machine_add_test_line(out, result);
+}
+
+static void add_explanation(struct buf *out, const struct result *result)
+{
+	explain_result(out, result, legible_path(result->file), NULL);
+	if (result->code != CODE_UNRESOLVED)
+		machine_add_test_line(out, result);
 }
 
 static void add_details(const struct console *console, struct buf *out, const struct result *result,
@@ -162,9 +233,9 @@ static void add_details(const struct console *console, struct buf *out, const st
 			buf_printf(out, STARS " TEST '%s' FAILED " STARS "\n", name);
 		add_log(out, result);
 		buf_add_text(out, STARS "\n");
-	} else if (result->code == CODE_UNRESOLVED ||
+	} else if (result->code == CODE_UNRESOLVED || result_was_stopped(result) ||
 		   (result->timing && (doubtful || result->code == CODE_UNSUPPORTED))) {
-		explain_result(out, result, legible_path(result->file), NULL);
+		add_explanation(out, result);
 	} else {
 		explain_briefly(out, result);
 	}
@@ -180,7 +251,8 @@ static bool is_shown(const struct console_options *options, const struct result 
 	if (options->no_results || options->quiet)
 		return false;
 	return !(options->succinct || options->failures_only) || result->warnings.count ||
-	       result->code == CODE_INCONCLUSIVE;
+	       result->code == CODE_INCONCLUSIVE || result_was_stopped(result) ||
+	       (result->code == CODE_FLAKYPASS && result->timing);
 }
 
 /* Without a finding, what the command printed is the only clue. */
@@ -189,14 +261,18 @@ static void add_lone_result(const struct console *console, struct buf *out,
 {
 	bool judged = result_was_judged(result);
 
+	if (console->options.quiet && !is_shown(&console->options, result))
+		return;
 	if (!judged) {
 		summary_paint(out, console->colour, result->code, code_name(result->code));
-		buf_printf(out, ": %s\n", result->path);
+		buf_add_text(out, ": ");
+		legible_add(out, result->path, CONTROLS_NONE);
+		buf_add_char(out, '\n');
 	}
 	if (!judged || console->options.output != SHOW_NO_OUTPUT)
 		add_log(out, result);
 	else
-		explain_result(out, result, NULL, NULL);
+		add_explanation(out, result);
 }
 
 void console_result(struct console *console, struct buf *out, const struct result *result)
@@ -204,8 +280,10 @@ void console_result(struct console *console, struct buf *out, const struct resul
 	const struct console_options *options = &console->options;
 
 	console->done++;
+	buf_truncate(&console->busy_state, 0);
 	console->failed += result_fails(result, options->strictness);
 	if (options->measure) {
+		hide_progress(console, out);
 		add_lone_result(console, out, result);
 	} else if (is_shown(options, result)) {
 		char *raw_name = result_name(result);
@@ -230,9 +308,13 @@ void console_summary(struct console *console, struct buf *out, const struct run_
 		suggest_for_run(out, run);
 	if (!console->options.measure)
 		summary_add(out, run, &console->options, console->colour);
+	else if (!console->options.quiet && run->count && run->results->code >= CODE_INCONCLUSIVE)
+		machine_add_warnings(out, run);
 }
 
 void console_free(struct console *console)
 {
+	buf_clear(&console->busy_name);
+	buf_clear(&console->busy_state);
 	free(console);
 }

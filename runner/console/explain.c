@@ -1,28 +1,24 @@
 #include "console/explain.h"
 
+#include "base/digits.h"
 #include "record/legible.h"
+#include "record/metrics.h"
 #include "script/expectation.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-static void add_label(struct buf *out, const char *label)
-{
-	buf_printf(out, "  %-10s", label);
-}
+enum {
+	LISTED_LIMIT = EXPECTATION_LIMIT /* of a step's findings that passed */
+};
 
 static void add_row(struct buf *out, const char *label, const char *text)
 {
-	if (text) {
-		add_label(out, label);
-		buf_printf(out, "%s\n", text);
-	}
-}
-
-static void add_notes(struct buf *out, const struct strlist *notes)
-{
-	for (size_t i = 0; i < notes->count; i++)
-		add_row(out, "note", notes->items[i]);
+	buf_printf(out, "  %-10s", label);
+	legible_add(out, text, CONTROLS_NONE);
+	buf_add_char(out, '\n');
 }
 
 struct line_form explain_form(const char *text)
@@ -34,64 +30,143 @@ struct line_form explain_form(const char *text)
 		return (struct line_form){0};
 	struct line_form form = {.strict = line.relation == RELATION_LESS ||
 					   line.relation == RELATION_GREATER,
-				 .dimension = line.dimension};
+				 .dimension = line.dimension,
+				 .statistic = line.statistic};
 
 	expectation_clear(&line);
 	return form;
 }
 
-static void add_range(struct buf *out, double low, double high, enum dimension dimension,
-		      bool strict)
+static enum dimension judged_dimension(const struct finding *finding)
 {
-	if (!isfinite(high))
-		buf_printf(out, "%s %s", strict ? "over" : "at least",
-			   quantity_text(low, dimension).text);
-	else if (!isfinite(low))
-		buf_printf(out, "%s %s", strict ? "under" : "at most",
-			   quantity_text(high, dimension).text);
-	else if (low == high)
-		buf_printf(out, "exactly %s", quantity_text(low, dimension).text);
-	else
-		buf_printf(out, "%s to %s", quantity_text(low, dimension).text,
-			   quantity_text(high, dimension).text);
+	return finding->relative ? DIMENSION_COUNT : finding->dimension;
 }
 
-static void add_estimate(struct buf *out, const char *label, struct estimate estimate,
-			 enum dimension dimension, const char *suffix)
+static int digits_for(const struct finding *finding, double value)
+{
+	enum dimension dimension = judged_dimension(finding);
+
+	return MAX(digits_between(value, finding->bound_low, dimension),
+		   digits_between(value, finding->bound_high, dimension));
+}
+
+static void add_range(struct buf *out, double low, double high, enum dimension dimension,
+		      int digits, bool strict)
+{
+	struct quantity_text from = digits_text(low, dimension, digits);
+	struct quantity_text to = digits_text(high, dimension, digits);
+
+	if (!isfinite(high))
+		buf_printf(out, "%s %s", strict ? "over" : "at least", from.text);
+	else if (!isfinite(low))
+		buf_printf(out, "%s %s", strict ? "under" : "at most", to.text);
+	else if (low == high)
+		buf_printf(out, "exactly %s", from.text);
+	else
+		buf_printf(out, "%s to %s", from.text, to.text);
+}
+
+static void add_multiple(struct buf *out, const struct finding *finding)
+{
+	if (finding->relative) {
+		buf_add_text(out, " x ");
+		legible_add(out, finding->against ? finding->against : "baseline", CONTROLS_NONE);
+	}
+}
+
+void explain_bounds(struct buf *out, const struct finding *finding)
+{
+	if (!finding_has_bounds(finding))
+		return;
+	add_range(out, finding->bound_low, finding->bound_high, judged_dimension(finding),
+		  digits_for(finding, finding_figure(finding).value),
+		  explain_form(finding->text).strict);
+	add_multiple(out, finding);
+}
+
+void explain_value(struct buf *out, const struct finding *finding, double value)
+{
+	buf_add_text(
+		out,
+		digits_text(value, judged_dimension(finding), digits_for(finding, value)).text);
+	add_multiple(out, finding);
+}
+
+void explain_margin(struct buf *out, double value, double bound_low, double bound_high)
+{
+	double room = headroom(value, bound_low, bound_high);
+
+	if (room > 0)
+		buf_printf(out, "%s headroom", digits_percent(room).text);
+	else if (room == 0)
+		buf_add_text(out, "at the bound");
+	else if (room < 0)
+		buf_printf(out, "%s%s%s the bound", isfinite(room) ? digits_percent(room).text : "",
+			   isfinite(room) ? " " : "", value > bound_high ? "over" : "short of");
+}
+
+/* Makes a row of the text, if there is any, and empties it. */
+static void end_row(struct strlist *rows, const char *label, struct buf *text)
+{
+	if (text->length) {
+		strlist_add(rows, label);
+		strlist_adopt(rows, buf_detach(text));
+	}
+}
+
+static void put_row(struct strlist *rows, const char *label, const char *text)
+{
+	if (text) {
+		strlist_add(rows, label);
+		strlist_add(rows, text);
+	}
+}
+
+static void add_interval(struct buf *out, struct estimate estimate, enum dimension dimension,
+			 int digits)
+{
+	if (isfinite(estimate.low) || isfinite(estimate.high)) {
+		buf_add_text(out, " (interval ");
+		add_range(out, estimate.low, estimate.high, dimension, digits, false);
+		buf_add_char(out, ')');
+	} else {
+		buf_add_text(out, " (too few samples for an interval)");
+	}
+}
+
+static void add_judged(struct buf *out, const struct finding *finding, struct estimate estimate,
+		       const char *suffix)
 {
 	if (!isfinite(estimate.value))
 		return;
-	add_label(out, label);
-	buf_printf(out, "%s%s", quantity_text(estimate.value, dimension).text, suffix);
-	if (isfinite(estimate.low) || isfinite(estimate.high)) {
-		buf_add_text(out, " (interval ");
-		add_range(out, estimate.low, estimate.high, dimension, false);
-		buf_add_text(out, ")\n");
-	} else {
-		buf_add_text(out, " (too few samples for an interval)\n");
-	}
+	int digits = MAX(digits_for(finding, estimate.low), digits_for(finding, estimate.high));
+
+	explain_value(out, finding, estimate.value);
+	buf_add_text(out, suffix);
+	add_interval(out, estimate, judged_dimension(finding),
+		     MAX(digits, digits_for(finding, estimate.value)));
 }
 
-static bool differs(double a, double b)
+static void put_figures(struct strlist *rows, const struct finding *finding)
 {
-	return fabs(a - b) > 0.005 * fmin(fabs(a), fabs(b));
-}
+	struct estimate figure = finding_figure(finding);
+	bool corrected = finding_is_corrected(finding);
+	struct buf text = {0};
 
-static void add_figures(struct buf *out, const struct finding *finding)
-{
-	struct estimate plain = finding->relative ? finding->ratio : finding->raw;
-	struct estimate corrected = finding->corrected;
-
-	add_estimate(out, "measured", finding->raw, finding->dimension, "");
-	if (finding->relative) {
-		add_row(out, "baseline", quantity_text(finding->baseline, finding->dimension).text);
-		add_estimate(out, "ratio", finding->ratio, DIMENSION_COUNT, "");
-	}
-	if (finding->rests_on_correction || differs(corrected.value, plain.value) ||
-	    differs(corrected.low, plain.low) || differs(corrected.high, plain.high))
-		add_estimate(out, "corrected", corrected,
-			     finding->relative ? DIMENSION_COUNT : finding->dimension,
-			     " without interference");
+	explain_bounds(&text, finding);
+	end_row(rows, "expected", &text);
+	add_judged(&text, finding, figure, corrected ? " without interference" : "");
+	end_row(rows, corrected ? "corrected" : "measured", &text);
+	explain_margin(&text, figure.value, finding->bound_low, finding->bound_high);
+	end_row(rows, "margin", &text);
+	if (corrected)
+		add_judged(&text, finding, finding_raw_figure(finding), " with interference");
+	end_row(rows, "raw", &text);
+	if (finding->relative && isfinite(finding->raw.value))
+		buf_printf(&text, "%s, against %s",
+			   quantity_text(finding->baseline, finding->dimension).text,
+			   quantity_text(finding->raw.value, finding->dimension).text);
+	end_row(rows, finding->against ? "divisor" : "baseline", &text);
 }
 
 static void add_count(struct buf *out, size_t count, const char *what)
@@ -116,7 +191,6 @@ static void add_fates(struct buf *out, const struct measurement *measurement,
 		fates[sample->fate]++;
 		disturbed += current && sample->disturbed;
 	}
-	add_label(out, "samples");
 	buf_printf(out, "%zu kept, %zu trimmed, %zu dropped", fates[FATE_KEPT], fates[FATE_TRIMMED],
 		   fates[FATE_INVALID]);
 	add_count(out, fates[FATE_SET_ASIDE], "set aside");
@@ -125,51 +199,98 @@ static void add_fates(struct buf *out, const struct measurement *measurement,
 	add_count(out, fates[FATE_SUPERSEDED], "in earlier rounds");
 	add_count(out, measurement->broken_records,
 		  measurement->broken_records == 1 ? "broken record" : "broken records");
-	buf_printf(out, " (%zu process%s, %u round%s)\n", measurement->launch_count,
+	buf_printf(out, " (%zu process%s, %u round%s)", measurement->launch_count,
 		   measurement->launch_count == 1 ? "" : "es", measurement->rounds,
 		   measurement->rounds == 1 ? "" : "s");
+}
+
+struct strlist explain_rows(const struct measurement *measurement, const struct finding *finding)
+{
+	struct strlist rows = {0};
+	struct buf text = {0};
+
+	if (finding->measured)
+		put_figures(&rows, finding);
+	if (finding->sample_count || measurement->broken_records)
+		add_fates(&text, measurement, finding);
+	end_row(&rows, "samples", &text);
+	if (finding->rests_on_correction)
+		put_row(&rows, "note", "this verdict rests on the corrected figure");
+	put_row(&rows, "cause", finding->cause);
+	put_row(&rows, "remedy", finding->remedy);
+	for (size_t i = 0; i < finding->notes.count; i++)
+		put_row(&rows, "note", finding->notes.items[i]);
+	return rows;
+}
+
+void explain_line(struct buf *out, const struct measurement *measurement,
+		  const struct finding *finding)
+{
+	legible_add(out, finding->text, CONTROLS_NONE);
+	if (measurement->label) {
+		buf_add_text(out, " [");
+		legible_add(out, measurement->label, CONTROLS_NONE);
+		buf_add_char(out, ']');
+	}
+}
+
+struct listing explain_listing(const struct measurement *measurement)
+{
+	struct listing listing = {
+		.findings = xcalloc(measurement->finding_count, sizeof(const struct finding *))};
+	size_t passes = 0;
+	bool stated = false;
+
+	for (size_t i = 0; i < measurement->finding_count; i++)
+		stated |= !measurement->findings[i].implied;
+	for (size_t i = 0; i < measurement->finding_count; i++) {
+		const struct finding *finding = &measurement->findings[i];
+
+		if (finding->code == CODE_PASS && finding->implied && stated)
+			continue;
+		if (finding->code == CODE_PASS && passes++ >= LISTED_LIMIT)
+			listing.left_out++;
+		else
+			listing.findings[listing.count++] = finding;
+	}
+	return listing;
+}
+
+static void end_listing(struct buf *out, struct listing listing)
+{
+	if (listing.left_out)
+		buf_printf(out, "  and %zu more that passed\n", listing.left_out);
+	free(listing.findings);
 }
 
 static void add_finding(struct buf *out, const char *file, const struct measurement *measurement,
 			const struct finding *finding)
 {
+	struct strlist rows = explain_rows(measurement, finding);
+
 	if (file) {
 		legible_add(out, file, CONTROLS_NONE);
 		buf_printf(out, ":%u: ", finding->line);
 	}
-	buf_printf(out, "%s: %s\n", code_name(finding->code), finding->text);
-	if (finding->measured) {
-		add_label(out, "expected");
-		add_range(out, finding->bound_low, finding->bound_high,
-			  finding->relative ? DIMENSION_COUNT : finding->dimension,
-			  explain_form(finding->text).strict);
-		buf_add_text(out, finding->relative ? " x baseline\n" : "\n");
-		add_figures(out, finding);
-	}
-	if (finding->sample_count || measurement->broken_records)
-		add_fates(out, measurement, finding);
-	if (finding->rests_on_correction)
-		add_row(out, "note", "this verdict rests on the corrected figure");
-	add_row(out, "cause", finding->cause);
-	add_row(out, "remedy", finding->remedy);
-	add_notes(out, &finding->notes);
-	if (finding->measured && finding->code != CODE_PASS)
+	buf_printf(out, "%s: ", code_name(finding->code));
+	explain_line(out, measurement, finding);
+	buf_add_char(out, '\n');
+	for (size_t i = 0; i < rows.count; i += 2)
+		add_row(out, rows.items[i], rows.items[i + 1]);
+	if (finding->sample_count && finding->code != CODE_PASS)
 		explain_histogram(out, measurement, finding);
+	strlist_clear(&rows);
 }
 
 void explain_measurement(struct buf *out, const char *file, const struct measurement *measurement)
 {
-	for (size_t i = 0; i < measurement->finding_count; i++)
-		add_finding(out, file, measurement, &measurement->findings[i]);
-	add_notes(out, &measurement->notes);
-}
+	struct listing listing = explain_listing(measurement);
 
-static void add_value(struct buf *out, const struct finding *finding, double value)
-{
-	if (finding->relative)
-		buf_printf(out, "%.4g x baseline", value);
-	else
-		buf_add_text(out, quantity_text(value, finding->dimension).text);
+	for (size_t i = 0; i < listing.count; i++)
+		add_finding(out, file, measurement, listing.findings[i]);
+	end_listing(out, listing);
+	for (size_t i = 0; i < measurement->notes.count; i++)
+		add_row(out, "note", measurement->notes.items[i]);
 }
 
 void explain_figure(struct buf *out, const struct finding *finding)
@@ -178,11 +299,10 @@ void explain_figure(struct buf *out, const struct finding *finding)
 		buf_add_text(out, "not measured");
 		return;
 	}
-	add_value(out, finding, finding_figure(finding).value);
-	if (finding->rests_on_correction) {
+	explain_value(out, finding, finding_figure(finding).value);
+	if (finding_is_corrected(finding)) {
 		buf_add_text(out, ", corrected for interference from ");
-		add_value(out, finding,
-			  finding->relative ? finding->ratio.value : finding->raw.value);
+		explain_value(out, finding, finding_raw_figure(finding).value);
 	}
 }
 
@@ -211,25 +331,36 @@ const char *explain_reason(const struct result *result)
 	return plain[result->code] ? plain[result->code] : code_name(result->code);
 }
 
+/* Ends a line with a user's text, which may name a file. */
+static void end_with(struct buf *out, const char *text)
+{
+	legible_add(out, text, CONTROLS_NONE);
+	buf_add_char(out, '\n');
+}
+
 static void add_remarks(struct buf *out, const struct result *result, const char *indent)
 {
-	for (size_t i = 0; i < result->attempt_count; i++)
-		buf_printf(out, "%sattempt %zu failed: %s\n", indent, i + 1,
-			   result->attempts[i].reason ? result->attempts[i].reason
-						      : "no reason given");
+	for (size_t i = 0; i < result->attempt_count; i++) {
+		const char *reason = result->attempts[i].reason;
+
+		buf_printf(out, "%sattempt %zu failed: ", indent, i + 1);
+		end_with(out, reason ? reason : "no reason given");
+	}
 	if (result->tally.runs) {
 		buf_printf(out, "%sstress: ", indent);
 		explain_tally(out, result->tally);
 		buf_add_char(out, '\n');
 	}
-	for (size_t i = 0; i < result->warnings.count; i++)
-		buf_printf(out, "%swarning: %s\n", indent, result->warnings.items[i]);
+	for (size_t i = 0; i < result->warnings.count; i++) {
+		buf_printf(out, "%swarning: ", indent);
+		end_with(out, result->warnings.items[i]);
+	}
 }
 
 void explain_result(struct buf *out, const struct result *result, const char *file, const char *log)
 {
 	if (result->reason && !result_was_judged(result) && !(log && strstr(log, result->reason)))
-		buf_printf(out, "%s\n", result->reason);
+		end_with(out, result->reason);
 	for (size_t i = 0; i < result->measurement_count; i++)
 		explain_measurement(out, file, &result->measurements[i]);
 	add_remarks(out, result, "");
@@ -249,22 +380,34 @@ void explain_after_log(struct buf *out, const struct result *result, const char 
 		buf_truncate(out, log_end);
 }
 
+static void add_brief_notes(struct buf *out, const struct strlist *notes)
+{
+	for (size_t i = 0; i < notes->count; i++) {
+		buf_add_text(out, "    note: ");
+		end_with(out, notes->items[i]);
+	}
+}
+
 void explain_briefly(struct buf *out, const struct result *result)
 {
+	if (result->code == CODE_FLAKYPASS && result->reason) {
+		buf_add_text(out, "  ");
+		end_with(out, result->reason);
+	}
 	for (size_t i = 0; i < result->measurement_count; i++) {
 		const struct measurement *measurement = &result->measurements[i];
+		struct listing listing = explain_listing(measurement);
 
-		for (size_t j = 0; j < measurement->finding_count; j++) {
-			const struct finding *finding = &measurement->findings[j];
-
-			buf_printf(out, "  %s: ", finding->text);
-			explain_figure(out, finding);
+		for (size_t j = 0; j < listing.count; j++) {
+			buf_add_text(out, "  ");
+			explain_line(out, measurement, listing.findings[j]);
+			buf_add_text(out, ": ");
+			explain_figure(out, listing.findings[j]);
 			buf_add_char(out, '\n');
-			for (size_t k = 0; k < finding->notes.count; k++)
-				buf_printf(out, "    note: %s\n", finding->notes.items[k]);
+			add_brief_notes(out, &listing.findings[j]->notes);
 		}
-		for (size_t k = 0; k < measurement->notes.count; k++)
-			buf_printf(out, "    note: %s\n", measurement->notes.items[k]);
+		end_listing(out, listing);
+		add_brief_notes(out, &measurement->notes);
 	}
 	add_remarks(out, result, "  ");
 }

@@ -9,6 +9,7 @@
 struct line_form {
 	bool strict; /* the bound itself does not satisfy it */
 	enum dimension dimension;
+	enum statistic statistic;
 };
 
 struct line_form explain_form(const char *text);
@@ -24,12 +25,38 @@ void explain_result(struct buf *out, const struct result *result, const char *fi
 /* The same after the log, which `out` ends in. */
 void explain_after_log(struct buf *out, const struct result *result, const char *file);
 
-/* One indented line for each figure, then the tally and warnings. */
+/* One indented line for a FLAKYPASS's reason and for each figure, then the tally and warnings. */
 void explain_briefly(struct buf *out, const struct result *result);
 
 /* For each finding: file and line, what was expected and measured, the samples' fates, cause,
  * remedy and notes, and a histogram unless it passed. */
 void explain_measurement(struct buf *out, const char *file, const struct measurement *measurement);
+
+/* The findings of a step that reports spell out: all that did not pass, and the first that did.
+ * An implied one that passed is among them only if the step states none. */
+struct listing {
+	const struct finding **findings; /* the caller frees the array */
+	size_t count, left_out;
+};
+
+struct listing explain_listing(const struct measurement *measurement);
+
+/* A finding's line, with its step's label: "wall < 1s [n=1000]". */
+void explain_line(struct buf *out, const struct measurement *measurement,
+		  const struct finding *finding);
+
+/* The rows for one finding, as a label and a text each, in turn. */
+struct strlist explain_rows(const struct measurement *measurement, const struct finding *finding);
+
+/* The values that satisfy a finding's line: "at most 10 ms". Nothing without bounds. */
+void explain_bounds(struct buf *out, const struct finding *finding);
+
+/* A value of what a finding judges, with the digits that tell it from the bounds. */
+void explain_value(struct buf *out, const struct finding *finding, double value);
+
+/* "25.0% headroom", "5.2% over the bound", "3.0% short of the bound"; or nothing, where the bounds
+ * give no scale. */
+void explain_margin(struct buf *out, double value, double bound_low, double bound_high);
 
 /* A finding's figure on one line: "10.06 ms", or "1.02 x baseline". */
 void explain_figure(struct buf *out, const struct finding *finding);
@@ -39,6 +66,9 @@ void explain_tally(struct buf *out, struct tally tally);
 
 /* Every sample with its evidence, validation counts and fate, for --show-samples. */
 void explain_samples(struct buf *out, const struct measurement *measurement);
+
+/* What the kernel had on record against a launch: "waited 3.1 ms for a CPU, core at 60%". */
+void explain_evidence(struct buf *out, const struct launch *launch);
 
 /* The spread of the samples that a finding's figure describes, beside its bound. */
 void explain_histogram(struct buf *out, const struct measurement *measurement,

@@ -1,4 +1,5 @@
 /* A step's samples as text: a table of all of them, and a histogram. */
+#include "base/digits.h"
 #include "console/explain.h"
 #include "record/fields.h"
 
@@ -20,6 +21,7 @@ struct bin {
 /* Even bins over the kept samples, between one for all below them and one for all above, so that an
  * outlier cannot squeeze the rest into one row. */
 struct histogram {
+	bool corrected;
 	double low, high, width;
 	size_t count, tallest;
 	struct bin bins[BIN_LIMIT + 2];
@@ -31,17 +33,23 @@ static bool is_charted(const struct measurement *measurement, const struct sampl
 	       isfinite(sample->value) && !measurement->launches[sample->launch].baseline;
 }
 
+static double value_of(const struct sample *sample, bool corrected)
+{
+	return corrected ? sample_corrected(sample) : sample->value;
+}
+
 static void choose_bins(struct histogram *histogram, const struct measurement *measurement,
 			const struct finding *finding)
 {
 	double low = INFINITY, high = -INFINITY, kept = 0;
+	bool corrected = finding_is_corrected(finding);
 
 	for (size_t i = 0; i < finding->sample_count; i++) {
 		const struct sample *sample = &finding->samples[i];
 
 		if (is_charted(measurement, sample) && sample->fate == FATE_KEPT) {
-			low = fmin(low, sample->value);
-			high = fmax(high, sample->value);
+			low = fmin(low, value_of(sample, corrected));
+			high = fmax(high, value_of(sample, corrected));
 			kept++;
 		}
 	}
@@ -50,7 +58,7 @@ static void choose_bins(struct histogram *histogram, const struct measurement *m
 
 	if (finding->dimension == DIMENSION_COUNT && low == floor(low) && high == floor(high))
 		finest = fmax(finest, 1);
-	*histogram = (struct histogram){.low = low, .high = high};
+	*histogram = (struct histogram){.corrected = corrected, .low = low, .high = high};
 	if (!isfinite(high - low))
 		return;
 	double most = fmin(BIN_LIMIT, ceil(sqrt(kept)));
@@ -61,7 +69,7 @@ static void choose_bins(struct histogram *histogram, const struct measurement *m
 
 static void count_sample(struct histogram *histogram, const struct sample *sample)
 {
-	double value = sample->value;
+	double value = value_of(sample, histogram->corrected);
 	size_t index = value < histogram->low ? 0 : histogram->count + 1;
 
 	if (value >= histogram->low && value <= histogram->high)
@@ -88,6 +96,14 @@ static void add_bar(struct buf *out, char mark, size_t count, size_t tallest)
 		buf_add_char(out, mark);
 }
 
+static struct quantity_text label_of(const struct finding *finding, double value)
+{
+	bool lower = fabs(value - finding->bound_low) < fabs(value - finding->bound_high);
+	double bound = lower ? finding->bound_low : finding->bound_high;
+
+	return digits_beside(value, finding->relative ? NAN : bound, finding->dimension);
+}
+
 void explain_histogram(struct buf *out, const struct measurement *measurement,
 		       const struct finding *finding)
 {
@@ -99,7 +115,8 @@ void explain_histogram(struct buf *out, const struct measurement *measurement,
 	for (size_t i = 0; i < finding->sample_count; i++)
 		if (is_charted(measurement, &finding->samples[i]))
 			count_sample(&histogram, &finding->samples[i]);
-	buf_add_text(out, "  histogram of the measured values (# kept, . left out)\n");
+	buf_printf(out, "  histogram of the %s values (# kept, . left out)\n",
+		   histogram.corrected ? "corrected" : "measured");
 	for (size_t i = 0; i < histogram.count + 2; i++) {
 		struct bin bin = histogram.bins[i];
 
@@ -109,8 +126,8 @@ void explain_histogram(struct buf *out, const struct measurement *measurement,
 		} else if (!bin.others) {
 			continue;
 		}
-		struct quantity_text low = quantity_text(bin.low, finding->dimension);
-		struct quantity_text high = quantity_text(bin.high, finding->dimension);
+		struct quantity_text low = label_of(finding, bin.low);
+		struct quantity_text high = label_of(finding, bin.high);
 		bool wide = strcmp(low.text, high.text) != 0;
 
 		buf_printf(out, "  %*s %2s %-*s %5zu |", CELL_WIDTH + 2, low.text, wide ? "to" : "",
@@ -132,6 +149,44 @@ static int check_width(const struct measurement *measurement, size_t index)
 	return MAX(CELL_WIDTH, (int)strnlen(measurement->validations.items[index], 80));
 }
 
+static void add_time(struct buf *out, const char *what, double seconds)
+{
+	if (seconds > 0)
+		buf_printf(out, ", %s %s", what, quantity_text(seconds, DIMENSION_TIME).text);
+}
+
+/* Each starts with a comma. */
+static void add_circumstances(struct buf *out, const struct launch *launch)
+{
+	if (launch->paced)
+		buf_add_text(out, ", paced");
+	if (!isnan(launch->private_s))
+		buf_add_text(out, ", corrected clock");
+	if (launch->several_tasks)
+		buf_add_text(out, ", several tasks");
+	if (launch->core_share < 0.95)
+		buf_printf(out, ", core at %.0f%%", 100 * launch->core_share);
+	if (launch->cache_share < 0.95)
+		buf_printf(out, ", cache at %.0f%%", 100 * launch->cache_share);
+	add_time(out, "throttled", launch->throttled_s);
+	add_time(out, "stolen", launch->steal_s);
+}
+
+void explain_evidence(struct buf *out, const struct launch *launch)
+{
+	if (isfinite(launch->delay_s))
+		buf_printf(out, "waited %s for a CPU",
+			   quantity_text(launch->delay_s, DIMENSION_TIME).text);
+	else
+		buf_add_text(out, "its wait for a CPU is unknown");
+	if (launch->involuntary_switches > 0)
+		buf_printf(out, ", preempted %.0f time%s", launch->involuntary_switches,
+			   launch->involuntary_switches == 1 ? "" : "s");
+	if (launch->observer_delay_s > 0.01 * launch->wall_s)
+		add_time(out, "its supervisor waited", launch->observer_delay_s);
+	add_circumstances(out, launch);
+}
+
 static void add_sample(struct buf *out, const struct measurement *measurement,
 		       const struct finding *finding, const struct sample *sample,
 		       const enum dimension *check_dimensions)
@@ -143,26 +198,13 @@ static void add_sample(struct buf *out, const struct measurement *measurement,
 	for (size_t i = 0; i < measurement->validations.count; i++)
 		add_cell(out, check_width(measurement, i), sample->checks ? sample->checks[i] : NAN,
 			 check_dimensions[i]);
-	add_cell(out, CELL_WIDTH, sample->low, finding->dimension);
+	add_cell(out, CELL_WIDTH, sample_corrected(sample), finding->dimension);
 	add_cell(out, CELL_WIDTH, launch->cpu_s, DIMENSION_TIME);
 	add_cell(out, CELL_WIDTH, launch->delay_s, DIMENSION_TIME);
 	add_cell(out, CELL_WIDTH, launch->involuntary_switches, DIMENSION_COUNT);
-	buf_printf(out, "  %s%s%s%s", stored_fate(sample->fate),
-		   sample->disturbed ? ", disturbed" : "", launch->baseline ? ", baseline" : "",
-		   launch->paced ? ", paced" : "");
-	if (!isnan(launch->private_s))
-		buf_printf(out, ", private clock");
-	if (launch->several_tasks)
-		buf_add_text(out, ", several tasks");
-	if (launch->core_share < 0.95)
-		buf_printf(out, ", core at %.0f%%", 100 * launch->core_share);
-	if (launch->cache_share < 0.95)
-		buf_printf(out, ", cache at %.0f%%", 100 * launch->cache_share);
-	if (launch->throttled_s > 0)
-		buf_printf(out, ", throttled %s",
-			   quantity_text(launch->throttled_s, DIMENSION_TIME).text);
-	if (launch->steal_s > 0)
-		buf_printf(out, ", stolen %s", quantity_text(launch->steal_s, DIMENSION_TIME).text);
+	buf_printf(out, "  %s%s%s", stored_fate(sample->fate),
+		   sample->disturbed ? ", disturbed" : "", launch->baseline ? ", baseline" : "");
+	add_circumstances(out, launch);
 	buf_add_char(out, '\n');
 }
 

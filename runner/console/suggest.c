@@ -154,6 +154,9 @@ void suggest_for_run(struct buf *out, const struct run_record *run)
 
 			for (size_t k = 0; k < measurement->finding_count; k++)
 				if (measurement->findings[k].measured &&
+				    !measurement->findings[k].implied &&
+				    finding_has_bounds(&measurement->findings[k]) &&
+				    !measurement->findings[k].against &&
 				    isfinite(finding_figure(&measurement->findings[k]).value))
 					add_proposal(out, sorted[i], measurement,
 						     &measurement->findings[k]);

@@ -1,6 +1,7 @@
 #include "console/summary.h"
 
 #include "console/explain.h"
+#include "console/machine.h"
 #include "record/legible.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@
 
 enum {
 	SLOWEST_SHOWN = 20,
+	STOPPED_SHOWN = 3,
 	BAR_WIDTH = 40,
 	TIME_BIN_LIMIT = 25,
 };
@@ -68,32 +70,6 @@ const char *summary_verdict(const struct run_record *run, struct strictness stri
 	return "passed";
 }
 
-struct strlist summary_warnings(const struct run_record *run)
-{
-	struct strlist warnings = {0};
-	size_t judged = 0, inconclusive = 0, skipped = 0;
-
-	for (size_t i = 0; i < run->count; i++) {
-		const struct result *result = &run->results[i];
-
-		judged += result->timing && result->code > CODE_UNSUPPORTED;
-		inconclusive += result->timing && result->code == CODE_INCONCLUSIVE;
-		skipped += result->code == CODE_SKIPPED;
-	}
-	if (inconclusive && inconclusive == judged)
-		strlist_adopt(
-			&warnings,
-			xasprintf("every timing test (%zu) was inconclusive, so this run checked "
-				  "no timing. Run `lull doctor` for the cause; "
-				  "--inconclusive=fail makes such a run fail.",
-				  inconclusive));
-	if (run->cut_short)
-		strlist_adopt(&warnings,
-			      xasprintf("the run was cut short (%s); %zu test%s not run.",
-					run->cut_short, skipped, skipped == 1 ? " was" : "s were"));
-	return warnings;
-}
-
 static void add_name(struct buf *out, const struct result *result, bool as_path)
 {
 	char *name =
@@ -101,6 +77,58 @@ static void add_name(struct buf *out, const struct result *result, bool as_path)
 
 	legible_add(out, name, CONTROLS_NONE);
 	free(name);
+}
+
+static char *describe_cut(const struct run_record *run)
+{
+	struct buf text = {0};
+	size_t stopped = 0, skipped = 0;
+
+	buf_printf(&text, "the run was cut short (%s)", run->cut_short);
+	for (size_t i = 0; i < run->count; i++) {
+		const struct result *result = &run->results[i];
+
+		if (!result_was_stopped(result)) {
+			skipped += result->code == CODE_SKIPPED;
+		} else if (stopped++ < STOPPED_SHOWN) {
+			buf_add_text(&text, stopped == 1 ? "; stopped while running: " : ", ");
+			add_name(&text, result, false);
+			buf_printf(&text, " after %s",
+				   quantity_text(result->elapsed_s, DIMENSION_TIME).text);
+		}
+	}
+	if (stopped > STOPPED_SHOWN)
+		buf_printf(&text, " and %zu more", stopped - STOPPED_SHOWN);
+	if (skipped || !stopped)
+		buf_printf(&text, "; %zu test%s not run", skipped,
+			   skipped == 1 ? " was" : "s were");
+	buf_add_char(&text, '.');
+	return buf_detach(&text);
+}
+
+struct strlist summary_warnings(const struct run_record *run, struct strictness strictness)
+{
+	struct strlist warnings = {0};
+	size_t judged = 0, inconclusive = 0;
+
+	for (size_t i = 0; i < run->count; i++) {
+		const struct result *result = &run->results[i];
+
+		judged += result->timing && result->code > CODE_UNSUPPORTED;
+		inconclusive += result->timing && result->code == CODE_INCONCLUSIVE;
+	}
+	if (inconclusive && inconclusive == judged)
+		strlist_adopt(
+			&warnings,
+			xasprintf("every timing test (%zu) was inconclusive, so this run checked "
+				  "no timing. Run `lull doctor` for the cause%s.",
+				  inconclusive,
+				  strictness.inconclusive_fails
+					  ? ""
+					  : "; --inconclusive=fail makes such a run fail"));
+	if (run->cut_short)
+		strlist_adopt(&warnings, describe_cut(run));
+	return warnings;
 }
 
 static int compare_slowest_first(const void *a, const void *b)
@@ -232,7 +260,7 @@ static void add_counts(struct buf *out, const struct run_record *run, size_t *co
 void summary_add(struct buf *out, const struct run_record *run,
 		 const struct console_options *options, bool colour)
 {
-	struct strlist warnings = summary_warnings(run);
+	struct strlist warnings = summary_warnings(run, options->strictness);
 	size_t counts[CODE_COUNT] = {0};
 	bool stressed = false;
 
@@ -245,6 +273,8 @@ void summary_add(struct buf *out, const struct run_record *run,
 	if (stressed)
 		add_failure_rates(out, run);
 	add_lists(out, run, counts, options);
+	if (!options->quiet && !options->terse_summary)
+		machine_add_summary(out, run);
 	add_counts(out, run, counts, options, colour);
 	for (size_t i = 0; i < warnings.count; i++) {
 		buf_add_char(out, '\n');

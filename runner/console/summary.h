@@ -20,7 +20,7 @@ bool summary_names(enum code code, struct strictness strictness);
 const char *summary_verdict(const struct run_record *run, struct strictness strictness);
 
 /* Why the run as a whole says less than it seems to, one sentence each. */
-struct strlist summary_warnings(const struct run_record *run);
+struct strlist summary_warnings(const struct run_record *run, struct strictness strictness);
 
 /* The console's closing lists and counts. */
 void summary_add(struct buf *out, const struct run_record *run,

@@ -144,6 +144,28 @@ static const struct field span_fields[] = {
 static const struct shape span_shape = SHAPE(span_fields);
 #undef RECORD
 
+#define RECORD struct wait
+static const struct field wait_fields[] = {
+	FIELD(start_s, REAL),
+	FIELD(end_s, REAL),
+	FIELD(awaited, TEXT, .required = true),
+};
+static const struct shape wait_shape = SHAPE(wait_fields);
+#undef RECORD
+
+#define RECORD struct cpu_use
+static const struct field use_fields[] = {
+	FIELD(cpus, UNSIGNED),
+	FIELD(span_s, REAL, .absent = NAN),
+	FIELD(foreign_cpus, REAL, .absent = NAN),
+	FIELD(own_cpus, REAL, .absent = NAN),
+	FIELD(stolen_cpus, REAL, .absent = NAN),
+	FIELD(throttled_cpus, REAL, .absent = NAN),
+	FIELD(busiest, TEXTS),
+};
+static const struct shape use_shape = SHAPE(use_fields);
+#undef RECORD
+
 #define RECORD struct tally
 static const struct field tally_fields[] = {
 	FIELD(runs, UNSIGNED),
@@ -152,6 +174,26 @@ static const struct field tally_fields[] = {
 	FIELD(flaky, UNSIGNED),
 };
 static const struct shape tally_shape = SHAPE(tally_fields);
+#undef RECORD
+
+#define RECORD struct own_metric
+static const struct field own_metric_fields[] = {
+	FIELD(name, TEXT, .required = true),
+	FIELD(json, TEXT, .required = true),
+};
+static const struct shape own_metric_shape = SHAPE(own_metric_fields);
+#undef RECORD
+
+#define RECORD struct part
+static const struct field part_fields[] = {
+	FIELD(name, TEXT, .required = true),
+	FIELD(code, ENUM, .name_of = stored_code, .required = true),
+	FIELD(output, TEXT),
+	FIELD(elapsed_s, REAL),
+	FIELD(is_case, BOOL),
+	ARRAY_FIELD(own_metrics, own_metric_count, own_metric_shape),
+};
+static const struct shape part_shape = SHAPE(part_fields);
 #undef RECORD
 
 #define RECORD struct result
@@ -175,7 +217,13 @@ static const struct field result_fields[] = {
 	 .shape = &tally_shape},
 	ARRAY_FIELD(attempts, attempt_count, attempt_shape),
 	ARRAY_FIELD(spans, span_count, span_shape),
+	ARRAY_FIELD(waits, wait_count, wait_shape),
+	FIELD(load, OBJECT, .shape = &use_shape, .optional = true),
 	ARRAY_FIELD(measurements, measurement_count, measurement_shape),
+	FIELD(own_code, TEXT),
+	FIELD(own_label, TEXT),
+	ARRAY_FIELD(own_metrics, own_metric_count, own_metric_shape),
+	ARRAY_FIELD(parts, part_count, part_shape),
 };
 const struct shape result_shape = SHAPE(result_fields);
 #undef RECORD
@@ -189,6 +237,8 @@ static const struct field host_fields[] = {
 	FIELD(kernel, TEXT),
 	FIELD(cpus, UNSIGNED),
 	FIELD(memory_gib, UNSIGNED),
+	FIELD(load, OBJECT, .shape = &use_shape, .optional = true),
+	FIELD(warnings, TEXTS),
 };
 const struct shape host_shape = SHAPE(host_fields);
 #undef RECORD

@@ -55,14 +55,12 @@ void host_describe(struct host *host)
 	double memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 
 	uname(&system);
-	*host = (struct host){
-		.name = xstrdup(system.nodename),
-		.architecture = xstrdup(system.machine),
-		.cpu_model = cpu_model(),
-		.kernel = xstrdup(system.release),
-		.cpus = (unsigned)sysconf(_SC_NPROCESSORS_ONLN),
-		.memory_gib = (unsigned)ceil(memory_bytes / 0x1p30),
-	};
+	host->name = xstrdup(system.nodename);
+	host->architecture = xstrdup(system.machine);
+	host->cpu_model = cpu_model();
+	host->kernel = xstrdup(system.release);
+	host->cpus = (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
+	host->memory_gib = (unsigned)ceil(memory_bytes / 0x1p30);
 	host->fingerprint = fingerprint(host);
 }
 

@@ -141,7 +141,8 @@ static void put_field(struct json_out *out, const struct field *field, const voi
 		json_out_text(out, field->key, MEMBER(char *, record, field));
 		break;
 	case FIELD_OBJECT:
-		put_object(out, field->key, field->shape, &MEMBER(char, record, field));
+		if (!field->optional || MEMBER(unsigned, record, field))
+			put_object(out, field->key, field->shape, &MEMBER(char, record, field));
 		break;
 	default:
 		put_list(out, field, record);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* The length of the character at `at`, or 0 unless it is well formed and allowed in XML. */
-static size_t multibyte_length(const unsigned char *at)
+static size_t multibyte_length(const unsigned char *at, unsigned *character)
 {
 	static const unsigned smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
 	size_t length = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : 2;
@@ -24,15 +24,33 @@ static size_t multibyte_length(const unsigned char *at)
 
 	if (point < smallest[length] || point > 0x10ffff || surrogate || (point | 1) == 0xffff)
 		return 0;
+	*character = point;
 	return length;
+}
+
+/* Controls, and the characters that break a line, turn the text round or take no room. */
+static bool is_unseen(unsigned character)
+{
+	static const unsigned ranges[][2] = {{0x80, 0x9f},     {0x61c, 0x61c},   {0x200b, 0x200b},
+					     {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2060, 0x2069},
+					     {0xfeff, 0xfeff}};
+
+	for (size_t i = 0; i < COUNT_OF(ranges); i++)
+		if (character >= ranges[i][0] && character <= ranges[i][1])
+			return true;
+	return false;
 }
 
 static size_t kept_length(const unsigned char *at, enum controls kept)
 {
-	if (*at >= 0x80)
-		return multibyte_length(at);
+	if (*at >= 0x80) {
+		unsigned character = 0;
+		size_t length = multibyte_length(at, &character);
+
+		return kept == CONTROLS_NONE && is_unseen(character) ? 0 : length;
+	}
 	if (*at >= ' ')
-		return 1;
+		return *at != 0x7f || kept != CONTROLS_NONE;
 	return *at && (kept == CONTROLS_ALL || (kept == CONTROLS_LAYOUT && strchr("\t\n\r", *at)));
 }
 
@@ -48,7 +66,15 @@ void legible_add(struct buf *out, const char *text, enum controls kept)
 		buf_add(out, start, (size_t)(at - start));
 		if (!*at)
 			return;
-		buf_add(out, (char[]){'\\', 'x', digits[*at >> 4], digits[*at & 15]}, 4);
+		unsigned character;
+		size_t length = multibyte_length(at, &character);
+
+		if (length) {
+			buf_printf(out, "\\u%04x", character);
+			at += length - 1;
+		} else {
+			buf_add(out, (char[]){'\\', 'x', digits[*at >> 4], digits[*at & 15]}, 4);
+		}
 	}
 }
 
@@ -57,6 +83,14 @@ const char *legible(struct buf *scratch, const char *text, enum controls kept)
 	buf_truncate(scratch, 0);
 	legible_add(scratch, text, kept);
 	return buf_text(scratch);
+}
+
+char *legible_copy(const char *text)
+{
+	struct buf copy = {0};
+
+	legible_add(&copy, text, CONTROLS_NONE);
+	return buf_detach(&copy);
 }
 
 const char *legible_path(const char *path)

@@ -11,11 +11,15 @@ enum controls {
 };
 
 /* Appends text as valid UTF-8. A byte that is no part of a character, or a control character other
- * than those `kept`, is spelt \xNN, so that different texts stay different. */
+ * than those `kept`, is spelt \xNN, so that different texts stay different. On one line,
+ * characters that cannot be seen, such as U+202E, are spelt \uNNNN. */
 void legible_add(struct buf *out, const char *text, enum controls kept);
 
 /* The same into `scratch`, which is emptied first. Returns its text. */
 const char *legible(struct buf *scratch, const char *text, enum controls kept);
+
+/* A copy for one line, which the caller frees. */
+char *legible_copy(const char *text);
 
 /* A path from the working folder when it lies below that, else as it is. */
 const char *legible_path(const char *path);

@@ -87,6 +87,10 @@ static void delay_result(struct result *result, double delay_s)
 		result->spans[i].start_s += delay_s;
 		result->spans[i].end_s += delay_s;
 	}
+	for (size_t i = 0; i < result->wait_count; i++) {
+		result->waits[i].start_s += delay_s;
+		result->waits[i].end_s += delay_s;
+	}
 	for (size_t i = 0; i < result->measurement_count; i++)
 		for (size_t j = 0; j < result->measurements[i].launch_count; j++)
 			result->measurements[i].launches[j].start_s += delay_s;
@@ -122,6 +126,10 @@ static void absorb(struct run_record *merged, struct run_record *part, unsigned 
 	adopt_text(&merged->selection_id, &part->selection_id);
 	adopt_text(&merged->cut_short, &part->cut_short);
 	adopt_text(&merged->revision, &part->revision);
+	if (!merged->comparison.old_name) {
+		merged->comparison = part->comparison;
+		part->comparison = (struct comparison){0};
+	}
 	part->count = part->host_count = 0;
 	run_record_clear(part);
 }

@@ -24,7 +24,8 @@ static void add_finding(struct metrics *metrics, const struct finding *finding, 
 	};
 	if (finding->relative && isfinite(finding_figure(finding).value))
 		*APPEND(metrics->items, metrics->count) = (struct metric){
-			.key = xasprintf("%s/baseline", key),
+			.key = xasprintf("%s/%s", key,
+					 finding->against ? finding->against : "baseline"),
 			.finding = finding,
 			.figure = finding_figure(finding),
 			.is_ratio = true,
@@ -33,21 +34,35 @@ static void add_finding(struct metrics *metrics, const struct finding *finding, 
 		};
 }
 
+static void add_measurement(struct metrics *metrics, json_t *uses,
+			    const struct measurement *measurement, bool implied)
+{
+	for (size_t i = 0; i < measurement->finding_count; i++) {
+		const struct finding *finding = &measurement->findings[i];
+
+		if (finding->implied != implied)
+			continue;
+		char *left = measurement->label
+				     ? xasprintf("%s[%s]", finding->left, measurement->label)
+				     : xstrdup(finding->left);
+		char *key = next_key(uses, left);
+
+		if (finding->measured && isfinite(finding->raw.value))
+			add_finding(metrics, finding, key);
+		free(key);
+		free(left);
+	}
+}
+
+/* The stated findings come first, so that an implied one takes no key from them. */
 struct metrics metrics_of(const struct result *result)
 {
 	struct metrics metrics = {0};
 	json_t *uses = result->measurement_count ? json_object() : NULL;
 
-	for (size_t i = 0; i < result->measurement_count; i++) {
-		for (size_t j = 0; j < result->measurements[i].finding_count; j++) {
-			const struct finding *finding = &result->measurements[i].findings[j];
-			char *key = next_key(uses, finding->left);
-
-			if (finding->measured && isfinite(finding->raw.value))
-				add_finding(&metrics, finding, key);
-			free(key);
-		}
-	}
+	for (int implied = 0; implied <= 1; implied++)
+		for (size_t i = 0; i < result->measurement_count; i++)
+			add_measurement(&metrics, uses, &result->measurements[i], implied);
 	json_decref(uses);
 	return metrics;
 }
@@ -70,5 +85,7 @@ double headroom(double value, double bound_low, double bound_high)
 	double above = bound_low != 0 ? (value - bound_low) / fabs(bound_low) : NAN;
 	double below = bound_high != 0 ? (bound_high - value) / fabs(bound_high) : NAN;
 
+	if ((bound_low == 0 && value < 0) || (bound_high == 0 && value > 0))
+		return -INFINITY;
 	return fmin(above, below); /* an infinite bound gives NAN, which fmin passes over */
 }

@@ -5,7 +5,9 @@
 #include "record/result.h"
 
 struct metric {
-	char *key; /* the EXPECT's left side, then "#2" if repeated, then "/baseline" for a ratio */
+	/* The EXPECT's left side, then "[LABEL]" if its step has one, "#2" if repeated, and for a
+	 * ratio "/baseline" or the other metric's name. */
+	char *key;
 	const struct finding *finding;
 	struct estimate figure;
 	bool is_ratio;
@@ -24,8 +26,8 @@ void metrics_clear(struct metrics *metrics);
 /* The metric's dimension, which for a ratio is a count. */
 enum dimension metric_dimension(const struct metric *metric);
 
-/* How far `value` is inside its nearer bound, as a fraction of that bound; negative outside.
- * NAN when no bound is finite and other than zero. */
+/* How far `value` is inside its nearer bound, as a fraction of that bound. It is negative outside,
+ * infinitely so past a bound of 0, and otherwise NAN when no bound is finite and other than 0. */
 double headroom(double value, double bound_low, double bound_high);
 
 #endif

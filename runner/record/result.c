@@ -1,5 +1,6 @@
 #include "record/result.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,8 +24,15 @@ bool result_ran(const struct result *result)
 	return result->code != CODE_SKIPPED && result->code != CODE_EXCLUDED;
 }
 
+bool result_was_stopped(const struct result *result)
+{
+	return result->code == CODE_SKIPPED && result->elapsed_s > 0;
+}
+
 bool result_was_judged(const struct result *result)
 {
+	if (result->code == CODE_SKIPPED || result->code == CODE_TIMEOUT)
+		return false;
 	for (size_t i = 0; i < result->measurement_count; i++)
 		for (size_t j = 0; j < result->measurements[i].finding_count; j++)
 			if (result->measurements[i].findings[j].code == result->code)
@@ -103,7 +111,33 @@ void result_fold(struct result *into, struct result *next)
 
 struct estimate finding_figure(const struct finding *finding)
 {
-	if (finding->rests_on_correction)
-		return finding->corrected;
+	return isfinite(finding->corrected.value) ? finding->corrected
+						  : finding_raw_figure(finding);
+}
+
+struct estimate finding_raw_figure(const struct finding *finding)
+{
 	return finding->relative ? finding->ratio : finding->raw;
+}
+
+bool finding_is_corrected(const struct finding *finding)
+{
+	double corrected = finding_figure(finding).value, raw = finding_raw_figure(finding).value;
+
+	return finding->measured &&
+	       (finding->rests_on_correction ||
+		fabs(corrected - raw) > 0.005 * fmin(fabs(corrected), fabs(raw)));
+}
+
+bool finding_has_bounds(const struct finding *finding)
+{
+	return isfinite(finding->bound_low) || isfinite(finding->bound_high);
+}
+
+double sample_corrected(const struct sample *sample)
+{
+	double guess =
+		sample->high < sample->value ? (sample->low + sample->high) / 2 : sample->low;
+
+	return isfinite(guess) ? guess : sample->value;
 }

@@ -17,10 +17,41 @@ struct span {
 	char *cpus;            /* "2-3,6" */
 };
 
+/* A stretch of time for which a test could not go on. */
+struct wait {
+	double start_s, end_s; /* since the run began */
+	char *awaited;         /* "a lock" */
+};
+
+/* Who used the run's CPUs over a stretch of time. Each use is a mean, in CPUs; NAN is unknown. */
+struct cpu_use {
+	unsigned cpus; /* 0 when nothing was observed */
+	double span_s;
+	double foreign_cpus, own_cpus, stolen_cpus, throttled_cpus;
+	struct strlist busiest; /* other programs, as far as they can be seen: "cc1plus x3" */
+};
+
 /* How the repetitions of one test ended, in a stress run. */
 struct tally {
 	unsigned runs; /* 0 outside a stress run */
 	unsigned failed, inconclusive, flaky;
+};
+
+/* A metric that one of lit's Python formats gave. */
+struct own_metric {
+	char *name;
+	char *json; /* its value, as JSON text */
+};
+
+/* One of lit's micro results, or a case of a GoogleTest shard. */
+struct part {
+	char *name;
+	enum code code;
+	char *output;
+	double elapsed_s;
+	bool is_case;
+	struct own_metric *own_metrics;
+	size_t own_metric_count;
 };
 
 struct result {
@@ -39,8 +70,16 @@ struct result {
 	size_t attempt_count;
 	struct span *spans;
 	size_t span_count;
+	struct wait *waits;
+	size_t wait_count;
+	struct cpu_use load; /* while it ran, unless it simply passed */
 	struct measurement *measurements;
 	size_t measurement_count;
+	char *own_code, *own_label; /* a format's own code, which `code` stands for; or NULL */
+	struct own_metric *own_metrics;
+	size_t own_metric_count;
+	struct part *parts;
+	size_t part_count;
 };
 
 /* A machine that tests ran on. */
@@ -48,6 +87,8 @@ struct host {
 	char *fingerprint; /* the same for machines whose timings can be compared */
 	char *name, *architecture, *cpu_model, *kernel;
 	unsigned cpus, memory_gib;
+	struct cpu_use load;     /* during the run */
+	struct strlist warnings; /* those of `lull doctor`, after a run with timing tests */
 };
 
 /* What `lull compare` or `lull diff` set side by side. Zeroed in any other run. */
@@ -67,7 +108,7 @@ struct run_record {
 	char *selection_id;          /* the same for all shards of one set of tests; or NULL */
 	char *cut_short;             /* why the run ended early, or NULL */
 	char *revision;              /* of the code under test, or NULL */
-	struct host *hosts;          /* none for a run of this process: the reports look it up */
+	struct host *hosts;          /* the reports describe one that has no fingerprint yet */
 	size_t host_count;
 	struct comparison comparison;
 };
@@ -82,6 +123,8 @@ bool result_fails(const struct result *result, struct strictness strictness);
 bool run_record_fails(const struct run_record *run, struct strictness strictness);
 /* False for SKIPPED and EXCLUDED. */
 bool result_ran(const struct result *result);
+/* A SKIPPED test that had started when the run ended. */
+bool result_was_stopped(const struct result *result);
 /* Whether a finding accounts for its code, as none does when a command failed. */
 bool result_was_judged(const struct result *result);
 
@@ -95,9 +138,17 @@ int result_compare(const struct result *a, const struct result *b);
  * keeps the worst repetition's outcome and the summed time. Empties `next`. */
 void result_fold(struct result *into, struct result *next);
 
-/* The figure that a measured finding's verdict rests on: in the metric's base unit, or a ratio
- * when the finding is relative. */
+/* A measured finding's figure with interference taken out, where that is known: in the metric's
+ * base unit, or a ratio when the finding is relative. */
 struct estimate finding_figure(const struct finding *finding);
+/* The same as it was measured. */
+struct estimate finding_raw_figure(const struct finding *finding);
+/* Whether the two differ enough to tell apart in a report. */
+bool finding_is_corrected(const struct finding *finding);
+/* Whether its line sets a bound; a figure that is only reported has none. */
+bool finding_has_bounds(const struct finding *finding);
+/* The best guess at what a sample would have been without interference. */
+double sample_corrected(const struct sample *sample);
 
 /* A result as bytes, to pass it from a worker to the main process. Decoding
  * overwrites *result, and leaves it empty on an error. */

@@ -27,6 +27,7 @@ struct field {
 	double absent;
 	const char *(*name_of)(unsigned value); /* NULL past the last value */
 	bool required;                          /* a file that lacks it is refused */
+	bool optional; /* an object that is not written while its first member, a count, is 0 */
 	bool counts_checks; /* the list of VALIDATE lines; it comes before any FIELD_CHECKS */
 };
 

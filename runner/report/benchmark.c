@@ -1,4 +1,5 @@
 /* The figures for github-action-benchmark's tool customSmallerIsBetter. */
+#include "console/machine.h"
 #include "record/metrics.h"
 #include "report/formats.h"
 
@@ -12,7 +13,7 @@ static bool bigger_is_better(const struct metric *metric)
 	       !isfinite(metric->finding->bound_high);
 }
 
-static void put_metric(struct json_out *out, const struct result *result,
+static void put_metric(struct json_out *out, const struct host *host, const struct result *result,
 		       const struct metric *metric)
 {
 	bool inverted = bigger_is_better(metric);
@@ -40,12 +41,28 @@ static void put_metric(struct json_out *out, const struct result *result,
 	}
 	buf_truncate(&text, 0);
 	buf_printf(&text, "%s: %s", code_name(metric->finding->code), metric->finding->text);
+	if (host->load.cpus) {
+		buf_add_text(&text, "\nload: ");
+		machine_add_load(&text, &host->load);
+	}
 	json_out_text(out, "extra", text.data);
 	json_out_close(out, '}');
 	buf_clear(&text);
 }
 
-/* A figure that allowed no verdict would only raise a false alert. */
+/* A figure that allowed no verdict would only raise a false alert. So would the time beside a
+ * ratio, which is never corrected, if it was disturbed. */
+static bool is_sound(const struct metric *metric)
+{
+	const struct finding *finding = metric->finding;
+	size_t disturbed = 0;
+
+	for (size_t i = 0; finding->relative && !metric->is_ratio && i < finding->sample_count; i++)
+		disturbed += finding->samples[i].disturbed && finding->samples[i].fate == FATE_KEPT;
+	return (finding->code == CODE_PASS || finding->code == CODE_FAIL) &&
+	       4 * disturbed <= finding->sample_count;
+}
+
 void benchmark_write(FILE *file, const struct report *report)
 {
 	struct json_out out = {.file = file};
@@ -55,8 +72,9 @@ void benchmark_write(FILE *file, const struct report *report)
 		struct metrics metrics = metrics_of(report->results[i]);
 
 		for (size_t j = 0; j < metrics.count; j++)
-			if (metrics.items[j].finding->code != CODE_INCONCLUSIVE)
-				put_metric(&out, report->results[i], &metrics.items[j]);
+			if (is_sound(&metrics.items[j]))
+				put_metric(&out, &report->run->hosts[report->results[i]->host],
+					   report->results[i], &metrics.items[j]);
 		metrics_clear(&metrics);
 	}
 	json_out_close(&out, ']');

@@ -109,7 +109,7 @@ static void put_forms(struct json_out *out, const struct result *result)
 static void put_summary(struct json_out *out, const struct report *report)
 {
 	struct strictness strictness = report->options->strictness;
-	struct strlist warnings = summary_warnings(report->run);
+	struct strlist warnings = summary_warnings(report->run, strictness);
 
 	json_out_open(out, NULL, '{');
 	json_out_text(out, "verdict", summary_verdict(report->run, strictness));

@@ -1,8 +1,9 @@
 /* JUnit XML in the shape that the common dashboards and schemas accept, with lit's case names. */
-#include "base/file.h"
 #include "console/explain.h"
+#include "console/machine.h"
 #include "record/legible.h"
 #include "record/metrics.h"
+#include "report/case_names.h"
 #include "report/formats.h"
 
 #include <libxml/xmlwriter.h>
@@ -14,6 +15,7 @@
 
 struct junit {
 	const struct report *report;
+	struct case_name *names; /* for each of the run's results */
 	xmlTextWriter *xml;
 	struct buf scratch;
 };
@@ -148,35 +150,22 @@ static void put_attempts(struct junit *junit, const struct result *result, const
 	}
 }
 
-/* Dashboards split a class name at its dots, so the user's dots are replaced as lit does. */
-static char *without_dots(char *text, char replacement)
+static const struct case_name *name_of(const struct junit *junit, const struct result *result)
 {
-	for (char *dot = text; (dot = strchr(dot, '.'));)
-		*dot = replacement;
-	return text;
+	return &junit->names[result - junit->report->run->results];
 }
 
-static void put_case_names(struct junit *junit, const struct result *result, const char *suite)
-{
-	const char *name = result->file ? path_name(result->path) : result->path;
-	char *folder = name == result->path ? NULL : without_dots(path_folder(result->path), '_');
-	char *class_name = xasprintf("%s.%s", suite, folder ? folder : suite);
-
-	put_attribute(junit, "classname", class_name);
-	put_attribute(junit, "name", name);
-	free(class_name);
-	free(folder);
-}
-
-static void put_case(struct junit *junit, const struct result *result, const char *suite)
+static void put_case(struct junit *junit, const struct result *result)
 {
 	const struct report_options *options = junit->report->options;
 	enum verdict verdict = verdict_of(junit, result);
 	struct buf explanation = {0};
 
 	explain_result(&explanation, result, result->file, result->output);
+	machine_add_test_line(&explanation, result);
 	open_element(junit, "testcase");
-	put_case_names(junit, result, suite);
+	put_attribute(junit, "classname", name_of(junit, result)->class_name);
+	put_attribute(junit, "name", name_of(junit, result)->name);
 	put_number(junit, "time", 3, result->elapsed_s);
 	if (options->junit_file && result->file)
 		put_attribute(junit, "file", legible_path(result->file));
@@ -196,7 +185,7 @@ static void put_case(struct junit *junit, const struct result *result, const cha
 static void put_suite(struct junit *junit, const struct result **results, size_t count)
 {
 	const struct run_record *run = junit->report->run;
-	char *name = without_dots(xstrdup(results[0]->suite), '-');
+	struct strlist remarks = machine_remarks(run);
 	double counts[CASE_KINDS] = {0}, time_s = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -204,7 +193,7 @@ static void put_suite(struct junit *junit, const struct result **results, size_t
 		time_s += results[i]->elapsed_s;
 	}
 	open_element(junit, "testsuite");
-	put_attribute(junit, "name", name);
+	put_attribute(junit, "name", name_of(junit, results[0])->suite);
 	put_number(junit, "tests", 0, (double)count);
 	put_number(junit, "failures", 0, counts[CASE_FAILURE]);
 	put_number(junit, "errors", 0, counts[CASE_ERROR]);
@@ -214,11 +203,17 @@ static void put_suite(struct junit *junit, const struct result **results, size_t
 	put_number_property(junit, "jobs", run->jobs);
 	put_property(junit, "machine", run->hosts[results[0]->host].fingerprint);
 	put_property(junit, "cut-short", run->cut_short);
+	for (size_t i = 0; i < remarks.count; i++) {
+		char key[40];
+
+		snprintf(key, sizeof(key), "machine-note-%zu", i + 1);
+		put_property(junit, key, remarks.items[i]);
+	}
 	close_element(junit);
 	for (size_t i = 0; i < count; i++)
-		put_case(junit, results[i], name);
+		put_case(junit, results[i]);
 	close_element(junit);
-	free(name);
+	strlist_clear(&remarks);
 }
 
 /* A failure stays in the stream's flag: libxml2 would print a message of its own. */
@@ -232,6 +227,7 @@ void junit_write(FILE *file, const struct report *report)
 {
 	struct junit junit = {
 		.report = report,
+		.names = case_names_of(report->run),
 		.xml = xmlNewTextWriter(xmlOutputBufferCreateIO(put_bytes, NULL, file, NULL)),
 	};
 	const struct result **results = report->results;
@@ -248,5 +244,6 @@ void junit_write(FILE *file, const struct report *report)
 	}
 	xmlTextWriterEndDocument(junit.xml);
 	xmlFreeTextWriter(junit.xml);
+	case_names_free(junit.names, report->run->count);
 	buf_clear(&junit.scratch);
 }

@@ -1,11 +1,10 @@
 /* A summary in GitHub's Markdown. The limits keep it under the 1 MiB that a step may write. */
 #include "console/explain.h"
+#include "console/machine.h"
 #include "console/summary.h"
 #include "record/legible.h"
-#include "record/metrics.h"
 #include "report/formats.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -14,7 +13,7 @@ enum {
 	DETAILS_LIMIT = 30,
 	DETAIL_BYTES = 4000,
 	ROW_LIMIT = 200,
-	PHRASE_BYTES = 250,
+	PHRASE_BYTES = 400,
 };
 
 /* Appends at most `limit` bytes of text: its start or, if `tail`, its end. */
@@ -74,7 +73,7 @@ static void put_block(FILE *file, const char *text, bool tail)
 static void put_counts(FILE *file, const struct report *report)
 {
 	const struct run_record *run = report->run;
-	struct strlist warnings = summary_warnings(run);
+	struct strlist warnings = summary_warnings(run, report->options->strictness);
 	size_t counts[CODE_COUNT] = {0};
 
 	for (size_t i = 0; i < run->count; i++)
@@ -96,6 +95,19 @@ static void put_counts(FILE *file, const struct report *report)
 	strlist_clear(&warnings);
 }
 
+static void put_machines(FILE *file, const struct run_record *run)
+{
+	struct strlist remarks = machine_remarks(run);
+
+	for (size_t i = 0; i < remarks.count && i < ROW_LIMIT; i++) {
+		fputs("- ", file);
+		put_phrase(file, remarks.items[i]);
+		fputc('\n', file);
+	}
+	fputs(remarks.count ? "\n" : "", file);
+	strlist_clear(&remarks);
+}
+
 static void put_detail(FILE *file, const struct result *result)
 {
 	struct buf explanation = {0};
@@ -104,10 +116,17 @@ static void put_detail(FILE *file, const struct result *result)
 	put_name(file, result);
 	fputs("\n\n", file);
 	explain_result(&explanation, result, legible_path(result->file), NULL);
+	machine_add_test_line(&explanation, result);
 	put_block(file, buf_text(&explanation), false);
 	if (result->output && !result->measurement_count)
 		put_block(file, result->output, true);
 	buf_clear(&explanation);
+}
+
+static bool needs_detail(const struct result *result, struct strictness strictness)
+{
+	return summary_names(result->code, strictness) || result_was_stopped(result) ||
+	       (result->code == CODE_FLAKYPASS && result->timing);
 }
 
 static void put_details(FILE *file, const struct report *report)
@@ -115,32 +134,39 @@ static void put_details(FILE *file, const struct report *report)
 	size_t count = 0;
 
 	for (enum code code = CODE_COUNT; code-- > 0;)
-		for (size_t i = 0;
-		     summary_names(code, report->options->strictness) && i < report->count; i++)
-			if (report->results[i]->code == code && count++ < DETAILS_LIMIT)
+		for (size_t i = 0; i < report->count; i++)
+			if (report->results[i]->code == code &&
+			    needs_detail(report->results[i], report->options->strictness) &&
+			    count++ < DETAILS_LIMIT)
 				put_detail(file, report->results[i]);
 	if (count > DETAILS_LIMIT)
 		fprintf(file, "%zu more did not pass; see the other reports.\n\n",
 			count - DETAILS_LIMIT);
 }
 
-static void put_row(FILE *file, const struct result *result, const struct finding *finding)
+static void put_row(FILE *file, const struct result *result, const struct measurement *measurement,
+		    const struct finding *finding)
 {
-	double room =
-		headroom(finding_figure(finding).value, finding->bound_low, finding->bound_high);
-	struct buf figure = {0};
+	struct buf cell = {0};
 
-	explain_figure(&figure, finding);
 	fputs("| ", file);
 	put_name(file, result);
 	fputs(" | ", file);
-	put_phrase(file, finding->text);
-	fprintf(file, " | %s | ", figure.data);
-	if (finding->measured && isfinite(room))
-		fprintf(file, "%.3g%%", 100 * room);
+	explain_line(&cell, measurement, finding);
+	put_phrase(file, cell.data);
+	fputs(" | ", file);
+	buf_truncate(&cell, 0);
+	explain_figure(&cell, finding);
+	put_phrase(file, cell.data);
+	fputs(" | ", file);
+	buf_truncate(&cell, 0);
+	if (finding->measured)
+		explain_margin(&cell, finding_figure(finding).value, finding->bound_low,
+			       finding->bound_high);
+	fputs(buf_text(&cell), file);
 	fprintf(file, finding->code == CODE_PASS ? " | %s |\n" : " | **%s** |\n",
 		code_name(finding->code));
-	buf_clear(&figure);
+	buf_clear(&cell);
 }
 
 static void put_table(FILE *file, const struct report *report)
@@ -151,15 +177,19 @@ static void put_table(FILE *file, const struct report *report)
 		const struct result *result = report->results[i];
 
 		for (size_t j = 0; j < result->measurement_count; j++) {
-			for (size_t k = 0; k < result->measurements[j].finding_count; k++) {
+			struct listing listing = explain_listing(&result->measurements[j]);
+
+			for (size_t k = 0; k < listing.count; k++) {
 				if (!rows)
-					fputs("| Test | Expectation | Measured | Headroom | Result "
+					fputs("| Test | Expectation | Measured | Margin | Result "
 					      "|\n"
 					      "|---|---|--:|--:|---|\n",
 					      file);
 				if (rows++ < ROW_LIMIT)
-					put_row(file, result, &result->measurements[j].findings[k]);
+					put_row(file, result, &result->measurements[j],
+						listing.findings[k]);
 			}
+			free(listing.findings);
 		}
 	}
 	if (rows > ROW_LIMIT)
@@ -171,6 +201,7 @@ static void put_table(FILE *file, const struct report *report)
 void markdown_write(FILE *file, const struct report *report)
 {
 	put_counts(file, report);
+	put_machines(file, report->run);
 	put_details(file, report);
 	put_table(file, report);
 }

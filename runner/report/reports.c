@@ -106,11 +106,12 @@ int reports_write(const struct report_options *options, const struct run_record 
 	for (size_t i = 0; i < COUNT_OF(formats); i++) {
 		if (!path_of(options, &formats[i]))
 			continue;
-		if (!placed.host_count) {
+		if (!placed.host_count || !placed.hosts->fingerprint) {
+			here = placed.host_count ? *placed.hosts : here;
 			host_describe(&here);
 			placed.hosts = &here;
 			placed.host_count = 1;
-			placed.revision = host_revision();
+			placed.revision = run->revision ? run->revision : host_revision();
 		}
 		if (write_format(&formats[i], (struct report){.options = options, .run = &placed},
 				 err) < 0)
@@ -119,6 +120,7 @@ int reports_write(const struct report_options *options, const struct run_record 
 	int rc = failures.length ? error_set(err, "%s", failures.data) : 0;
 
 	buf_clear(&failures);
+	here.load.busiest = here.warnings = (struct strlist){0}; /* the run's */
 	shape_clear(&host_shape, &here);
 	return rc;
 }

@@ -1,8 +1,24 @@
 /* lit's --time-trace-output: Chrome's trace events, with one process for each worker. */
+#include "console/machine.h"
 #include "report/formats.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+static void put_machine(struct json_out *out, const struct run_record *run)
+{
+	struct strlist remarks = machine_remarks(run);
+
+	if (!remarks.count)
+		return;
+	json_out_open(out, "otherData", '{');
+	json_out_open(out, "machine", '[');
+	for (size_t i = 0; i < remarks.count; i++)
+		json_out_text(out, NULL, remarks.items[i]);
+	json_out_close(out, ']');
+	json_out_close(out, '}');
+	strlist_clear(&remarks);
+}
 
 void trace_write(FILE *file, const struct report *report)
 {
@@ -13,7 +29,7 @@ void trace_write(FILE *file, const struct report *report)
 	for (size_t i = 0; i < report->count; i++) {
 		const struct result *result = report->results[i];
 
-		if (!result_ran(result))
+		if (!result_ran(result) && !result_was_stopped(result))
 			continue;
 		char *name = result_name(result);
 
@@ -29,6 +45,7 @@ void trace_write(FILE *file, const struct report *report)
 		free(name);
 	}
 	json_out_close(&out, ']');
+	put_machine(&out, report->run);
 	json_out_close(&out, '}');
 	json_out_end(&out);
 }

@@ -10,6 +10,7 @@
 
 enum topic {
 	TOPIC_RESULT,     /* body: result_encode's */
+	TOPIC_STOPPED,    /* the same, of a test that was interrupted; the worker then exits */
 	TOPIC_LOCK,       /* body: NUL-terminated names */
 	TOPIC_RESERVE,    /* body: struct need */
 	TOPIC_RELEASE,    /* no body */

@@ -68,7 +68,7 @@ bool ledger_enter(struct ledger *ledger, size_t test, struct result *result)
 	name_result(ledger, test, result);
 	ledger->owed--;
 	ledger->failures += result_fails(result, ledger->options->strictness);
-	if (result_ran(result))
+	if (result_ran(result) || result_was_stopped(result))
 		console_result(ledger->console, ledger->shown, result);
 	if (!runs) {
 		ration_logs(ledger, result);

@@ -4,6 +4,7 @@
 #include "exec/interrupt.h"
 #include "run/crew.h"
 #include "run/ledger.h"
+#include "run/lookout.h"
 #include "schedule/stress.h"
 
 #include <math.h>
@@ -26,6 +27,7 @@ struct pool {
 	struct queue queue;
 	struct scheduler *scheduler;
 	struct crew crew;
+	struct lookout lookout;
 	int64_t deadline_ns; /* of the run; once it is ending, of the workers' grace */
 	bool ending;
 };
@@ -93,6 +95,7 @@ static void finish_test(struct pool *pool, unsigned seat, struct result *result,
 	struct worker *worker = &pool->crew.workers[seat];
 
 	result->worker = seat;
+	lookout_describe(&pool->lookout, result);
 	if (next_test == NO_TEST)
 		scheduler_end_test(pool->scheduler, seat, &result->warnings);
 	if (ledger_enter(&pool->ledger, worker->test, result))
@@ -101,6 +104,18 @@ static void finish_test(struct pool *pool, unsigned seat, struct result *result,
 		queue_done(&pool->queue, worker->test);
 	worker->test = next_test;
 	worker->since_ns = clock_now_ns();
+}
+
+/* A worker that was stopped by anything but the run's end is dealt with when it has died. */
+static void finish_stopped_test(struct pool *pool, unsigned seat, struct result *result)
+{
+	check_limits(pool);
+	if (pool->ledger.run->cut_short) {
+		lookout_mark_stopped(result, pool->ledger.run->cut_short);
+		finish_test(pool, seat, result, NO_TEST);
+	} else {
+		result_clear(result);
+	}
 }
 
 static void handle_message(struct pool *pool, unsigned seat, const struct message *message,
@@ -117,6 +132,10 @@ static void handle_message(struct pool *pool, unsigned seat, const struct messag
 			result = (struct result){.code = CODE_UNRESOLVED,
 						 .reason = xstrdup(err.text)};
 		finish_test(pool, seat, &result, message->next_test);
+		break;
+	case TOPIC_STOPPED:
+		if (result_decode(&result, body, message->length, &err) == 0)
+			finish_stopped_test(pool, seat, &result);
 		break;
 	case TOPIC_LOCK:
 		scheduler_want_locks(pool->scheduler, seat, body, message->length);
@@ -156,8 +175,12 @@ static void bury_worker(struct pool *pool, unsigned seat, int status)
 		.elapsed_s = seconds_of(clock_now_ns() - worker->since_ns),
 	};
 
-	if (worker->test == NO_TEST || pool->ending)
+	if (worker->test == NO_TEST)
 		return;
+	if (pool->ending) {
+		finish_stopped_test(pool, seat, &result);
+		return;
+	}
 	if (number > 0)
 		result.reason = xasprintf("the lull process that ran this test got signal %d (%s); "
 					  "does the test signal its parent?",
@@ -291,9 +314,11 @@ static int run_tests(struct pool *pool, struct error *err)
 	if (rc == 0)
 		ledger_announce(&pool->ledger, jobs);
 	while (rc == 0) {
+		int64_t look_ns = lookout_look(&pool->lookout);
 		bool backlog = outlet_flush(pool->outlet);
 		struct pause pause = schedule(pool);
 
+		pause.until_ns = MIN(pause.until_ns, look_ns);
 		if (pool->ending && !pool->crew.alive)
 			break;
 		await_events(pool, &pause, backlog);
@@ -344,11 +369,15 @@ int pool_run(const struct test *tests, size_t count, const struct pool_options *
 	if (options->max_time_s > 0)
 		outlet->give_up_ns = pool.deadline_ns = clock_now_ns() + ns_of(options->max_time_s);
 	ledger_open(&pool.ledger, count);
+	activities_open(&pool.options.test.activities, tests, count);
+	lookout_open(&pool.lookout, &pool.ledger, &pool.crew);
 	int rc = prepare(&pool, &stressors, err) < 0 ? -1 : run_tests(&pool, err);
 
 	stressors_stop(&stressors);
 	scheduler_free(pool.scheduler);
 	queue_clear(&pool.queue);
+	lookout_close(&pool.lookout);
+	activities_close(&pool.options.test.activities);
 	if (rc == 0) {
 		ledger_close(&pool.ledger);
 		outlet_drain(outlet);

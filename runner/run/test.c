@@ -45,6 +45,15 @@ static int create_folders(const struct places *places, struct error *err)
 	return rc;
 }
 
+static bool take_locks(struct context *context)
+{
+	activity_wait(context, NULL);
+	enum reply reply = broker_lock(context->broker, &context->plan->locks);
+
+	activity_resume(context);
+	return reply == REPLY_GRANTED;
+}
+
 static void run_plan(struct context *context, const struct places *places)
 {
 	const struct test *test = context->test;
@@ -64,7 +73,7 @@ static void run_plan(struct context *context, const struct places *places)
 		result->code = CODE_PASS;
 	else if (create_folders(places, &err) < 0)
 		context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
-	else if (plan->locks.count && broker_lock(context->broker, &plan->locks) != REPLY_GRANTED)
+	else if (plan->locks.count && !take_locks(context))
 		context_conclude(context, CODE_SKIPPED, 0, "the run was stopped");
 	else
 		attempts_run(context, places->folder, places->tmp_base, run_actions, NULL);

@@ -3,6 +3,7 @@
 #define RUN_TEST_H
 
 #include "record/result.h"
+#include "run/activity.h"
 #include "run/broker.h"
 #include "suite/suite.h"
 
@@ -13,6 +14,7 @@ struct test_options {
 	bool impatient;          /* spend no time on waiting for interference to pass */
 	struct strlist wrapper;  /* valgrind and its arguments */
 	const struct plan *plan; /* `lull measure`'s, used instead of reading a file; or NULL */
+	struct activities activities;
 };
 
 /* Fills all of *out but suite, path, file and worker, which the main process knows. An

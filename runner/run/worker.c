@@ -33,10 +33,11 @@ static size_t run_and_report(struct broker *broker, const struct queue *queue, s
 
 	if (!interrupted && !must_report_back(broker, test, &result, options))
 		message.next_test = queue_help_self(queue);
+	message.topic = interrupted ? TOPIC_STOPPED : TOPIC_RESULT;
 	result_encode(&result, &body);
 	message.length = body.length;
-	bool sent = !interrupted &&
-		    channel_send(broker, message, body.data, message.next_test == NO_TEST);
+	bool sent = channel_send(broker, message, body.data, message.next_test == NO_TEST) &&
+		    !interrupted;
 
 	buf_clear(&body);
 	result_clear(&result);

@@ -33,6 +33,7 @@ attempt 1 failed: line 1: exit status 1
       <skipped message="INCONCLUSIVE: other programs were using the CPUs">/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
   expected  under 30 ms
   measured  50 ms (too few samples for an interval)
+  margin    66.7% over the bound
   samples   1 kept, 0 trimmed, 0 dropped; 1 disturbed (1 process, 1 round)
   cause     other programs were using the CPUs
   remedy    run it on an idle machine
@@ -42,6 +43,7 @@ attempt 1 failed: line 1: exit status 1
       <system-out>/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
   expected  under 30 ms
   measured  50 ms (too few samples for an interval)
+  margin    66.7% over the bound
   samples   1 kept, 0 trimmed, 0 dropped; 1 disturbed (1 process, 1 round)
   cause     other programs were using the CPUs
   remedy    run it on an idle machine
@@ -52,19 +54,21 @@ attempt 1 failed: line 1: exit status 1
     <testcase classname="demo.timing" name="good.test" time="0.300">
       <system-out>/src/demo/timing/good.test:3: PASS: wall &lt; 25ms
   expected  under 25 ms
-  measured  83 ms (interval 79 ms to 87 ms)
   corrected 18 ms without interference (interval 17 ms to 19 ms)
+  margin    28.0% headroom
+  raw       83 ms with interference (interval 79 ms to 87 ms)
   samples   1 kept, 0 trimmed, 0 dropped; 1 disturbed (2 processes, 1 round)
   note      this verdict rests on the corrected figure
 /src/demo/timing/good.test:4: PASS: wall &lt;= 1.05 x baseline
   expected  at most 1.05 x baseline
-  measured  83 ms (interval 79 ms to 87 ms)
-  baseline  82 ms
-  ratio     1.012 (interval 0.992 to 1.032)
+  measured  1.012 x baseline (interval 0.992 to 1.032)
+  margin    3.6% headroom
+  baseline  82 ms, against 83 ms
   samples   1 kept, 0 trimmed, 0 dropped; 1 of the baseline (2 processes, 1 round)
 /src/demo/timing/good.test:5: PASS: rate &gt; 1000
   expected  over 1000
   measured  2000 (interval 1950 to 2050)
+  margin    100.0% headroom
   samples   1 kept, 0 trimmed, 0 dropped (2 processes, 1 round)
   note      one process was judged, so there is no interval across processes
 warning: a child outlived the test and was killed: sleep
@@ -74,6 +78,7 @@ warning: a child outlived the test and was killed: sleep
       <failure type="FAIL" message="sleep == 10ms +- 5%: 12.53 ms">/src/demo/timing/slow.c:3: FAIL: sleep == 10ms +- 5%
   expected  9.5 ms to 10.5 ms
   measured  12.53 ms (interval 12.41 ms to 12.65 ms)
+  margin    19.3% over the bound
   samples   6 kept, 1 trimmed, 1 dropped; 1 disturbed; 1 in earlier rounds; 1 broken record (9 processes, 2 rounds)
   cause     the whole interval is above the bound in two rounds
   histogram of the measured values (# kept, . left out)
@@ -88,6 +93,7 @@ cc slow.c
       <system-out>/src/demo/timing/slow.c:3: FAIL: sleep == 10ms +- 5%
   expected  9.5 ms to 10.5 ms
   measured  12.53 ms (interval 12.41 ms to 12.65 ms)
+  margin    19.3% over the bound
   samples   6 kept, 1 trimmed, 1 dropped; 1 disturbed; 1 in earlier rounds; 1 broken record (9 processes, 2 rounds)
   cause     the whole interval is above the bound in two rounds
   histogram of the measured values (# kept, . left out)

@@ -1,0 +1,177 @@
+#include "run/lookout.h"
+
+#include "base/clock.h"
+#include "schedule/topology.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define MARK_EVERY_S 1.0
+#define LOOKS_SHARE 0.005 /* the most of one CPU that the regular looks take */
+#define SHOW_EVERY_NS (250 * NS_PER_MS)
+#define LONG_TEST_NS NS_PER_S
+
+static double run_time_s(const struct lookout *lookout)
+{
+	return seconds_of(clock_now_ns() - lookout->ledger->options->test.epoch_ns);
+}
+
+static void add_mark(struct lookout *lookout, bool with_processes)
+{
+	struct usage_mark *mark = APPEND(lookout->marks, lookout->mark_count);
+	int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	struct usage_table table = {0};
+
+	usage_read(mark, with_processes ? &table : NULL, &lookout->cpus, &lookout->quota);
+	mark->at_s -= seconds_of(lookout->ledger->options->test.epoch_ns);
+	if (mark > lookout->marks) {
+		/* A child that is reaped during the look is missed. */
+		mark->own_s = fmax(mark->own_s, mark[-1].own_s);
+		usage_blame(mark, &lookout->table, &table, mark->at_s - mark[-1].at_s);
+	}
+	free(lookout->table.items);
+	lookout->table = table;
+	lookout->look_s = seconds_of(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+}
+
+void lookout_open(struct lookout *lookout, const struct ledger *ledger, const struct crew *crew)
+{
+	lookout->ledger = ledger;
+	lookout->crew = crew;
+	cpus_usable(&lookout->cpus);
+	quota_find(&lookout->quota);
+	add_mark(lookout, false);
+}
+
+static struct activity activity_of(const struct lookout *lookout, const struct worker *worker)
+{
+	const struct activities *activities = &lookout->ledger->options->test.activities;
+
+	if (!worker->pid || worker->test >= activities->count)
+		return (struct activity){0};
+	return activities->items[worker->test];
+}
+
+/* Otherwise a look would take its time from a measurement. */
+static bool has_spare_cpu(const struct lookout *lookout)
+{
+	unsigned held = 0;
+
+	for (unsigned i = 0; i < lookout->crew->count; i++)
+		held += activity_of(lookout, &lookout->crew->workers[i]).cpus;
+	return held < (unsigned)CPU_COUNT(&lookout->cpus);
+}
+
+static double mark_age_s(const struct lookout *lookout)
+{
+	return run_time_s(lookout) - lookout->marks[lookout->mark_count - 1].at_s;
+}
+
+/* Of the tests that have taken long, one that is measuring, or else the oldest. */
+static const struct worker *worker_to_show(const struct lookout *lookout, int64_t now_ns)
+{
+	const struct worker *best = NULL;
+	bool best_measures = false;
+
+	for (unsigned i = 0; i < lookout->crew->count; i++) {
+		const struct worker *worker = &lookout->crew->workers[i];
+		bool measures = activity_of(lookout, worker).cpus;
+
+		if (!worker->pid || worker->test == NO_TEST ||
+		    now_ns - worker->since_ns < LONG_TEST_NS)
+			continue;
+		if (!best || measures > best_measures ||
+		    (measures == best_measures && worker->since_ns < best->since_ns)) {
+			best = worker;
+			best_measures = measures;
+		}
+	}
+	return best;
+}
+
+static void show_progress(struct lookout *lookout, int64_t now_ns)
+{
+	const struct ledger *ledger = lookout->ledger;
+	const struct worker *worker = worker_to_show(lookout, now_ns);
+	struct buf state = {0};
+
+	if (worker) {
+		struct activity activity = activity_of(lookout, worker);
+
+		buf_printf(&state, "%.0f s", floor(seconds_of(now_ns - worker->since_ns)));
+		if (activity.launches)
+			buf_printf(&state, ", %u launch%s", activity.launches,
+				   activity.launches == 1 ? "" : "es");
+		if (activity.awaited[0])
+			buf_printf(&state, ", waiting for %s", activity.awaited);
+	}
+	console_activity(ledger->console, ledger->shown,
+			 worker ? ledger->tests[worker->test].path : NULL, buf_text(&state));
+	lookout->shown_ns = now_ns;
+	buf_clear(&state);
+}
+
+int64_t lookout_look(struct lookout *lookout)
+{
+	double every_s = fmax(MARK_EVERY_S, lookout->look_s / LOOKS_SHARE);
+	int64_t now_ns = clock_now_ns();
+
+	if (mark_age_s(lookout) >= every_s && has_spare_cpu(lookout))
+		add_mark(lookout, true);
+	if (console_is_live(lookout->ledger->console)) {
+		if (now_ns - lookout->shown_ns >= SHOW_EVERY_NS)
+			show_progress(lookout, now_ns);
+		return lookout->shown_ns + SHOW_EVERY_NS;
+	}
+	double left_s = every_s - mark_age_s(lookout);
+
+	return now_ns + (int64_t)(1e9 * (left_s > 0 ? left_s : every_s));
+}
+
+static struct cpu_use use_between(const struct lookout *lookout, double start_s, double end_s)
+{
+	return usage_between(lookout->marks, lookout->mark_count,
+			     (unsigned)CPU_COUNT(&lookout->cpus), start_s, end_s);
+}
+
+void lookout_describe(struct lookout *lookout, struct result *result)
+{
+	if (result->code != CODE_FLAKYPASS && result->code != CODE_INCONCLUSIVE &&
+	    !code_is_failure(result->code) && !result_was_stopped(result))
+		return;
+	/* Failures may come by the thousand, and then share their marks. */
+	if (lookout->mark_count == 1 ||
+	    mark_age_s(lookout) >= fmax(USAGE_LEAST_SPAN_S, 20 * lookout->look_s))
+		add_mark(lookout, true);
+	result->load = use_between(lookout, result->start_s, result->start_s + result->elapsed_s);
+}
+
+void lookout_mark_stopped(struct result *result, const char *cause)
+{
+	const struct wait *wait =
+		result->wait_count ? &result->waits[result->wait_count - 1] : NULL;
+	const struct span *span =
+		result->span_count ? &result->spans[result->span_count - 1] : NULL;
+	bool granted = wait && span && span->start_s >= wait->start_s;
+	bool waiting = wait && !granted && result->start_s + result->elapsed_s - wait->end_s < 0.05;
+
+	free(result->reason);
+	result->code = CODE_SKIPPED;
+	result->reason = xasprintf("stopped after %s, while it was %s%s: %s",
+				   quantity_text(result->elapsed_s, DIMENSION_TIME).text,
+				   waiting ? "waiting for " : "running",
+				   waiting ? wait->awaited : "", cause);
+}
+
+void lookout_close(struct lookout *lookout)
+{
+	struct run_record *run = lookout->ledger->run;
+
+	add_mark(lookout, lookout->table.count || machine_runnable_tasks() > 1);
+	APPEND(run->hosts, run->host_count)->load = use_between(lookout, 0, INFINITY);
+	free(lookout->table.items);
+	free(lookout->marks);
+	*lookout = (struct lookout){0};
+}
