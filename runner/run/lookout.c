@@ -1,6 +1,7 @@
 #include "run/lookout.h"
 
 #include "base/clock.h"
+#include "run/checkup.h"
 #include "schedule/topology.h"
 
 #include <math.h>
@@ -168,9 +169,15 @@ void lookout_mark_stopped(struct result *result, const char *cause)
 void lookout_close(struct lookout *lookout)
 {
 	struct run_record *run = lookout->ledger->run;
+	struct host *host = APPEND(run->hosts, run->host_count);
+	bool timing = false;
 
 	add_mark(lookout, lookout->table.count || machine_runnable_tasks() > 1);
-	APPEND(run->hosts, run->host_count)->load = use_between(lookout, 0, INFINITY);
+	host->load = use_between(lookout, 0, INFINITY);
+	for (size_t i = 0; i < run->count; i++)
+		timing |= run->results[i].timing && run->results[i].span_count;
+	if (timing)
+		checkup_warnings(&host->warnings, &lookout->cpus);
 	free(lookout->table.items);
 	free(lookout->marks);
 	*lookout = (struct lookout){0};

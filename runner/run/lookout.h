@@ -32,7 +32,8 @@ void lookout_describe(struct lookout *lookout, struct result *result);
 /* Makes a result that of a test which the run's end stopped. It keeps what it had measured. */
 void lookout_mark_stopped(struct result *result, const char *cause);
 
-/* Gives the run its host, with the load over the whole run. Call when no child is left. */
+/* Gives the run its host, with the load over the whole run and, if a test reserved CPUs for its
+ * timing, the warnings of `lull doctor`. Call when no child is left. */
 void lookout_close(struct lookout *lookout);
 
 #endif
