@@ -13,6 +13,11 @@ void capture_add(struct capture *capture, const void *bytes, size_t length)
 	struct buf *kept = &capture->kept;
 
 	capture->total += length;
+	if (length > BOTH_ENDS_BYTES) {
+		buf_add(kept, bytes, CAPTURE_END_BYTES);
+		bytes = (const char *)bytes + length - CAPTURE_END_BYTES;
+		length = CAPTURE_END_BYTES;
+	}
 	buf_add(kept, bytes, length);
 	/* The slack keeps a stream of small writes from moving the tail each time. */
 	if (kept->length > 2 * BOTH_ENDS_BYTES) {

@@ -91,8 +91,12 @@ static int add_with_files_read(struct strlist *out, const char *text, const char
 
 	for (char *name; rc == 0 && (name = shell_next_readfile(&text, &word));) {
 		char *path = path_join(cwd, name);
+		struct stat status;
 
-		rc = file_read(path, READFILE_LIMIT, &word, err);
+		if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+			rc = error_set(err, "%s is a FIFO; copy it to a file first", path);
+		else
+			rc = file_read(path, READFILE_LIMIT, &word, err);
 		if (rc == 0 && word.length > READFILE_LIMIT)
 			rc = error_set(err, "the word is longer than %zu KiB",
 				       READFILE_LIMIT >> 10);

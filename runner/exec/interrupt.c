@@ -6,16 +6,25 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/eventfd.h>
-#include <sys/param.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
 /* Caught rather than ignored, because exec resets a handler and keeps SIG_IGN. */
-static const int harmless[] = {SIGPIPE, SIGXFSZ, SIGALRM};
+static const int harmless[] = {SIGPIPE, SIGXFSZ};
+static const int ticking[] = {SIGALRM, SIGPROF};
+
+enum {
+	TICK_US = 50000,
+	TICKS_OF_GRACE = 20,
+};
 
 static volatile sig_atomic_t requested_by;
 static int request_fd = -1;
 static bool under_nohup;
+static const volatile int64_t *volatile watched_ns;
+static volatile sig_atomic_t late_ticks;
+static bool counts_cpu_time;
 
 static void on_stop(int number)
 {
@@ -34,12 +43,23 @@ static void on_harmless(int number)
 	(void)number;
 }
 
+static void on_tick(int number)
+{
+	(void)number;
+	if (!watched_ns || (!requested_by && clock_now_ns() < *watched_ns))
+		late_ticks = 0;
+	else if (++late_ticks > TICKS_OF_GRACE)
+		_exit(STATUS_OVERRAN);
+}
+
 static void handle(const int *numbers, size_t count, void (*handler)(int))
 {
-	struct sigaction action = {.sa_handler = handler};
+	for (size_t i = 0; i < count; i++) {
+		struct sigaction action = {.sa_handler = handler,
+					   .sa_flags = numbers[i] == SIGPROF ? SA_RESTART : 0};
 
-	for (size_t i = 0; i < count; i++)
 		sigaction(numbers[i], &action, NULL);
+	}
 }
 
 void interrupt_install(void)
@@ -58,6 +78,8 @@ void interrupt_install(void)
 	}
 	handle(stopping, COUNT_OF(stopping), on_stop);
 	handle(harmless, COUNT_OF(harmless), on_harmless);
+	handle(ticking, COUNT_OF(ticking), on_tick);
+	counts_cpu_time = false; /* a forked process has no timers */
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
@@ -66,6 +88,7 @@ void interrupt_uninstall(void)
 {
 	handle(stopping, COUNT_OF(stopping), SIG_DFL);
 	handle(harmless, COUNT_OF(harmless), SIG_DFL);
+	handle(ticking, COUNT_OF(ticking), SIG_DFL);
 	fd_close(&request_fd);
 	requested_by = 0;
 }
@@ -85,13 +108,25 @@ int interrupt_fd(void)
 	return request_fd;
 }
 
-void interrupt_wake_at(int64_t deadline_ns)
+static void set_timer(int which, suseconds_t period_us)
 {
-	if (deadline_ns == NO_DEADLINE) {
-		alarm(0);
-		return;
-	}
-	int64_t left_s = (deadline_ns - clock_now_ns()) / NS_PER_S;
+	setitimer(which, &(struct itimerval){{0, period_us}, {0, period_us}}, NULL);
+}
 
-	alarm((unsigned)MIN(MAX(left_s, 0), INT32_MAX - 1) + 1);
+void interrupt_tick(bool on)
+{
+	if (request_fd >= 0)
+		set_timer(ITIMER_REAL, on ? TICK_US : 0);
+}
+
+/* CPU time, so that a process that sleeps beside a measured command is not woken, and one that is
+ * starved is not blamed. */
+void interrupt_watch(const int64_t *deadline_ns)
+{
+	if (!counts_cpu_time && request_fd >= 0) {
+		set_timer(ITIMER_PROF, TICK_US);
+		counts_cpu_time = true;
+	}
+	late_ticks = 0;
+	watched_ns = deadline_ns;
 }

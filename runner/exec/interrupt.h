@@ -22,8 +22,16 @@ int interrupt_signal(void);
 /* For poll: readable from the first request on. -1 before interrupt_install. */
 int interrupt_fd(void);
 
-/* Makes a system call that is still blocked a second after the deadline fail with EINTR.
- * NO_DEADLINE cancels that. */
-void interrupt_wake_at(int64_t deadline_ns);
+/* While on, a blocked system call fails with EINTR twenty times a second. */
+void interrupt_tick(bool on);
+
+enum {
+	STATUS_OVERRAN = 124
+};
+
+/* Bounds lull's own work for a test, wherever it is. Once the deadline has passed or a stop is
+ * requested, a further second of CPU time or of interrupt_tick ends this process with
+ * STATUS_OVERRAN. The deadline may move meanwhile. NULL ends the watch. */
+void interrupt_watch(const int64_t *deadline_ns);
 
 #endif

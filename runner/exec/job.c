@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/background.h"
 #include "exec/group.h"
 #include "exec/interrupt.h"
 #include "exec/redirect.h"
@@ -25,7 +26,7 @@
 enum {
 	WATCH_CHILDREN,
 	WATCH_INTERRUPT,
-	WATCH_STREAMS, /* then two for each stage: its output and its errors */
+	WATCH_STREAMS, /* then each stage's output and errors, then the background's */
 };
 
 void job_init(struct job *job, struct shell *shell, size_t count)
@@ -209,11 +210,14 @@ static int wait_once(struct job *job, struct error *err)
 		streams[2 * i] = (struct pollfd){output_fd(job, i), POLLIN, 0};
 		streams[2 * i + 1] = (struct pollfd){errors_fd(job, i), POLLIN, 0};
 	}
-	if (ppoll(watched, WATCH_STREAMS + 2 * job->count,
+	size_t others = background_watch(job->shell, 1 + job->count, streams + 2 * job->count);
+
+	if (ppoll(watched, WATCH_STREAMS + 2 * job->count + others,
 		  job->shell->deadline_ns == NO_DEADLINE ? NULL : &left, NULL) < 0)
 		return errno == EINTR ? 0 : error_errno(err, "cannot wait for the command");
 	for (size_t i = 0; i < job->count; i++)
 		read_stage(&job->stages[i], &streams[2 * i]);
+	background_drain(job->shell, 1 + job->count);
 	if (watched[WATCH_CHILDREN].revents &&
 	    read(watched[WATCH_CHILDREN].fd, &signalled, sizeof(signalled)) > 0)
 		while (is_running(job) && reap_one(job))

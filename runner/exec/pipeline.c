@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/interrupt.h"
 #include "exec/job.h"
 #include "exec/redirect.h"
 #include "exec/state.h"
@@ -99,12 +100,18 @@ static bool conclude(const struct job *job, struct outcome *out)
 
 static int deliver(struct stage *stage, const struct buf *text, int fd)
 {
-	if (fd != CAPTURED_OUT && fd != CAPTURED_ERRORS)
-		return fd_write_all(fd, text->data, text->length);
-	if (text->length)
+	if (!text->length)
+		return 0;
+	if (fd == CAPTURED_OUT || fd == CAPTURED_ERRORS) {
 		capture_add(fd == CAPTURED_OUT ? &stage->out : &stage->errors, text->data,
 			    text->length);
-	return 0;
+		return 0;
+	}
+	interrupt_tick(true); /* it may be a FIFO that nobody reads */
+	int rc = fd_write_all(fd, text->data, text->length);
+
+	interrupt_tick(false);
+	return rc;
 }
 
 static int check_echo(const struct command *command, struct error *err)

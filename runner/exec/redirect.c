@@ -1,11 +1,13 @@
 #include "exec/redirect.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "exec/background.h"
 #include "exec/command.h"
 #include "exec/interrupt.h"
+#include "exec/state.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,12 +52,15 @@ static int open_target(const struct shell_redirection *redirection, const struct
 	if (!path)
 		return error_set(err, "'%s %s' matches more than one file", redirection->spelling,
 				 redirection->target.text);
-	interrupt_wake_at(shell->deadline_ns);
-	int fd = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+	int fd;
 
+	interrupt_tick(true);
+	while ((fd = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666)) < 0 && errno == EINTR &&
+	       shell_must_stop(shell) == ENDING_EXIT)
+		background_drain(shell, 0);
 	if (fd < 0)
 		error_format_errno(err, "cannot open %s for '%s'", path, redirection->spelling);
-	interrupt_wake_at(NO_DEADLINE);
+	interrupt_tick(false);
 	free(path);
 	return fd;
 }

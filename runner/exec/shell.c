@@ -1,5 +1,6 @@
 #include "exec/shell.h"
 
+#include "exec/background.h"
 #include "exec/external.h"
 #include "exec/pipeline.h"
 #include "exec/state.h"
@@ -84,6 +85,7 @@ void shell_run(struct shell *shell, const struct shell_line *lines, size_t count
 		external_run(shell, lines, count, out);
 	else
 		run_internally(shell, lines, count, out);
+	background_log(shell);
 	trace_shorten(shell->log);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }

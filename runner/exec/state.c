@@ -33,6 +33,7 @@ void shell_clear(struct shell *shell)
 			close(state->outlets[i].write);
 		}
 		free(state->outlets);
+		capture_clear(&state->background);
 		fd_close(&state->null_fd);
 		fd_close(&state->child_signal_fd);
 		strlist_clear(&state->folders);

@@ -2,6 +2,7 @@
 #ifndef EXEC_STATE_H
 #define EXEC_STATE_H
 
+#include "exec/capture.h"
 #include "exec/shell.h"
 
 struct pipe_ends {
@@ -20,6 +21,7 @@ struct shell_private {
 	 * open, so that a command's end wakes the shell once and a daemon may go on writing. */
 	struct pipe_ends *outlets;
 	size_t outlet_count;
+	struct capture background; /* read from them between commands, and not yet logged */
 };
 
 /* ENDING_TIMEOUT or ENDING_INTERRUPTED when nothing more may run, else ENDING_EXIT. */

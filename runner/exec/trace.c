@@ -56,15 +56,24 @@ static bool add_box(struct buf *log, const char *title, const struct capture *ca
 	if (has_text) {
 		add_rule(log, '.', title);
 		while (*line) {
-			size_t length = strcspn(line, "\n");
+			/* A carriage return starts a line too, on a terminal and to CI services. */
+			size_t length = strcspn(line, "\r\n");
 
 			buf_printf(log, "# | %.*s\n", (int)length, line);
-			line += length + (line[length] != '\0');
+			line += length;
+			line += *line == '\r';
+			line += *line == '\n';
 		}
 		add_rule(log, '`', footer);
 	}
 	buf_clear(&text);
 	return has_text;
+}
+
+void trace_output(struct buf *log, const char *title, const struct capture *capture)
+{
+	if (log)
+		add_box(log, title, capture, "");
 }
 
 static void add_written_file(const struct shell *shell, const struct shell_redirection *redirection)

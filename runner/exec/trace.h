@@ -9,6 +9,10 @@ void trace_line(struct buf *log, const struct shell_line *line);
 /* "# KIND: TEXT" */
 void trace_remark(struct buf *log, const char *kind, const char *text);
 
+/* A box with every line behind "# | ", so that none passes for one of lull's or for a command to
+ * a CI service. Blank output gets none. */
+void trace_output(struct buf *log, const char *title, const struct capture *capture);
+
 /* The command and what it printed; after a failure also the start of the files that it wrote. */
 void trace_stage(const struct shell *shell, const struct stage *stage, int status);
 

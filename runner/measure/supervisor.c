@@ -1,6 +1,8 @@
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/background.h"
 #include "exec/interrupt.h"
+#include "exec/trace.h"
 #include "measure/supervisor_wire.h"
 
 #include <errno.h>
@@ -9,47 +11,76 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Between two reads: while the pipes may fill, and while they are not expected to. */
+#define NAP_NS (100 * NS_PER_US)
+#define LOOK_NS (50 * NS_PER_MS)
+
 enum {
-	EXCERPT_BYTES = 8192, /* at each end */
-	TRIM_PERIOD_MS = 50,
+	LOUD_BACKGROUND_BYTES = 16 << 10, /* a quarter of a pipe */
 };
 
-static size_t size_of(int fd)
+enum {
+	WATCH_REPLY,
+	WATCH_INTERRUPT,
+	WATCH_STREAMS,
+	WATCH_BACKGROUND = WATCH_STREAMS + 2,
+};
+
+/* Output that fits in the pipes is left there until the launch ends, so that no write wakes this
+ * process on the command's CPU. The earlier launches tell whether it will fit. */
+static bool may_fill_pipes(const struct supervisor *supervisor)
 {
-	return (size_t)MAX(lseek(fd, 0, SEEK_END), 0);
+	return !supervisor->has_launched ||
+	       output_pipe_is_loud(&supervisor->streams[STREAM_OUTPUT]) ||
+	       output_pipe_is_loud(&supervisor->streams[STREAM_ERROR]) ||
+	       supervisor->most_in_background > LOUD_BACKGROUND_BYTES;
 }
 
-/* Gives back the memory of the middle of a stream that is past the limit. Returns whether it is. */
-static bool trim_stream(int fd)
+static enum ending read_until_reply(struct supervisor *supervisor, int64_t deadline_ns)
 {
-	size_t size = size_of(fd);
+	struct pollfd fds[WATCH_BACKGROUND + BACKGROUND_PIPE_LIMIT] = {
+		{supervisor->socket, POLLIN, 0},
+		{interrupt_fd(), POLLIN, 0},
+		{supervisor->streams[STREAM_OUTPUT].fd, POLLIN, 0},
+		{supervisor->streams[STREAM_ERROR].fd, POLLIN, 0},
+	};
+	size_t all =
+		WATCH_BACKGROUND + background_watch(&supervisor->shell, 0, fds + WATCH_BACKGROUND);
+	size_t in_background = 0;
 
-	if (size > OUTPUT_LIMIT)
-		fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, EXCERPT_BYTES,
-			  (off_t)size - 2 * EXCERPT_BYTES);
-	return size > OUTPUT_LIMIT;
+	for (bool has_read = false;;) {
+		/* While they keep coming, writes are left to gather. */
+		bool attentive = may_fill_pipes(supervisor), naps = attentive && has_read;
+		struct timespec span = timespec_of(naps ? NAP_NS : LOOK_NS);
+		int ready = ppoll(fds, attentive && !naps ? all : WATCH_STREAMS, &span, NULL);
+		size_t background = background_drain(&supervisor->shell, 0);
+
+		in_background += background;
+		supervisor->most_in_background = MAX(supervisor->most_in_background, in_background);
+		has_read = background > 0;
+		for (size_t i = 0; i < COUNT_OF(supervisor->streams); i++)
+			has_read |= output_pipe_drain(&supervisor->streams[i]);
+		if (ready > 0 && fds[WATCH_REPLY].revents)
+			return ENDING_EXIT;
+		if (interrupt_requested())
+			return ENDING_INTERRUPTED;
+		if (clock_now_ns() >= deadline_ns)
+			return ENDING_TIMEOUT;
+	}
 }
 
 static enum ending await_reply(struct supervisor *supervisor, int64_t deadline_ns,
 			       struct wire_reply *reply, struct error *err)
 {
-	struct pollfd fds[] = {{supervisor->socket, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
-	bool flooding = false;
+	enum ending ending = read_until_reply(supervisor, deadline_ns);
 
-	while (poll(fds, COUNT_OF(fds), flooding ? 5 : TRIM_PERIOD_MS) <= 0 || !fds[0].revents) {
-		if (interrupt_requested())
-			return ENDING_INTERRUPTED;
-		if (clock_now_ns() >= deadline_ns)
-			return ENDING_TIMEOUT;
-		flooding = trim_stream(supervisor->streams[STREAM_OUTPUT]);
-		flooding |= trim_stream(supervisor->streams[STREAM_ERROR]);
-	}
+	if (ending != ENDING_EXIT)
+		return ending;
 	if (fd_read_exactly(supervisor->socket, reply, sizeof(*reply)) < 0) {
 		error_format(err, "the process that times the command was killed");
 		return interrupt_requested() ? ENDING_INTERRUPTED : ENDING_ERROR;
@@ -68,35 +99,43 @@ static int raised(int fd)
 	return moved;
 }
 
-static int spawn(struct supervisor *supervisor, struct error *err)
+/* `given` become the supervisor's descriptors from WIRE_SOCKET on. */
+static int spawn_with(struct supervisor *supervisor, const int given[3], struct error *err)
 {
 	char *argv[] = {"lull", SUPERVISOR_FLAG, NULL};
 	posix_spawn_file_actions_t actions;
-	int ends[2] = {-1, -1};
 
-	for (size_t i = 0; i < COUNT_OF(supervisor->streams); i++) {
-		supervisor->streams[i] = raised(memfd_create("lull-output", MFD_CLOEXEC));
-		if (fcntl(supervisor->streams[i], F_SETFL, O_APPEND) < 0)
-			return error_set(err, "cannot open a file for the command's output; raise "
-					      "`ulimit -n`");
-	}
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-		return error_errno(err, "cannot start the process that times the command");
-	supervisor->socket = ends[0];
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], WIRE_SOCKET);
-	posix_spawn_file_actions_adddup2(&actions, supervisor->streams[STREAM_OUTPUT], WIRE_OUTPUT);
-	posix_spawn_file_actions_adddup2(&actions, supervisor->streams[STREAM_ERROR], WIRE_ERROR);
+	for (int i = 0; i < 3; i++)
+		posix_spawn_file_actions_adddup2(&actions, given[i], WIRE_SOCKET + i);
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	int cause = posix_spawn(&supervisor->pid, "/proc/self/exe", &actions, NULL, argv, environ);
 
 	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
 	if (!cause)
 		return 0;
 	supervisor->pid = 0;
 	return error_set(err, "cannot start the process that times the command: %s",
 			 strerror(cause));
+}
+
+static int spawn(struct supervisor *supervisor, struct error *err)
+{
+	int ends[2] = {-1, -1}, rc;
+
+	socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+	supervisor->socket = ends[0];
+	int given[] = {ends[1],
+		       raised(output_pipe_open(&supervisor->streams[STREAM_OUTPUT], OUTPUT_LIMIT)),
+		       raised(output_pipe_open(&supervisor->streams[STREAM_ERROR], 0))};
+
+	if (given[0] < 0 || given[1] < 0 || given[2] < 0)
+		rc = error_errno(err, "cannot open pipes for the command (see ulimit -n)");
+	else
+		rc = spawn_with(supervisor, given, err);
+	for (size_t i = 0; i < COUNT_OF(given); i++)
+		fd_close(&given[i]);
+	return rc;
 }
 
 static void add_string(struct buf *strings, const char *text)
@@ -112,6 +151,7 @@ enum ending supervisor_start(struct supervisor *supervisor, const struct shell *
 	struct buf strings = {0};
 	struct wire_reply reply;
 
+	supervisor->shell = (struct shell){.log = shell->log, .private = shell->private};
 	if (spawn(supervisor, err) < 0)
 		return ENDING_ERROR;
 	add_string(&strings, shell->cwd);
@@ -135,14 +175,13 @@ static enum ending ask(struct supervisor *supervisor, const struct wire_request 
 		return ENDING_TIMEOUT;
 	if (interrupt_requested())
 		return ENDING_INTERRUPTED;
-	for (size_t i = 0; i < COUNT_OF(supervisor->streams); i++) {
-		if (ftruncate(supervisor->streams[i], 0) < 0) {
-			error_format_errno(err, "cannot clear the command's output");
-			return ENDING_ERROR;
-		}
-	}
+	for (size_t i = 0; i < COUNT_OF(supervisor->streams); i++)
+		output_pipe_restart(&supervisor->streams[i]);
 	fd_write_all(supervisor->socket, request, sizeof(*request));
-	return await_reply(supervisor, deadline_ns, reply, err);
+	enum ending ending = await_reply(supervisor, deadline_ns, reply, err);
+
+	supervisor->has_launched = true;
+	return ending;
 }
 
 enum ending supervisor_launch(struct supervisor *supervisor, const struct launch_order *order,
@@ -170,43 +209,23 @@ enum ending supervisor_probe(struct supervisor *supervisor, const struct launch_
 	return ending;
 }
 
-static void add_range(int fd, size_t from, size_t length, struct buf *out)
-{
-	buf_reserve(out, length);
-	ssize_t got = pread(fd, out->data + out->length, length, (off_t)from);
-
-	out->length += (size_t)MAX(got, 0);
-	out->data[out->length] = '\0';
-}
-
 int supervisor_output(const struct supervisor *supervisor, struct buf *out, struct error *err)
 {
-	int fd = supervisor->streams[STREAM_OUTPUT];
+	const struct output_pipe *output = &supervisor->streams[STREAM_OUTPUT];
 
-	if (trim_stream(fd))
+	if (output->ends.total > OUTPUT_LIMIT)
 		return error_set(err,
 				 "the command printed more than %zu MiB, the most that samples are "
-				 "read from; print less",
+				 "read from; print less, or print the rest on stderr",
 				 OUTPUT_LIMIT >> 20);
-	add_range(fd, 0, size_of(fd), out);
+	buf_add(out, buf_text(&output->whole), output->whole.length);
 	return 0;
 }
 
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out)
 {
-	int fd = supervisor->streams[stream];
-	size_t size = size_of(fd), first = out->length;
-
-	if (size <= 2 * EXCERPT_BYTES) {
-		add_range(fd, 0, size, out);
-	} else {
-		add_range(fd, 0, EXCERPT_BYTES, out);
-		buf_printf(out, "\n[%zu bytes left out]\n", size - 2 * EXCERPT_BYTES);
-		add_range(fd, size - EXCERPT_BYTES, EXCERPT_BYTES, out);
-	}
-	for (size_t i = first; i < out->length; i++)
-		if (!out->data[i])
-			out->data[i] = '?';
+	trace_output(out, stream == STREAM_OUTPUT ? "command stdout" : "command stderr",
+		     &supervisor->streams[stream].ends);
 }
 
 /* What it was running becomes the worker's, which ends it with the test. */
@@ -218,6 +237,7 @@ void supervisor_stop(struct supervisor *supervisor)
 	}
 	supervisor->pid = 0;
 	fd_close(&supervisor->socket);
-	fd_close(&supervisor->streams[STREAM_OUTPUT]);
-	fd_close(&supervisor->streams[STREAM_ERROR]);
+	for (size_t i = 0; i < COUNT_OF(supervisor->streams); i++)
+		output_pipe_close(&supervisor->streams[i]);
+	background_log(&supervisor->shell);
 }

@@ -2,12 +2,13 @@
  *
  * It is a fresh copy of lull rather than a fork: a child's max-rss starts from its parent's size,
  * and its exec has to tear that down on the clock. The worker sends it orders, and reads the
- * launches' output from files in memory, which never block a writer or wake a reader. */
+ * launches' output. */
 #ifndef MEASURE_SUPERVISOR_H
 #define MEASURE_SUPERVISOR_H
 
 #include "judge/series.h"
 #include "measure/launch.h"
+#include "measure/output_pipe.h"
 
 /* Of one launch's stdout. Past it only the start and the end are kept. */
 #define OUTPUT_LIMIT ((size_t)16 << 20)
@@ -19,13 +20,17 @@ enum stream {
 
 #define SUPERVISOR_INIT                                                                            \
 	{                                                                                          \
-		.socket = -1, .streams = { -1, -1 }                                                \
+		.socket = -1, .streams = { OUTPUT_PIPE_INIT, OUTPUT_PIPE_INIT }                    \
 	}
 
 /* The worker's end. */
 struct supervisor {
 	pid_t pid;
-	int socket, streams[2];
+	int socket;
+	struct output_pipe streams[2]; /* of the last launch */
+	struct shell shell; /* borrows the test's log and its background commands' pipes */
+	bool has_launched;
+	size_t most_in_background; /* bytes that those have written during one launch */
 };
 
 /* Each of these gives ENDING_EXIT when the supervisor did as told, whatever became of the command;
@@ -39,7 +44,7 @@ enum ending supervisor_probe(struct supervisor *supervisor, const struct launch_
 
 /* The last launch's whole stdout. Fails past OUTPUT_LIMIT. */
 int supervisor_output(const struct supervisor *supervisor, struct buf *out, struct error *err);
-/* The start and the end of one of its streams, as text. */
+/* The start and the end of one of its streams, as lines for a log. */
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out);
 
 void supervisor_stop(struct supervisor *supervisor);

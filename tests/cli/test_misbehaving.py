@@ -123,20 +123,16 @@ def test_a_gigabyte_of_output_keeps_its_ends(project):
 
 
 def test_a_gigabyte_from_a_measured_command_is_not_kept(project):
-    """Its stdout is a file in memory, so the test waits for the file to shrink."""
     test = run_beside_a_good_test(project, """
         echo first
-        for _ in $(seq 32); do
-            dd if=/dev/zero bs=1M count=32 status=none
-            while [ $(stat -L -c %b /proc/$$/fd/1) -gt 2048 ]; do sleep 0.005; done
-        done
+        dd if=/dev/zero bs=1M count=1024 status=none
         echo last
         worker=$(cut -d' ' -f4 /proc/$PPID/stat)
         grep -h VmHWM /proc/$PPID/status /proc/$worker/status
         false
         """, "MEASURE: {}\n" + ONCE)
     log = test["output"]
-    assert "first\n" in log and "?last\n" in log and len(log) < 200_000
+    assert "# | first\n" in log and "\\0last\n" in log and len(log) < 200_000
     assert peak_kib(log) < 64 * 1024
 
 
