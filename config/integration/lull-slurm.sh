@@ -19,6 +19,7 @@ usage: lull-slurm [-n SHARDS] [-d FOLDER] [-t TIMES] [-s OPTION]... [-m FLAG]...
 
 Every node must see lull, the tests and FOLDER at the same paths. LULL names another lull
 than the one on PATH. sbatch's own variables, such as SBATCH_PARTITION, apply to all jobs.
+The shards get this environment, unless -s --export says otherwise.
 END
 }
 
@@ -29,14 +30,14 @@ fail() {
 
 case ${1-} in
 --shard-job)
-	folder=$2 shards=$3
-	shift 3
+	LULL=$2 folder=$3 shards=$4
+	shift 4
 	exec "$LULL" "$@" --num-shards "$shards" --run-shard "$SLURM_ARRAY_TASK_ID" \
 		-o "$folder/shard-$SLURM_ARRAY_TASK_ID.json"
 	;;
 --merge-job)
-	folder=$2
-	shift 2
+	LULL=$2 folder=$3
+	shift 3
 	exec "$LULL" merge --succinct --verbose -o "$folder/results.json" \
 		--junit "$folder/results.xml" --html "$folder/results.html" "$@"
 	;;
@@ -62,7 +63,6 @@ shift $((OPTIND - 1))
 [[ -z $times || -r $times ]] || fail "cannot read $times"
 command -v sbatch >/dev/null || fail "sbatch is not on PATH"
 LULL=$(command -v "${LULL:-lull}") || fail "lull is not on PATH; install it, or set LULL"
-export LULL
 
 # A mistyped flag or path is refused here, not after a wait in the queue.
 "$LULL" --show-tests "$@" >/dev/null
@@ -82,16 +82,18 @@ for ((shard = 1; shard <= shards; shard++)); do
 	merge_arguments+=("$folder/shard-$shard.json")
 done
 
+# Whatever the site's SBATCH_EXPORT says, tests need this shell's modules and LIT_OPTS.
+submit=(sbatch --parsable --export=ALL)
 logs=${folder//%/%%} # sbatch expands % in these names
-array=$(sbatch --parsable --job-name=lull --array="1-$shards" --output="$logs/shard-%a.log" \
-	"${shard_options[@]}" "$0" --shard-job "$folder" "$shards" "$@")
+array=$("${submit[@]}" --job-name=lull --array="1-$shards" --output="$logs/shard-%a.log" \
+	"${shard_options[@]}" "$0" --shard-job "$LULL" "$folder" "$shards" "$@")
 array=${array%%;*}
 echo "lull-slurm: job array $array; results will be in $folder" >&2
 
 # The merge follows failed shards too, and refuses to go on without a result from each.
 status=0
-merge=$(sbatch --parsable --job-name=lull-merge --dependency="afterany:$array" \
-	--output="$logs/merge.log" "${wait[@]}" "$0" --merge-job "$folder" \
+merge=$("${submit[@]}" --job-name=lull-merge --dependency="afterany:$array" \
+	--output="$logs/merge.log" "${wait[@]}" "$0" --merge-job "$LULL" "$folder" \
 	"${merge_arguments[@]}") || status=$?
 if [[ -z $merge ]]; then
 	scancel "$array"

@@ -66,6 +66,9 @@ expect 0 "three shards and their merge pass" "$submit" -n 3 -d first -- "a suite
 expect 0 "the JUnit report has every test" grep -c '<testcase ' first/results.xml
 said "once each" '^7$'
 
+expect 0 "a site that exports nothing" env SBATCH_EXPORT=NONE "$submit" -n 1 -- "a suite"
+expect 0 "shards that get nothing" "$submit" -n 1 -s --export=NONE -- "a suite"
+
 echo "RUN: false" >"a suite/5.test"
 expect 1 "a failure fails shards balanced by the last times" \
 	"$submit" -n 2 -d second -t first/results.json -- "a suite"
