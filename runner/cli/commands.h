@@ -15,5 +15,6 @@ int command_merge(int argc, char **argv);
 int command_history(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_init(int argc, char **argv);
+int command_licenses(int argc, char **argv);
 
 #endif

@@ -12,7 +12,7 @@ static const struct {
 	int (*start)(int argc, char **argv);
 } commands[] = {
 	{"measure", command_measure}, {"doctor", command_doctor}, {"merge", command_merge},
-	{"history", command_history}, {"init", command_init},
+	{"history", command_history}, {"init", command_init},     {"--licenses", command_licenses},
 };
 
 /* Otherwise the first file opened would become one. A write to such a stream still fails. */

@@ -22,6 +22,7 @@ static const char usage[] =
 	"       lull history FILE                show trends and flaky tests from a history\n"
 	"       lull doctor                      show what this machine can measure\n"
 	"       lull init [FOLDER]               write a starter suite\n"
+	"       lull --licenses                  show the licences of the built-in libraries\n"
 	"\n"
 	"Each subcommand has its own --help. @FILE stands for that file's lines, one argument "
 	"each.\n"
