@@ -11,7 +11,7 @@ CLANG ?= clang-19
 # The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
 PACKAGES := libpcre2-8 libxml-2.0 jansson hwloc
 INCLUDES = -Irunner $$(pkg-config --cflags $(PACKAGES))
-LIBS = $$(pkg-config --libs $(PACKAGES)) -ldl -lm
+LIBS = $$(pkg-config --libs $(PACKAGES)) $(LDLIBS) -pthread -ldl -lm
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DLULL_VERSION='"$(VERSION)"'
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)
@@ -34,9 +34,9 @@ SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 all: $(BUILD)/lull ## build lull
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
-setup: ## install the Debian packages that building and testing need
+setup: ## install what building and testing need, with apt or dnf
 	@config/install-packages.sh config/packages.txt
 
 setup-dev: ## also install the linters, peers and emulators
@@ -78,7 +78,8 @@ check-unit: $(UNIT_TESTS)
 		echo "$$test: $$(tail -n 1 $$test.log)"; done
 
 check-cli: $(BUILD)/lull
-	LULL=$(abspath $<) $(PYTHON) -B -m pytest -q -n 4 -p no:cacheprovider tests/cli $(PYTEST_FLAGS)
+	LULL=$(abspath $<) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/cli \
+		$$($(PYTHON) -c 'import xdist; print("-n 4")' 2>/dev/null) $(PYTEST_FLAGS)
 
 check-packages: ## install from the tarball, the .deb and a clone, and run a suite with each
 	tests/system/packages.sh

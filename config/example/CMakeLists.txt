@@ -1,8 +1,8 @@
-# lull under CTest: cmake -B build && cmake --build build && ctest --test-dir build
-cmake_minimum_required(VERSION 3.20)
+# lull under CTest: cmake -B build && cmake --build build && cd build && ctest
+cmake_minimum_required(VERSION 3.16)
 project(example C)
 enable_testing()
-find_package(Lull REQUIRED)
+find_package(Lull 0.1 REQUIRED)
 
 add_executable(nap nap.c)
 target_link_libraries(nap PRIVATE Lull::header)

@@ -18,8 +18,9 @@ touch "$work/debian/control"
 libraries=$(cd "$work" && dpkg-shlibdeps -O debian/lull/usr/bin/lull)
 
 # Whoever builds the package answers for it.
-name=${DEBFULLNAME:-$(git config user.name 2>/dev/null || id -un)}
-email=${DEBEMAIL:-$(git config user.email 2>/dev/null || echo "$(id -un)@$(uname -n)")}
+user=$(id -un 2>/dev/null) || user=$(id -u)
+name=${DEBFULLNAME:-$(git config user.name 2>/dev/null || echo "$user")}
+email=${DEBEMAIL:-$(git config user.email 2>/dev/null || echo "$user@$(uname -n)")}
 architecture=$(dpkg --print-architecture)
 
 cat >"$root/DEBIAN/control" <<END

@@ -28,6 +28,8 @@ place 644 share/man/man1/lull.1 config/package/man-page.sh "$binary" "$version"
 place 644 share/bash-completion/completions/lull cat config/package/completion.bash
 place 644 share/zsh/site-functions/_lull cat config/package/completion.zsh
 place 644 share/lull/cmake/LullConfig.cmake cat config/integration/LullConfig.cmake
+place 644 share/lull/cmake/LullConfigVersion.cmake \
+	sed "s/@VERSION@/$version/" config/integration/LullConfigVersion.cmake.in
 place 755 share/lull/automake-driver cat config/integration/automake-driver.sh
 for page in README.md docs/*.md; do
 	place 644 "share/doc/lull/$page" cat "$page"

@@ -49,12 +49,26 @@ def test_automake(project, installed):
 def test_ctest(project, installed):
     installed.run("cmake", "-S", "example", "-B", "build")
     installed.run("cmake", "--build", "build")
-    ctest = ["ctest", "--test-dir", "build", "-j2"]
-    assert len(re.findall(r"Test +#\d: .* Passed", installed.run(*ctest))) == 3
+    ctest = ["ctest", "-j2"]
+    assert len(re.findall(r"Test +#\d: .* Passed", installed.run(*ctest, folder="build"))) == 3
 
     break_example(project)
-    said = installed.run(*ctest, "-L", "lull", status=8)
+    said = installed.run(*ctest, "-L", "lull", folder="build", status=8)
     assert "timing/nap.test (Failed)" in said and "timing/memory.test (Skipped)" in said
+
+
+@needs("cmake")
+def test_cmake_checks_the_version(project, installed):
+    project.write("wanting/CMakeLists.txt", """
+        cmake_minimum_required(VERSION 3.16)
+        project(wanting NONE)
+        foreach(wanted 0.0.1 0.1 999)
+          unset(Lull_DIR CACHE)
+          find_package(Lull ${wanted} QUIET)
+          message("${wanted}=${Lull_FOUND}")
+        endforeach()
+        """)
+    assert "0.0.1=1\n0.1=1\n999=0\n" in installed.run("cmake", "-S", "wanting", "-B", "build")
 
 
 def drive(installed, path, *options):
@@ -63,7 +77,7 @@ def drive(installed, path, *options):
                          "--log-file", "t.log", "--trs-file=t.trs", *options, "--", "lull", path)
     lines = (installed.project.path / "t.trs").read_text().splitlines()
     assert [line.replace(":", "", 1) for line in said.splitlines()] == \
-        [line.removeprefix(":test-result: ") for line in lines[:-3]]
+        [line.replace(":test-result: ", "", 1) for line in lines[:-3]]
     return lines
 
 

@@ -13,7 +13,6 @@ import xml.etree.ElementTree as ElementTree
 from base64 import b64decode
 from urllib.parse import unquote
 
-import junitparser
 import pytest
 from conftest import ROOT
 
@@ -95,6 +94,7 @@ def test_every_stored_field_is_documented(project):
 
 def junit_cases(project, *flags):
     project.lull("merge", RESULT, "--junit", "junit.xml", *flags)
+    junitparser = pytest.importorskip("junitparser")
     suites = list(junitparser.JUnitXml.fromfile(str(project.path / "junit.xml")))
     for suite in suites:
         kinds = [type(result) for case in suite for result in case.result]
