@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS /* of what cmocka 1 has no replacement for */
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
