@@ -103,6 +103,11 @@ static int select_and_execute(const struct run_options *options, struct catalog 
 	if (selection->shard_count && options->suites.verbosity == VERBOSITY_NOTES)
 		fprintf(stderr, "lull: note: shard %u of %u has %zu of the %zu tests\n",
 			selection->shard, selection->shard_count, selected.count, selected.matched);
+	if (selected.count > 1 && options->pool.jobs != 1 &&
+	    jobserver_is_out_of_reach(getenv("MAKEFLAGS")))
+		strlist_add(&catalog->warnings,
+			    "make's jobserver is out of reach, so its -j does not limit the tests; "
+			    "start the recipe with +, or unset MAKEFLAGS");
 
 	interrupt_install(); /* from here on there is something to clean up */
 	bool ready = workspace_prepare(&workspace, catalog, &err) == 0 &&
@@ -136,8 +141,12 @@ static int discover_and_run(const struct run_options *options, struct catalog *c
 	if (options->show_suites || options->show_tests || options->show_used_features)
 		return fflush(stdout) == 0 ? STATUS_OK : complain("cannot write the list");
 
-	if (jobserver_is_dry_run(getenv("MAKEFLAGS"))) {
-		printf("lull: make -n: %zu tests found, none run\n", catalog->count);
+	char idle_option = jobserver_idle_option(getenv("MAKEFLAGS"));
+
+	if (idle_option == 'q')
+		return STATUS_FAILED; /* make's answer for "there is work to do" */
+	if (idle_option) {
+		printf("lull: make -%c: %zu tests found, none run\n", idle_option, catalog->count);
 		return STATUS_OK;
 	}
 	return select_and_execute(options, catalog);

@@ -25,11 +25,6 @@ char jobserver_idle_option(const char *makeflags)
 	return 0;
 }
 
-bool jobserver_is_dry_run(const char *makeflags)
-{
-	return jobserver_idle_option(makeflags);
-}
-
 /* Reads a word, in which a backslash protects the next character. Returns what follows it. */
 static const char *read_word(const char *text, struct buf *word)
 {

@@ -18,8 +18,6 @@ struct jobserver {
  * that is marked with + all the same. MAKEFLAGS may be NULL, here and below. */
 char jobserver_idle_option(const char *makeflags);
 
-bool jobserver_is_dry_run(const char *makeflags);
-
 /* Whether make names a jobserver that cannot be used. */
 bool jobserver_is_out_of_reach(const char *makeflags);
 

@@ -212,13 +212,18 @@ def test_under_make(project, gates):
         return subprocess.Popen(["make", *args], cwd=project.path, env=project.env, text=True,
                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
-    assert "none run" in finish(make("-n"))
+    assert "make -n: 3 tests found, none run" in finish(make("-n"))
+    assert "make -t: 3 tests found, none run" in finish(make("-t"))
+    assert finish(make("-sq"), 1) == "" and not gates.reached("a")
     shared = make("-j2")
     gates.pid("a"), gates.pid("b")
     assert len(children(*children(shared.pid))) == 2 and not gates.reached("c")
     gates.open(*"abc")
-    assert "token" not in finish(shared)
-    assert "Passed: 3" in finish(make("-j2", "closed"))
+    said = finish(shared)
+    assert "token" not in said and "warning" not in said
+    said = finish(make("-j2", "closed"))
+    assert "Passed: 3" in said and "warning: make's jobserver is out of reach" in said
+    assert "warning" not in finish(make("closed"))
 
 
 def test_a_fifo_jobserver_is_waited_for_and_repaid_after_a_signal(project, gates):
