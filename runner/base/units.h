@@ -1,4 +1,5 @@
-/* Numbers with units. Values are kept in base units: seconds, bytes, cycles or a plain count. */
+/* Numbers with units. Values are kept in base units: seconds, bytes, cycles, a plain count, or
+ * bytes or a count for each second. */
 #ifndef BASE_UNITS_H
 #define BASE_UNITS_H
 
@@ -11,7 +12,15 @@ enum dimension {
 	DIMENSION_TIME,
 	DIMENSION_BYTES,
 	DIMENSION_CYCLES,
+	DIMENSION_BYTE_RATE, /* bytes a second */
+	DIMENSION_RATE,      /* anything else a second */
 };
+
+/* Of a rate, more is better. */
+static inline bool dimension_is_rate(enum dimension dimension)
+{
+	return dimension == DIMENSION_BYTE_RATE || dimension == DIMENSION_RATE;
+}
 
 struct quantity {
 	double value;
@@ -35,7 +44,7 @@ int quantity_parse(const char *text, struct quantity *out, struct error *err);
 /* Four significant digits in the unit that suits them: "10.06 ms". Whole counts stay whole. */
 struct quantity_text quantity_text(double value, enum dimension dimension);
 
-/* "count", "seconds", "bytes" or "cycles". */
+/* "count", "seconds", "bytes", "cycles", "bytes/s" or "1/s". */
 const char *dimension_name(enum dimension dimension);
 
 #endif

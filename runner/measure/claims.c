@@ -53,7 +53,7 @@ static enum better which_is_better(const struct metric_set *metrics, const struc
 	bool has_floor = false, has_ceiling = false, named = false;
 
 	if (dimension != DIMENSION_COUNT)
-		return BETTER_LOWER;
+		return dimension_is_rate(dimension) ? BETTER_HIGHER : BETTER_LOWER;
 	for (size_t i = 0; i < step->expectation_count; i++) {
 		const struct expectation *line = &step->expectations[i];
 

@@ -180,7 +180,8 @@ static enum code check_dimension(const struct metric *metric, const struct expec
 	enum dimension has = metric->series.dimension;
 
 	if (line->relative || line->implied || line->presence || line->dimension == has ||
-	    (line->dimension == DIMENSION_COUNT && has == DIMENSION_CYCLES))
+	    (line->dimension == DIMENSION_COUNT &&
+	     (has == DIMENSION_CYCLES || dimension_is_rate(has))))
 		return CODE_PASS;
 	if (line->dimension == DIMENSION_COUNT)
 		error_format(why, "the bound on '%s' has no unit; add one, such as %s",
