@@ -59,6 +59,7 @@ static void label_shard(struct run_record *run, const struct catalog *catalog,
 static int execute(const struct run_options *options, struct catalog *catalog,
 		   const struct selected *selected)
 {
+	const struct run_extension *extension = options->extension;
 	struct console *console = console_new(&options->output.console);
 	struct run_record run = {0};
 	struct outlet out = {0};
@@ -73,6 +74,8 @@ static int execute(const struct run_options *options, struct catalog *catalog,
 			record_times(catalog, &run);
 		if (options->selection.shard_count)
 			label_shard(&run, catalog, &options->selection, selected);
+		if (extension)
+			extension->after_tests(extension->flags.target, &run, &out.text);
 		status = output_finish(&options->output, &run);
 	}
 	if (outlet_finish(&out) < 0) {
@@ -88,6 +91,7 @@ static int execute(const struct run_options *options, struct catalog *catalog,
 
 static int select_and_execute(const struct run_options *options, struct catalog *catalog)
 {
+	const struct run_extension *extension = options->extension;
 	const struct selection *selection = &options->selection;
 	struct workspace workspace = {0};
 	struct selected selected;
@@ -111,7 +115,9 @@ static int select_and_execute(const struct run_options *options, struct catalog 
 
 	interrupt_install(); /* from here on there is something to clean up */
 	bool ready = workspace_prepare(&workspace, catalog, &err) == 0 &&
-		     probe_features(catalog, &err) == 0;
+		     probe_features(catalog, &err) == 0 &&
+		     (!extension ||
+		      extension->before_tests(extension->flags.target, catalog, &err) == 0);
 
 	print_warnings(catalog);
 	int status = ready ? execute(options, catalog, &selected) : complain("%s", err.text);
@@ -121,11 +127,14 @@ static int select_and_execute(const struct run_options *options, struct catalog 
 	return interrupt_signal() ? STATUS_SIGNAL_BASE + interrupt_signal() : status;
 }
 
-static int discover_and_run(const struct run_options *options, struct catalog *catalog)
+static int discover_and_run(struct run_options *options, struct catalog *catalog)
 {
+	const struct run_extension *extension = options->extension;
 	struct error err;
 
 	if (reports_check(&options->output.reports, &err) < 0 ||
+	    (extension &&
+	     extension->before_discovery(extension->flags.target, options, &err) < 0) ||
 	    discover_tests(catalog, &options->paths, &err) < 0)
 		return complain("%s", err.text);
 	print_warnings(catalog);
@@ -152,9 +161,9 @@ static int discover_and_run(const struct run_options *options, struct catalog *c
 	return select_and_execute(options, catalog);
 }
 
-int command_run(int argc, char **argv)
+int run_suites(int argc, char **argv, const struct run_extension *extension)
 {
-	struct run_options options = {0};
+	struct run_options options = {.extension = extension};
 	struct catalog catalog;
 	int status = STATUS_OK;
 
@@ -168,4 +177,9 @@ int command_run(int argc, char **argv)
 	catalog_clear(&catalog);
 	run_options_clear(&options);
 	return status;
+}
+
+int command_run(int argc, char **argv)
+{
+	return run_suites(argc, argv, NULL);
 }

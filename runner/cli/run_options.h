@@ -8,6 +8,7 @@
 #include "suite/select.h"
 
 struct run_options {
+	const struct run_extension *extension; /* or NULL */
 	struct strlist paths;
 	struct output_options output;
 	struct suite_options suites;
@@ -19,6 +20,21 @@ struct run_options {
 	struct strlist valgrind_arguments;
 	struct strlist arguments, lit_opts; /* which the other fields point into */
 };
+
+struct catalog;
+
+/* What a subcommand adds to a run of suites. */
+struct run_extension {
+	const char *usage;
+	struct flag_group flags; /* its target is the `state` below */
+	int (*before_discovery)(void *state, struct run_options *options, struct error *err);
+	int (*before_tests)(void *state, const struct catalog *catalog, struct error *err);
+	/* May add to the record, ahead of the reports, and to the console's text. */
+	void (*after_tests)(void *state, struct run_record *run, struct buf *console);
+};
+
+/* A whole run, from its command line to its exit status. */
+int run_suites(int argc, char **argv, const struct run_extension *extension);
 
 /* False when it has printed the help or an error, and *status is the exit status. Clear the options
  * either way. */

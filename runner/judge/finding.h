@@ -91,6 +91,7 @@ struct measurement {
 	unsigned line;
 	char *command;          /* or the snippet */
 	char *baseline;         /* or NULL */
+	bool compared;          /* it belongs to the run's comparison of two trees or results */
 	char *label;            /* tells a step's repetitions apart, as "n=1000" does; or NULL */
 	char *variable, *point; /* of a scan: "n" and "1000"; or NULL */
 	struct strlist validations; /* the text of each VALIDATE line */

@@ -143,28 +143,44 @@ static void add_string(struct buf *strings, const char *text)
 	buf_add(strings, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-enum ending supervisor_start(struct supervisor *supervisor, const struct shell *shell,
-			     const char *command, const char *baseline, struct error *err)
+/* `asking` is the environment that tells lull.h what to count, which holds for both sides. */
+static void send_side(const struct supervisor *supervisor, const struct shell *shell,
+		      const char *command, const struct strlist *asking)
 {
+	static const char *const requests[] = {"LULL_EVENTS", "LULL_USAGE"};
 	struct wire_setup setup = {
 		.pipefail = shell->pipefail, .external = shell->external, .limits = shell->limits};
+	struct strlist env = {0};
 	struct buf strings = {0};
-	struct wire_reply reply;
 
-	supervisor->shell = (struct shell){.log = shell->log, .private = shell->private};
-	if (spawn(supervisor, err) < 0)
-		return ENDING_ERROR;
+	strlist_add_all(&env, &shell->env);
+	for (size_t i = 0; i < COUNT_OF(requests); i++)
+		if (env_get(asking, requests[i]))
+			env_set(&env, requests[i], env_get(asking, requests[i]));
 	add_string(&strings, shell->cwd);
 	add_string(&strings, command);
-	add_string(&strings, baseline);
 	add_string(&strings, shell->tmp_base);
-	for (size_t i = 0; i < shell->env.count; i++)
-		add_string(&strings, shell->env.items[i]);
+	for (size_t i = 0; i < env.count; i++)
+		add_string(&strings, env.items[i]);
 	setup.length = strings.length;
 	/* A failure to send shows as a missing reply. */
 	fd_write_all(supervisor->socket, &setup, sizeof(setup));
 	fd_write_all(supervisor->socket, strings.data, strings.length);
 	buf_clear(&strings);
+	strlist_clear(&env);
+}
+
+enum ending supervisor_start(struct supervisor *supervisor, const struct shell *shell,
+			     const char *command, const char *baseline, struct error *err)
+{
+	struct wire_reply reply;
+
+	supervisor->shell = (struct shell){.log = shell->log, .private = shell->private};
+	if (spawn(supervisor, err) < 0)
+		return ENDING_ERROR;
+	send_side(supervisor, shell, command, &shell->env);
+	send_side(supervisor, supervisor->baseline_shell ? supervisor->baseline_shell : shell,
+		  baseline, &shell->env);
 	return await_reply(supervisor, shell->deadline_ns, &reply, err);
 }
 

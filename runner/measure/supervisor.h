@@ -25,6 +25,7 @@ enum stream {
 
 /* The worker's end. */
 struct supervisor {
+	const struct shell *baseline_shell; /* set before the start if the baseline has its own */
 	pid_t pid;
 	int socket;
 	struct output_pipe streams[2]; /* of the last launch */

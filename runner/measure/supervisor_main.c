@@ -13,10 +13,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-struct service {
+struct side {
 	char *strings;
+	const char *command;
 	struct shell shell;
-	struct program *programs[2]; /* the command, and its baseline */
+	struct program *program;
+};
+
+struct service {
+	struct side sides[2]; /* the command, and its baseline */
 	struct launcher launcher;
 };
 
@@ -28,29 +33,37 @@ static const char *next_string(const char **at)
 	return string;
 }
 
-static int set_up(struct service *service, struct error *err)
+static int read_side(struct side *side, struct error *err)
 {
 	struct wire_setup setup;
 
 	if (fd_read_exactly(WIRE_SOCKET, &setup, sizeof(setup)) < 0)
 		return error_errno(err, "cannot read the step");
-	const char *at = service->strings = xcalloc(setup.length + 1, 1);
+	const char *at = side->strings = xcalloc(setup.length + 1, 1);
 
-	if (fd_read_exactly(WIRE_SOCKET, service->strings, setup.length) < 0)
+	if (fd_read_exactly(WIRE_SOCKET, side->strings, setup.length) < 0)
 		return error_errno(err, "cannot read the step");
-	service->shell = (struct shell){.cwd = xstrdup(next_string(&at)),
-					.pipefail = setup.pipefail,
-					.external = setup.external,
-					.limits = setup.limits,
-					.deadline_ns = NO_DEADLINE};
-	const char *command = next_string(&at), *baseline = next_string(&at);
+	side->shell = (struct shell){.cwd = xstrdup(next_string(&at)),
+				     .pipefail = setup.pipefail,
+				     .external = setup.external,
+				     .limits = setup.limits,
+				     .deadline_ns = NO_DEADLINE};
+	side->command = next_string(&at);
+	side->shell.tmp_base = next_string(&at);
+	while (at < side->strings + setup.length)
+		strlist_add(&side->shell.env, next_string(&at));
+	return 0;
+}
 
-	service->shell.tmp_base = next_string(&at);
-	while (at < service->strings + setup.length)
-		strlist_add(&service->shell.env, next_string(&at));
-	if (!(service->programs[0] = program_prepare(&service->shell, command, err)))
+static int set_up(struct service *service, struct error *err)
+{
+	struct side *own = &service->sides[0], *baseline = &service->sides[1];
+
+	if (read_side(own, err) < 0 || read_side(baseline, err) < 0 ||
+	    !(own->program = program_prepare(&own->shell, own->command, err)))
 		return -1;
-	if (*baseline && !(service->programs[1] = program_prepare(&service->shell, baseline, err)))
+	if (*baseline->command &&
+	    !(baseline->program = program_prepare(&baseline->shell, baseline->command, err)))
 		return error_wrap(err, "the baseline");
 	return launcher_init(&service->launcher, WIRE_OUTPUT, WIRE_ERROR, err);
 }
@@ -58,7 +71,7 @@ static int set_up(struct service *service, struct error *err)
 static void serve(struct service *service, const struct wire_request *request,
 		  struct wire_reply *reply)
 {
-	const struct program *program = service->programs[request->order.baseline];
+	const struct program *program = service->sides[request->order.baseline].program;
 
 	if (request->probe)
 		reply->clock_use = clock_probe(&service->launcher, program);
@@ -83,10 +96,10 @@ int supervisor_main(void)
 	while (fd_write_all(WIRE_SOCKET, &reply, sizeof(reply)) == 0 && !reply.failed &&
 	       fd_read_exactly(WIRE_SOCKET, &request, sizeof(request)) == 0)
 		serve(&service, &request, &reply);
-	for (size_t i = 0; i < COUNT_OF(service.programs); i++)
-		if (service.programs[i])
-			program_free(service.programs[i]);
-	shell_clear(&service.shell);
-	free(service.strings);
+	for (size_t i = 0; i < COUNT_OF(service.sides); i++) {
+		program_free(service.sides[i].program);
+		shell_clear(&service.sides[i].shell);
+		free(service.sides[i].strings);
+	}
 	return reply.failed;
 }

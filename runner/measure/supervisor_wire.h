@@ -12,8 +12,9 @@ enum {
 	WIRE_ERROR,
 };
 
-/* Sent first, then `length` bytes of NUL-terminated strings: the folder, the command, the baseline
- * (empty for none), the stem for scripts and the environment. Answered by a reply. */
+/* Sent first, for the command and then for its baseline. Each is followed by `length` bytes of
+ * NUL-terminated strings: the folder, the command (empty for none), the stem for scripts and the
+ * environment. The two are answered by one reply. */
 struct wire_setup {
 	bool pipefail, external;
 	struct shell_limits limits;

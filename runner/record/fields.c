@@ -10,7 +10,7 @@ const char *stored_code(unsigned code)
 
 const char *stored_dimension(unsigned dimension)
 {
-	return dimension <= DIMENSION_CYCLES ? dimension_name(dimension) : NULL;
+	return dimension <= DIMENSION_RATE ? dimension_name(dimension) : NULL;
 }
 
 const char *stored_fate(unsigned fate)
@@ -114,6 +114,7 @@ static const struct field measurement_fields[] = {
 	FIELD(line, UNSIGNED),
 	FIELD(command, TEXT),
 	FIELD(baseline, TEXT),
+	FIELD(compared, BOOL),
 	FIELD(label, TEXT),
 	FIELD(variable, TEXT),
 	FIELD(point, TEXT),

@@ -2,9 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "run/actions.h"
 #include "run/attempts.h"
-#include "run/lines.h"
-#include "run/step.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,25 +12,6 @@
 struct places {
 	char *source, *folder, *tmp_base;
 };
-
-static void run_actions(struct context *context, void *unused __attribute__((unused)))
-{
-	const struct action *actions = context->plan->actions;
-	size_t count = context->plan->action_count;
-
-	for (size_t first = 0, end = 1; first < count; first = end++) {
-		if (actions[first].step) {
-			context_release(context);
-			if (step_run(context, actions[first].step) < 0)
-				return;
-			continue;
-		}
-		while (end < count && !actions[end].step)
-			end++;
-		if (lines_run(context, actions + first, end - first) < 0)
-			return;
-	}
-}
 
 /* For every test, since an earlier one may have deleted them. */
 static int create_folders(const struct places *places, struct error *err)
@@ -76,7 +56,7 @@ static void run_plan(struct context *context, const struct places *places)
 	else if (plan->locks.count && !take_locks(context))
 		context_conclude(context, CODE_SKIPPED, 0, "the run was stopped");
 	else
-		attempts_run(context, places->folder, places->tmp_base, run_actions, NULL);
+		attempts_run(context, places->folder, places->tmp_base, actions_run, NULL);
 
 	if (xfail && result->code == CODE_PASS)
 		context_conclude(context, CODE_XPASS, 0, "it passed, but was expected to fail");
@@ -85,7 +65,7 @@ static void run_plan(struct context *context, const struct places *places)
 }
 
 static int read_plan(struct plan *plan, const struct test *test, const struct places *places,
-		     struct error *err)
+		     bool comparing, struct error *err)
 {
 	const struct config *config = test->config;
 	struct plan_context context = {.source = places->source,
@@ -97,7 +77,8 @@ static int read_plan(struct plan *plan, const struct test *test, const struct pl
 				       .substitutions = config->substitutions,
 				       .substitution_count = config->substitution_count,
 				       .recursion_limit = config->recursion_limit,
-				       .python_config = config->python};
+				       .python_config = config->python,
+				       .comparing = comparing};
 	struct buf text = {0};
 
 	if (config->unsupported) {
@@ -111,6 +92,16 @@ static int read_plan(struct plan *plan, const struct test *test, const struct pl
 		rc = plan_parse(plan, buf_text(&text), text.length, &context, err);
 	plan->timing_sensitive |= test->timing_sensitive;
 	buf_clear(&text);
+	return rc;
+}
+
+int test_read_plan(const struct test *test, bool comparing, struct plan *plan, struct error *err)
+{
+	struct places places = {.source = test_source(test), .tmp_base = test_tmp_base(test)};
+	int rc = read_plan(plan, test, &places, comparing, err);
+
+	free(places.source);
+	free(places.tmp_base);
 	return rc;
 }
 
@@ -135,7 +126,7 @@ void test_run(const struct test *test, const struct test_options *options, struc
 	struct error err;
 
 	*out = (struct result){.start_s = seconds_of(start_ns - options->epoch_ns)};
-	if (!options->plan && read_plan(&plan, test, &places, &err) < 0)
+	if (!options->plan && read_plan(&plan, test, &places, options->pairing, &err) < 0)
 		context_conclude(&context, CODE_UNRESOLVED, 0, "%s", err.text);
 	else
 		run_plan(&context, &places);

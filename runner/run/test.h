@@ -15,11 +15,16 @@ struct test_options {
 	struct strlist wrapper;  /* valgrind and its arguments */
 	const struct plan *plan; /* `lull measure`'s, used instead of reading a file; or NULL */
 	struct activities activities;
+	const struct pairing *pairing; /* `lull compare`'s, or NULL */
+	const char *profile_folder;    /* for profiles of failed comparisons, or NULL */
 };
 
 /* Fills all of *out but suite, path, file and worker, which the main process knows. An
  * interrupted test is SKIPPED. No process of the test is left on return. */
 void test_run(const struct test *test, const struct test_options *options, struct broker *broker,
 	      struct result *out);
+
+/* Reads a test file's plan into a zeroed one, which the caller clears either way. */
+int test_read_plan(const struct test *test, bool comparing, struct plan *plan, struct error *err);
 
 #endif

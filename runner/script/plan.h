@@ -30,6 +30,7 @@ struct plan_context {
 	size_t substitution_count;
 	long recursion_limit; /* -1: one pass */
 	bool python_config;   /* an EXPECT: without a step may belong to another tool */
+	bool comparing; /* under `lull compare`, which gives each step a gate and a baseline */
 };
 
 /* A RUN line, which runs once, or a step. */
