@@ -85,11 +85,6 @@ static void apply_gate(struct expectation *expectation, enum better better, doub
 	}
 }
 
-static bool is_bounded(const struct expectation *expectation)
-{
-	return isfinite(expectation->low) || isfinite(expectation->high);
-}
-
 /* Whether the lack of a baseline's value makes the metric new, rather than the test wrong. */
 static bool may_be_new(const struct metric_set *metrics, const struct claim *claim)
 {
@@ -120,7 +115,8 @@ static void derive(const struct metric_set *metrics, struct claim *claim)
 			apply_gate(expectation, which_is_better(metrics, metric),
 				   step->gate.slowdown);
 	}
-	metric->bounded |= is_bounded(expectation) || (claim->line && expectation->implied);
+	metric->bounded |=
+		expectation_has_bounds(expectation) || (claim->line && expectation->implied);
 	if (!expectation->relative || expectation->against || metric->seen_in[1] ||
 	    (step->baseline && !(metric->seen_in[0] && metrics->launches[1])) ||
 	    !may_be_new(metrics, claim))
@@ -233,6 +229,31 @@ void claims_list_gone(const struct metric_set *metrics, struct measurement *meas
 			      CODE_PASS);
 		expectation_clear(&gone);
 	}
+}
+
+void claims_excuse_figure(struct finding *finding)
+{
+	if (finding->code != CODE_INCONCLUSIVE || isfinite(finding->bound_low) ||
+	    isfinite(finding->bound_high))
+		return;
+	finding->code = CODE_PASS;
+	free(finding->cause);
+	free(finding->remedy);
+	finding->cause = finding->remedy = NULL;
+}
+
+unsigned claims_family(const struct metric_set *metrics)
+{
+	unsigned bounded = 0;
+
+	for (size_t i = 0; i < metrics->claim_count; i++) {
+		const struct claim *claim = metrics->claims[i];
+
+		/* Those that were written out one by one each keep their own chance. */
+		bounded += expectation_has_bounds(&claim->expectation) &&
+			   (metrics->step->gate.on || !claim->line || claim->line->wildcard);
+	}
+	return (bounded ?: 1) * (metrics->step->family ?: 1);
 }
 
 void claims_clear(struct metric_set *metrics)

@@ -27,6 +27,7 @@ int sampler_open(struct sampler *sampler, const char *command)
 	shell.env = (struct strlist){0};
 	strlist_add_all(&shell.env, &sampler->shell->env);
 	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
+	sampler->supervisor.baseline_shell = sampler->surroundings.baseline_shell;
 	metric_set_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &shell.env);
 	sampler->order.events = sampler->metrics.events;
 	enum ending ending = supervisor_start(&sampler->supervisor, &shell, command,
@@ -68,15 +69,34 @@ static int log_failure(const struct sampler *sampler)
 	return -1;
 }
 
+/* Every run of a command goes through here. With `use`, it is a probe of the clock. */
+static int launch(struct sampler *sampler, const struct launch_order *order,
+		  struct launch_report *report, enum clock_use *use)
+{
+	const struct surroundings *around = &sampler->surroundings;
+	struct outcome *failure = &sampler->failure, later;
+
+	if (surroundings_call(around, around->before, order->baseline, failure) < 0)
+		return -1;
+	int64_t deadline_ns = sampler->shell->deadline_ns;
+	int rc = note_ending(sampler, use ? supervisor_probe(&sampler->supervisor, order,
+							     deadline_ns, use, &failure->note)
+					  : supervisor_launch(&sampler->supervisor, order,
+							      deadline_ns, report, &failure->note));
+
+	if (surroundings_call(around, around->after, order->baseline, rc < 0 ? &later : failure) <
+	    0)
+		return -1;
+	return rc;
+}
+
 static int start(struct sampler *sampler, const struct launch_order *order,
 		 struct launch_report *report)
 {
 	struct outcome *failure = &sampler->failure;
 	const char *what = order->baseline ? "the baseline" : "the measured command";
 
-	if (note_ending(sampler,
-			supervisor_launch(&sampler->supervisor, order, sampler->shell->deadline_ns,
-					  report, &failure->note)) < 0)
+	if (launch(sampler, order, report, NULL) < 0)
 		return log_failure(sampler);
 	if (report->survivor[0] && !sampler->survivor)
 		sampler->survivor =
@@ -181,12 +201,9 @@ int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *
 				     .cpus = sampler->order.cpus,
 				     .stall_ns = (int64_t)(fmin(least.wall_s, 10) * 1e9),
 				     .padding_ns = (int64_t)(least.wall_s * 1e9 / READS_IN_A_SPIN)};
-	int64_t deadline_ns = sampler->shell->deadline_ns;
-	struct error *err = &sampler->failure.note;
 	struct launch_report report;
 
-	if (note_ending(sampler,
-			supervisor_probe(&sampler->supervisor, &order, deadline_ns, use, err)) < 0)
+	if (launch(sampler, &order, &report, use) < 0)
 		return -1;
 	/* The processor's own clock is read without the kernel's help, which no trace can see. */
 	order.watch = *use == CLOCK_USE_NONE ? WATCH_STALL : WATCH_PRIVATE_CLOCK;
@@ -195,8 +212,7 @@ int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *
 	bool needs_less;
 
 	do {
-		if (note_ending(sampler, supervisor_launch(&sampler->supervisor, &order,
-							   deadline_ns, &report, err)) < 0)
+		if (launch(sampler, &order, &report, NULL) < 0)
 			return -1;
 		needs_less = report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s;
 	} while (needs_less && !report.status && --tries);
@@ -210,11 +226,7 @@ int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *
 
 bool sampler_is_full(const struct sampler *sampler)
 {
-	size_t samples = 0;
-
-	for (size_t i = 0; i < sampler->metrics.count; i++)
-		samples += sampler->metrics.items[i].series.count;
-	return samples >= SAMPLE_LIMIT;
+	return sampler->metrics.bounded_samples >= SAMPLE_LIMIT;
 }
 
 void sampler_close(struct sampler *sampler)

@@ -4,6 +4,7 @@
 
 #include "measure/metric_set.h"
 #include "measure/supervisor.h"
+#include "measure/surroundings.h"
 
 /* After this many values, a round takes no more launches than it must. */
 #define SAMPLE_LIMIT 200000
@@ -13,6 +14,7 @@ struct sampler {
 	struct shell *shell; /* its deadline applies, and its log gets a failing launch's output */
 	struct measurement *measurement; /* gets the launches */
 	int64_t epoch_ns;
+	struct surroundings surroundings;
 	struct supervisor supervisor;
 	struct metric_set metrics;
 	struct launch_order order; /* the caller sets cpus, watch and what follows it */
@@ -23,7 +25,7 @@ struct sampler {
 	struct outcome failure;                      /* why the last call gave -1 */
 };
 
-/* Set the first four fields and order.cpus, and zero the rest. Close it whatever this returns. */
+/* Set the first five fields and order.cpus, and zero the rest. Close it whatever this returns. */
 int sampler_open(struct sampler *sampler, const char *command);
 
 /* Goes on on other CPUs. */

@@ -3,6 +3,7 @@
 #define RUN_CONTEXT_H
 
 #include "exec/shell.h"
+#include "measure/surroundings.h"
 #include "run/test.h"
 
 /* What a failing stretch leaves for the decision to rerun. */
@@ -19,6 +20,7 @@ struct context {
 	struct result *result;
 	const char *source; /* the test's file; NULL for `lull measure` */
 	struct shell shell;
+	struct surroundings surroundings; /* of the step that is running */
 	bool holds_cpus;
 	struct grant grant;
 	unsigned rerun; /* excused failures so far */

@@ -133,6 +133,19 @@ static int sample_until(struct rounds *rounds, struct round *round, unsigned loo
 	return 1;
 }
 
+/* Launches add claims, and may give one another metric. */
+static void follow_claims(struct rounds *rounds)
+{
+	const struct metric_set *metrics = &rounds->sampler.metrics;
+
+	for (size_t i = 0; i < metrics->claim_count; i++) {
+		if (i == rounds->trial_count)
+			*APPEND(rounds->trials, rounds->trial_count) = (struct trial){
+				.expectation = &metrics->claims[i]->expectation, .open = true};
+		rounds->trials[i].metric = metrics->claims[i]->metric;
+	}
+}
+
 /* Returns whether the round has served its purpose. */
 static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 {
@@ -141,7 +154,8 @@ static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 	size_t records = sampler->records - round->records_before;
 	bool all_settled = true, one_failed = false;
 
-	for (size_t i = 0; i < sampler->step->expectation_count; i++) {
+	follow_claims(rounds);
+	for (size_t i = 0; i < rounds->trial_count; i++) {
 		struct trial *trial = &rounds->trials[i];
 		const struct series *series = &trial->metric->series;
 		struct finding finding;
@@ -159,7 +173,8 @@ static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 					     trial->standing.shared_since, &finding);
 		trial->code = finding.code;
 		finding_clear(&finding);
-		all_settled &= trial->verdict.settled;
+		all_settled &=
+			trial->verdict.settled || !expectation_has_bounds(trial->expectation);
 		one_failed |= trial->verdict.settled && trial->code == CODE_FAIL;
 	}
 	return all_settled || one_failed;
@@ -167,7 +182,7 @@ static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 
 static bool any_doubt(const struct rounds *rounds, enum doubt doubt)
 {
-	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++)
+	for (size_t i = 0; i < rounds->trial_count; i++)
 		if (rounds->trials[i].open && rounds->trials[i].verdict.doubt == doubt)
 			return true;
 	return false;
@@ -195,7 +210,7 @@ static int probe_clock(struct rounds *rounds)
 /* Whether nothing that is judged was timed by the program itself, whose clock pacing would fool. */
 static bool may_pace(const struct rounds *rounds)
 {
-	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
+	for (size_t i = 0; i < rounds->trial_count; i++) {
 		const struct trial *trial = &rounds->trials[i];
 
 		if (trial->open &&
@@ -349,7 +364,7 @@ int round_run(struct rounds *rounds)
 		going = advance(rounds, &round);
 	if (going < 0)
 		return -1;
-	for (size_t i = 0; i < sampler->step->expectation_count; i++) {
+	for (size_t i = 0; i < rounds->trial_count; i++) {
 		struct trial *trial = &rounds->trials[i];
 
 		if (trial->open)

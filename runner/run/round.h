@@ -18,7 +18,8 @@ struct trial {
 
 struct rounds {
 	struct sampler sampler;
-	struct trial trials[EXPECTATION_LIMIT];
+	struct trial *trials; /* one for each of the claims, as of the latest look */
+	size_t trial_count;
 	enum clock_use clock_use[2];
 	bool no_correction;
 	bool patient; /* time may be spent on waiting for interference to pass */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "judge/loss.h"
 #include "judge/wording.h"
+#include "measure/claims.h"
 #include "measure/snippet.h"
 #include "run/round.h"
 
@@ -65,7 +66,7 @@ static bool needs_round(struct rounds *rounds)
 	const struct step *step = rounds->sampler.step;
 	bool any_open = false;
 
-	for (size_t i = 0; i < step->expectation_count; i++) {
+	for (size_t i = 0; i < rounds->trial_count; i++) {
 		struct trial *trial = &rounds->trials[i];
 		struct error why;
 		unsigned line;
@@ -74,8 +75,8 @@ static bool needs_round(struct rounds *rounds)
 		if (check == CODE_UNRESOLVED ||
 		    (check == CODE_PASS && standing_code(&trial->standing) == CODE_FAIL))
 			return false;
-		trial->open =
-			check == CODE_PASS && standing_is_open(&trial->standing, rounds->patient);
+		trial->open = check == CODE_PASS && expectation_has_bounds(trial->expectation) &&
+			      standing_is_open(&trial->standing, rounds->patient);
 		any_open |= trial->open;
 	}
 	return any_open && round_has_time(rounds, step->repeat_min + step->warmup);
@@ -84,7 +85,7 @@ static bool needs_round(struct rounds *rounds)
 /* A failure is confirmed alone. Other tests also share caches, but they are kept off its cores. */
 static bool needs_solitude(const struct rounds *rounds)
 {
-	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
+	for (size_t i = 0; i < rounds->trial_count; i++) {
 		const struct standing *standing = &rounds->trials[i].standing;
 
 		if (rounds->trials[i].open && (standing->fails || standing->doubt == DOUBT_SPREAD ||
@@ -98,14 +99,6 @@ static int run_rounds(struct context *context, struct rounds *rounds, struct nee
 {
 	struct sampler *sampler = &rounds->sampler;
 
-	for (size_t i = 0; i < sampler->step->expectation_count; i++) {
-		const struct expectation *expectation = &sampler->step->expectations[i];
-
-		rounds->trials[i] = (struct trial){
-			.expectation = expectation,
-			.metric = metric_set_find(&sampler->metrics, expectation->metric),
-			.open = true};
-	}
 	for (;;) {
 		if (round_run(rounds) < 0)
 			return context_conclude_outcome(context, &sampler->failure);
@@ -151,7 +144,8 @@ static void make_finding(const struct rounds *rounds, const struct trial *trial,
 	copy_checks(finding, trial->metric, rounds->sampler.step->validation_count);
 	if (trial->standing.doubt == DOUBT_INVALID)
 		wording_blame_invalid(finding, rounds->sampler.step);
-	standing_amend(&trial->standing, finding);
+	if (expectation_has_bounds(trial->expectation))
+		standing_amend(&trial->standing, finding);
 }
 
 static void add_remarks(struct context *context, const struct rounds *rounds, bool by_default)
@@ -182,15 +176,17 @@ static int conclude(struct context *context, const struct rounds *rounds)
 	struct measurement *measurement = rounds->sampler.measurement;
 	struct result *result = context->result;
 
-	for (size_t i = 0; i < rounds->sampler.step->expectation_count; i++) {
+	for (size_t i = 0; i < rounds->trial_count; i++) {
 		struct finding *finding = APPEND(measurement->findings, measurement->finding_count);
 
 		make_finding(rounds, &rounds->trials[i], finding);
+		claims_excuse_figure(finding);
 		if (code_combine(result->code, finding->code) != result->code)
 			context_conclude(context, finding->code, finding->line, "%s%s%s",
 					 finding->cause, finding->remedy ? "; " : "",
 					 finding->remedy ? finding->remedy : "");
 	}
+	claims_list_gone(&rounds->sampler.metrics, measurement);
 	return code_is_failure(result->code) ? -1 : 0;
 }
 
@@ -213,14 +209,14 @@ static struct measurement *start_measurement(struct context *context, const stru
 static int measure(struct context *context, const struct step *step,
 		   struct measurement *measurement, const char *command)
 {
-	unsigned cpus = context->plan->cpus;
+	unsigned cpus = step->cpus ?: context->plan->cpus;
 	struct need need = {.cpus = cpus ? cpus : default_cpus(context, step),
 			    .quiet_ns = step->snippet ? 0 : FIRST_QUIET_NS};
 
 	if (context_reserve(context, &need) < 0)
 		return -1;
 	struct rounds rounds = {.sampler = {step, &context->shell, measurement,
-					    context->options->epoch_ns,
+					    context->options->epoch_ns, context->surroundings,
 					    .order.cpus = context->grant.cpus},
 				.no_correction = context->options->no_correction,
 				.patient = !context->options->impatient};
@@ -233,6 +229,7 @@ static int measure(struct context *context, const struct step *step,
 	if (rc == 0)
 		rc = conclude(context, &rounds);
 	sampler_close(&rounds.sampler);
+	free(rounds.trials);
 	return rc;
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/units.h"
 
+#include <math.h>
 #include <stdbool.h>
 
 enum {
@@ -60,6 +61,12 @@ struct expectation {
 	enum presence presence;
 };
 
+/* One without any is only estimated. */
+static inline bool expectation_has_bounds(const struct expectation *expectation)
+{
+	return isfinite(expectation->low) || isfinite(expectation->high);
+}
+
 enum trim_side {
 	TRIM_WORST,
 	TRIM_BOTH,
@@ -102,6 +109,7 @@ struct step {
 	struct trim trim;
 	struct source source;
 	struct gate gate;
+	unsigned cpus;   /* of one point of a scan, in place of the test's; or 0 */
 	unsigned family; /* the steps that share one chance of a false FAIL; 0 counts as 1 */
 };
 
