@@ -413,7 +413,7 @@ struct verdict verdict_reach(struct finding *finding, const struct question *que
 
 	finding_start(finding, expectation, CODE_INCONCLUSIVE);
 	finding->dimension = question->series->dimension;
-	size_t dropped = gather(&hearing) + question->broken_records;
+	size_t dropped = gather(&hearing);
 	size_t valid = hearing.test.count + hearing.baseline.count;
 
 	if (hearing.test.count && (hearing.baseline.count || !expectation->relative)) {

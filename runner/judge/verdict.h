@@ -32,7 +32,6 @@ struct question {
 	const struct step *step;
 	const struct expectation *expectation;
 	const struct series *series;
-	size_t broken_records; /* in this round */
 };
 
 /* Fills the finding, which gets a sample for each of the series' items, without `checks`. */

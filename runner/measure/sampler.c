@@ -29,6 +29,9 @@ int sampler_open(struct sampler *sampler, const char *command)
 	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
 	sampler->supervisor.baseline_shell = sampler->surroundings.baseline_shell;
 	metric_set_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &shell.env);
+	sampler->harvest = (struct harvest){.supervisor = &sampler->supervisor,
+					    .metrics = &sampler->metrics,
+					    .measurement = sampler->measurement};
 	sampler->order.events = sampler->metrics.events;
 	enum ending ending = supervisor_start(&sampler->supervisor, &shell, command,
 					      sampler->step->baseline, &sampler->failure.note);
@@ -124,31 +127,9 @@ int sampler_warm_up(struct sampler *sampler, bool baseline)
 	return start(sampler, &order, &report);
 }
 
-static int read_output(struct sampler *sampler, struct readings *readings, struct error *err)
-{
-	struct buf output = {0};
-	int rc = supervisor_output(&sampler->supervisor, &output, err);
-
-	if (rc == 0)
-		rc = readings_parse(readings, &sampler->step->source, buf_text(&output),
-				    output.length, err);
-	buf_clear(&output);
-	if (rc < 0)
-		return sampler->metrics.wants_output ? -1 : 0;
-	for (size_t i = 0; i < readings->count; i++)
-		sampler->records +=
-			!i || readings->items[i].record != readings->items[i - 1].record;
-	sampler->measurement->broken_records += readings->broken;
-	if (readings->first_broken && !sampler->first_broken)
-		sampler->first_broken = xstrdup(readings->first_broken);
-	return 0;
-}
-
 enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
 {
 	struct measurement *measurement = sampler->measurement;
-	struct error *err = &sampler->failure.note;
-	struct readings readings = {0};
 	struct launch_report report;
 
 	sampler->order.baseline = baseline;
@@ -163,15 +144,10 @@ enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
 	if (sampler->order.events.count && !report.counted && !sampler->lost_counts)
 		sampler->lost_counts = xstrdup(report.note.text);
 
-	int valid = read_output(sampler, &readings, err);
+	int valid = harvest_launch(&sampler->harvest, &report, &sampler->failure);
 
-	if (valid == 0)
-		valid = metric_set_add(&sampler->metrics, measurement->launch_count - 1, &report,
-				       &readings, err);
-	readings_clear(&readings);
 	if (valid >= 0)
 		return valid ? TAKEN_VALID : TAKEN_INVALID;
-	note_ending(sampler, ENDING_ERROR);
 	log_failure(sampler);
 	return TAKEN_FAILED;
 }
@@ -233,7 +209,7 @@ void sampler_close(struct sampler *sampler)
 {
 	supervisor_stop(&sampler->supervisor);
 	metric_set_clear(&sampler->metrics);
-	free(sampler->first_broken);
+	harvest_clear(&sampler->harvest);
 	free(sampler->lost_counts);
 	free(sampler->survivor);
 }

@@ -2,8 +2,7 @@
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
-#include "measure/metric_set.h"
-#include "measure/supervisor.h"
+#include "measure/harvest.h"
 #include "measure/surroundings.h"
 
 /* After this many values, a round takes no more launches than it must. */
@@ -17,12 +16,12 @@ struct sampler {
 	struct surroundings surroundings;
 	struct supervisor supervisor;
 	struct metric_set metrics;
-	struct launch_order order; /* the caller sets cpus, watch and what follows it */
-	bool takes_private_clock;  /* the command, as far as it has been probed */
-	bool large;                /* a launch has used over LARGE_PROGRAM_BYTES */
-	size_t records;            /* reported, and not broken */
-	char *first_broken, *lost_counts, *survivor; /* sentences or NULL */
-	struct outcome failure;                      /* why the last call gave -1 */
+	struct harvest harvest;
+	struct launch_order order;    /* the caller sets cpus, watch and what follows it */
+	bool takes_private_clock;     /* the command, as far as it has been probed */
+	bool large;                   /* a launch has used over LARGE_PROGRAM_BYTES */
+	char *lost_counts, *survivor; /* sentences or NULL */
+	struct outcome failure;       /* why the last call gave -1 */
 };
 
 /* Set the first five fields and order.cpus, and zero the rest. Close it whatever this returns. */

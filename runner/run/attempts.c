@@ -1,6 +1,7 @@
 #include "run/attempts.h"
 
 #include "base/clock.h"
+#include "exec/interrupt.h"
 #include "exec/tree.h"
 
 #include <stdlib.h>
@@ -60,7 +61,9 @@ static void try_once(struct context *context, const struct places *places, attem
 	failure->excuse.text[0] = '\0';
 	result->code = CODE_PASS;
 	start_shell(context, places, &log);
+	interrupt_watch(&context->shell.deadline_ns);
 	once(context, argument);
+	interrupt_watch(NULL);
 	kill_leftovers(context);
 	context_release(context);
 	shell_clear(&context->shell);

@@ -181,13 +181,19 @@ static void bury_worker(struct pool *pool, unsigned seat, int status)
 		finish_stopped_test(pool, seat, &result);
 		return;
 	}
-	if (number > 0)
+	if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_OVERRAN) {
+		result.code = CODE_TIMEOUT;
+		result.reason = xasprintf("reached the timeout of %g seconds in lull's own work on "
+					  "the test's commands or samples",
+					  pool->ledger.tests[worker->test].config->timeout_s);
+	} else if (number > 0) {
 		result.reason = xasprintf("the lull process that ran this test got signal %d (%s); "
 					  "does the test signal its parent?",
 					  number, strsignal(number));
-	else
+	} else {
 		result.reason = xasprintf("the lull process that ran this test exited with %d",
 					  WEXITSTATUS(status));
+	}
 	finish_test(pool, seat, &result, NO_TEST);
 }
 

@@ -23,7 +23,6 @@ enum {
 struct round {
 	unsigned number, valid, invalid, turns, look;
 	int64_t until_ns, overtime_ns;
-	size_t records_before, broken_before;
 };
 
 struct evidence round_evidence(const struct rounds *rounds, unsigned round)
@@ -42,7 +41,7 @@ struct verdict round_judge(const struct rounds *rounds, const struct trial *tria
 			   unsigned pooled_from, struct finding *finding)
 {
 	struct question question = {rounds->sampler.step, trial->expectation,
-				    &trial->metric->series, trial->broken_records};
+				    &trial->metric->series};
 	struct evidence evidence = round_evidence(rounds, round);
 	struct verdict verdict = verdict_reach(finding, &question, &evidence);
 	struct finding pooled;
@@ -106,8 +105,7 @@ static bool is_futile(const struct rounds *rounds, const struct round *round)
 		const struct metric *metric = &sampler->metrics.items[i];
 
 		if (!metric->seen && !metric->unavailable)
-			return round->turns >= LAUNCHES_TO_APPEAR &&
-			       !sampler->measurement->broken_records;
+			return round->turns >= LAUNCHES_TO_APPEAR;
 		countable += metric->series.count > 0;
 	}
 	return round->turns && !countable;
@@ -150,25 +148,15 @@ static void follow_claims(struct rounds *rounds)
 static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 {
 	const struct sampler *sampler = &rounds->sampler;
-	size_t broken = sampler->measurement->broken_records - round->broken_before;
-	size_t records = sampler->records - round->records_before;
 	bool all_settled = true, one_failed = false;
 
 	follow_claims(rounds);
 	for (size_t i = 0; i < rounds->trial_count; i++) {
 		struct trial *trial = &rounds->trials[i];
-		const struct series *series = &trial->metric->series;
 		struct finding finding;
-		size_t own = 0;
 
 		if (!trial->open || (trial->metric->unavailable && !trial->metric->seen))
 			continue;
-		for (size_t j = 0; j < series->count; j++)
-			own += sampler->measurement->launches[series->items[j].launch].round ==
-			       round->number;
-		/* A broken record has no name, so each reported metric bears its share. */
-		if (trial->metric->reported || !trial->metric->seen)
-			trial->broken_records = records ? broken * own / records : broken;
 		trial->verdict = round_judge(rounds, trial, round->number,
 					     trial->standing.shared_since, &finding);
 		trial->code = finding.code;
@@ -275,9 +263,7 @@ static struct round start_round(struct sampler *sampler)
 {
 	sampler->order.await_core_ns = 0;
 	return (struct round){.number = ++sampler->measurement->rounds,
-			      .until_ns = clock_now_ns() + ROUND_BUDGET_NS,
-			      .records_before = sampler->records,
-			      .broken_before = sampler->measurement->broken_records};
+			      .until_ns = clock_now_ns() + ROUND_BUDGET_NS};
 }
 
 static int warm_up(struct sampler *sampler)

@@ -13,7 +13,6 @@ struct trial {
 	struct standing standing;
 	enum code code;         /* of the latest look */
 	struct verdict verdict; /* likewise */
-	size_t broken_records;  /* in the round that stands */
 };
 
 struct rounds {

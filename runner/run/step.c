@@ -27,29 +27,17 @@ static unsigned default_cpus(const struct context *context, const struct step *s
 	return count >= 1 && count <= CPU_SETSIZE ? (unsigned)count : 1;
 }
 
-/* Whether a line can be judged; a metric that may hide in broken records is left to the judge. */
-static enum code check_line(const struct sampler *sampler, const struct expectation *line,
-			    struct error *why)
-{
-	const struct metric *metric = metric_set_find(&sampler->metrics, line->metric);
-
-	if (!metric->seen && !metric->unavailable &&
-	    sampler->measurement->broken_records > sampler->records)
-		return CODE_PASS;
-	return metric_set_check(&sampler->metrics, line, why);
-}
-
-/* The same for an expectation together with the validations that it depends on. */
+/* Whether an expectation can be judged, together with the validations that it depends on. */
 static enum code check_trial(const struct sampler *sampler, const struct expectation *expectation,
 			     unsigned *line, struct error *why)
 {
-	enum code code = check_line(sampler, expectation, why);
+	enum code code = metric_set_check(&sampler->metrics, expectation, why);
 
 	*line = expectation->line;
 	for (size_t i = 0; i < sampler->step->validation_count && code != CODE_UNRESOLVED; i++) {
 		const struct expectation *validation = &sampler->step->validations[i];
 		struct error own_why;
-		enum code own = check_line(sampler, validation, &own_why);
+		enum code own = metric_set_check(&sampler->metrics, validation, &own_why);
 
 		if (own != code_combine(code, own) || own == code)
 			continue;
@@ -155,8 +143,6 @@ static void add_remarks(struct context *context, const struct rounds *rounds, bo
 	struct evidence first = round_evidence(rounds, 1);
 	size_t crowded = 0, launches = 0;
 
-	if (sampler->first_broken)
-		strlist_add(&measurement->notes, sampler->first_broken);
 	if (sampler->lost_counts)
 		strlist_add(&measurement->notes, sampler->lost_counts);
 	if (sampler->survivor)

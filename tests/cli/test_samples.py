@@ -32,9 +32,9 @@ def test_a_broken_record_is_counted_and_none_of_it_is_used(project):
     assert "line 10 of the output" in run.out
 
 
-def test_mostly_broken_records_are_inconclusive(project):
+def test_mostly_broken_records_are_unresolved(project):
     run = reading(project, "lull-sample: t 1ms\n" + "lull-sample: t 1,5ms\n" * 2, "EXPECT: t < 1s")
-    assert run.test["code"] == "INCONCLUSIVE", run
+    assert run.test["code"] == "UNRESOLVED", run
     assert "comma" in run.out
 
 

@@ -55,7 +55,7 @@ static enum code judge_with(const char *claim, const char *trim)
 	assert_int_equal(step_set(&step, "expect", claim, 1, &err), 0);
 	assert_int_equal(step_set(&step, "trim", trim, 2, &err), 0);
 	finding_clear(&finding);
-	verdict = verdict_reach(&finding, &(struct question){&step, step.expectations, &series, 0},
+	verdict = verdict_reach(&finding, &(struct question){&step, step.expectations, &series},
 				&evidence);
 	step_clear(&step);
 	return finding.code;
