@@ -21,6 +21,8 @@ static const struct flag flags[] = {
 	{"--filter", "REGEX", flag_text, OPTION(filter), "show only the tests whose names match"},
 	{"-a, --show-all", NULL, flag_on, OPTION(trends.show_all),
 	 "also show the tests that measure nothing and always passed"},
+	{"--changes", NULL, flag_on, OPTION(trends.changes),
+	 "list where each figure moved to a new level, with the revisions on either side"},
 	{"--suggest-bounds", NULL, flag_on, OPTION(trends.suggest_bounds),
 	 "propose EXPECT lines that the recorded runs satisfy"},
 };
@@ -108,10 +110,10 @@ int command_history(int argc, char **argv)
 {
 	struct history_options options = {.filter = ""};
 	const struct syntax syntax = {
-		.usage =
-			"usage: lull history [options] FILE\n\n"
-			"Shows each test's trend and headroom, and which tests are flaky or often\n"
-			"inconclusive, from the runs that `lull --history FILE` recorded.",
+		.usage = "usage: lull history [options] FILE\n\n"
+			 "Shows each test's trend and headroom, and which tests are flaky, often\n"
+			 "inconclusive or costly, from the runs that `lull --history FILE` "
+			 "recorded.",
 		.groups = &FLAG_GROUP("Options", flags, &options),
 		.group_count = 1,
 	};

@@ -67,6 +67,9 @@ void explain_tally(struct buf *out, struct tally tally);
 /* Every sample with its evidence, validation counts and fate, for --show-samples. */
 void explain_samples(struct buf *out, const struct measurement *measurement);
 
+/* A sample's value, with the digits that tell it from the finding's bounds. */
+struct quantity_text explain_sample_value(const struct finding *finding, double value);
+
 /* What the kernel had on record against a launch: "waited 3.1 ms for a CPU, core at 60%". */
 void explain_evidence(struct buf *out, const struct launch *launch);
 

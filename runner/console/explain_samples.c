@@ -96,7 +96,7 @@ static void add_bar(struct buf *out, char mark, size_t count, size_t tallest)
 		buf_add_char(out, mark);
 }
 
-static struct quantity_text label_of(const struct finding *finding, double value)
+struct quantity_text explain_sample_value(const struct finding *finding, double value)
 {
 	bool lower = fabs(value - finding->bound_low) < fabs(value - finding->bound_high);
 	double bound = lower ? finding->bound_low : finding->bound_high;
@@ -126,8 +126,8 @@ void explain_histogram(struct buf *out, const struct measurement *measurement,
 		} else if (!bin.others) {
 			continue;
 		}
-		struct quantity_text low = label_of(finding, bin.low);
-		struct quantity_text high = label_of(finding, bin.high);
+		struct quantity_text low = explain_sample_value(finding, bin.low);
+		struct quantity_text high = explain_sample_value(finding, bin.high);
 		bool wide = strcmp(low.text, high.text) != 0;
 
 		buf_printf(out, "  %*s %2s %-*s %5zu |", CELL_WIDTH + 2, low.text, wide ? "to" : "",

@@ -1,5 +1,6 @@
 #include "history/history.h"
 
+#include "base/text.h"
 #include "record/fields.h"
 #include "record/json_in.h"
 #include "record/json_out.h"
@@ -26,6 +27,8 @@ struct entry {
 	char *machine, *revision, *name;
 	enum code code;
 	double elapsed_s;
+	unsigned reruns;
+	double foreign_cpus;
 	struct figure *figures;
 	size_t figure_count;
 };
@@ -55,15 +58,28 @@ static const struct field entry_fields[] = {
 	FIELD(name, TEXT, .required = true),
 	FIELD(code, ENUM, .name_of = stored_code, .required = true),
 	FIELD(elapsed_s, REAL),
+	FIELD(reruns, UNSIGNED),
+	FIELD(foreign_cpus, REAL, .absent = NAN),
 	ARRAY_FIELD(figures, figure_count, figure_shape),
 };
 static const struct shape entry_shape = SHAPE(entry_fields);
 #undef RECORD
 
+static unsigned reruns_of(const struct result *result)
+{
+	unsigned reruns = (unsigned)result->attempt_count;
+
+	for (size_t i = 0; i < result->measurement_count; i++)
+		reruns += result->measurements[i].rounds ? result->measurements[i].rounds - 1 : 0;
+	return reruns;
+}
+
 static void put_entry(struct json_out *out, const struct run_record *run,
 		      const struct result *result)
 {
 	struct metrics metrics = metrics_of(result);
+	const struct cpu_use *load =
+		result->load.cpus ? &result->load : &run->hosts[result->host].load;
 	struct entry entry = {
 		.lull_history = HISTORY_VERSION,
 		.time_unix_s = round((run->started_unix_s + result->start_s) * 1e3) / 1e3,
@@ -72,6 +88,8 @@ static void put_entry(struct json_out *out, const struct run_record *run,
 		.name = result_name(result),
 		.code = result->code,
 		.elapsed_s = result->elapsed_s,
+		.reruns = reruns_of(result),
+		.foreign_cpus = load->cpus ? load->foreign_cpus : NAN,
 	};
 
 	for (const struct metric *metric = metrics.items; entry.figure_count < metrics.count;
@@ -109,32 +127,46 @@ void history_write(FILE *file, const struct run_record *run)
 	free(results);
 }
 
-/* Makes room at the end of a full window. */
-static void slide(void *items, size_t *count, size_t size)
-{
-	if (*count == HISTORY_WINDOW)
-		memmove(items, (char *)items + size, --*count * size);
-}
+struct reading {
+	struct history *history;
+	json_t *places; /* of tracks, trends and revisions, by `key` */
+	struct buf key;
+	struct json_in in;
+};
 
-/* Finds an item's position by a key, or gives it the position `count`. */
-static size_t place_of(json_t *places, char *key, size_t count)
+/* Finds the position of the item that two texts name, or gives it the position `count`. */
+static size_t place_of(struct reading *reading, size_t kind, const char *first, const char *second,
+		       size_t count)
 {
-	const json_t *known = json_object_get(places, key);
+	struct buf *key = &reading->key;
+
+	buf_truncate(key, 0);
+	for (kind++; kind; kind /= 16)
+		buf_add_char(key, (char)('a' + kind % 16));
+	buf_add_char(key, ':');
+	buf_add_text(key, first);
+	buf_add_char(key, '\xff'); /* which no JSON text holds */
+	buf_add_text(key, second);
+
+	const json_t *known = json_object_get(reading->places, key->data);
 
 	if (!known)
-		json_object_set_new_nocheck(places, key, json_integer((json_int_t)count));
-	free(key);
+		json_object_set_new_nocheck(reading->places, key->data,
+					    json_integer((json_int_t)count));
 	return known ? (size_t)json_integer_value(known) : count;
 }
 
-static void add_figure(struct track *track, json_t *places, const struct entry *entry,
-		       const struct figure *figure)
+enum {
+	KIND_REVISION,
+	KIND_TRACK,
+	KIND_TREND, /* plus its track's position */
+};
+
+static struct trend *trend_of(struct reading *reading, struct track *track,
+			      const struct figure *figure)
 {
-	size_t place = place_of(places,
-				xasprintf("trend %zu %zu %s%s%s %u", strlen(entry->machine),
-					  strlen(entry->name), entry->machine, entry->name,
-					  figure->key, figure->dimension),
-				track->trend_count);
+	size_t place = place_of(reading, KIND_TREND + (size_t)(track - reading->history->tracks),
+				figure->key, dimension_name(figure->dimension), track->trend_count);
 
 	if (place == track->trend_count)
 		*APPEND(track->trends, track->trend_count) = (struct trend){
@@ -143,29 +175,60 @@ static void add_figure(struct track *track, json_t *places, const struct entry *
 			.dimension = figure->dimension,
 			.is_ratio = figure->is_ratio,
 		};
-
-	struct trend *trend = &track->trends[place];
-
-	slide(trend->points, &trend->count, sizeof(*trend->points));
-
-	struct trend_point *point = APPEND(trend->points, trend->count);
-
-	*point = (struct trend_point){
-		.time_unix_s = entry->time_unix_s,
-		.figure = {figure->value, figure->low, figure->high},
-		.bound_low = figure->bound_low,
-		.bound_high = figure->bound_high,
-		.code = figure->code,
-	};
-	snprintf(point->revision, sizeof(point->revision), "%s",
-		 entry->revision ? entry->revision : "");
+	return &track->trends[place];
 }
 
-static void add_entry(struct history *history, json_t *places, const struct entry *entry)
+/* A comparison is stored as the command's own figure, which nothing judged, and then the ratio. */
+static bool leads_to_ratio(const struct figure *figure, const struct figure *end)
 {
-	size_t place = place_of(
-		places, xasprintf("%zu %s%s", strlen(entry->machine), entry->machine, entry->name),
-		history->count);
+	const char *rest = figure + 1 < end ? text_after(figure[1].key, figure->key) : NULL;
+
+	return rest && *rest == '/' && figure[1].is_ratio && !figure->is_ratio;
+}
+
+static void add_figures(struct reading *reading, struct track *track, const struct entry *entry)
+{
+	for (size_t i = 0; i < entry->figure_count; i++) {
+		const struct figure *figure = &entry->figures[i], *measured = NULL;
+
+		if (leads_to_ratio(figure, entry->figures + entry->figure_count)) {
+			measured = figure;
+			figure = &entry->figures[++i];
+		}
+		if (!isfinite(figure->value))
+			continue;
+		struct trend *trend = trend_of(reading, track, figure);
+
+		if (measured)
+			trend->measured_dimension = measured->dimension;
+		*APPEND(trend->points, trend->count) = (struct trend_point){
+			.value = figure->value,
+			.bound_low = figure->bound_low,
+			.bound_high = figure->bound_high,
+			.measured = measured ? measured->value : NAN,
+			.run = (uint32_t)(track->count - 1),
+			.code = figure->code,
+		};
+	}
+}
+
+static const char *keep_revision(struct reading *reading, const char *revision)
+{
+	struct strlist *revisions = &reading->history->revisions;
+
+	if (!revision || !*revision)
+		return NULL;
+	size_t place = place_of(reading, KIND_REVISION, revision, "", revisions->count);
+
+	if (place == revisions->count)
+		strlist_add(revisions, revision);
+	return revisions->items[place];
+}
+
+static void add_entry(struct reading *reading, const struct entry *entry)
+{
+	struct history *history = reading->history;
+	size_t place = place_of(reading, KIND_TRACK, entry->machine, entry->name, history->count);
 
 	if (place == history->count)
 		*APPEND(history->tracks, history->count) = (struct track){
@@ -173,34 +236,25 @@ static void add_entry(struct history *history, json_t *places, const struct entr
 
 	struct track *track = &history->tracks[place];
 
-	/* The same result again, as when both a shard and the merge record it. */
-	if (track->count && fabs(track->last_unix_s - entry->time_unix_s) < 0.002 &&
-	    track->last_elapsed_s == entry->elapsed_s)
-		return;
-	track->last_unix_s = entry->time_unix_s;
-	track->last_elapsed_s = entry->elapsed_s;
-	slide(track->codes, &track->count, 1);
-	track->codes[track->count++] = entry->code;
-	for (size_t i = 0; i < entry->figure_count; i++)
-		if (isfinite(entry->figures[i].value))
-			add_figure(track, places, entry, &entry->figures[i]);
+	*APPEND(track->runs, track->count) = (struct past_run){
+		.time_unix_s = entry->time_unix_s,
+		.elapsed_s = entry->elapsed_s,
+		.revision = keep_revision(reading, entry->revision),
+		.foreign_cpus = fabs(entry->foreign_cpus) < 1e6 ? (float)entry->foreign_cpus : NAN,
+		.reruns = entry->reruns,
+		.code = entry->code,
+	};
+	add_figures(reading, track, entry);
 }
 
-static bool parse_entry(char *line, size_t length, struct entry *entry)
+static bool parse_entry(struct json_in *in, char *line, size_t length, struct entry *entry)
 {
-	struct error ignored;
-	struct json_in in = {.file = fmemopen(line, length, "r"), .err = &ignored};
-	struct json_record reading = {.shape = &entry_shape, .record = entry};
+	struct json_record record = {.shape = &entry_shape, .record = entry};
 
-	if (!in.file)
-		return false;
-	json_in_skip_mark(&in);
-
-	bool whole = json_in_object(&in, json_in_member, &reading) == 0 && json_in_end(&in) == 0 &&
-		     json_in_complete(&in, &reading) == 0;
-
-	fclose(in.file);
-	return whole;
+	json_in_take_text(in, line, length);
+	json_in_skip_mark(in);
+	return json_in_object(in, json_in_member, &record) == 0 && json_in_end(in) == 0 &&
+	       json_in_complete(in, &record) == 0;
 }
 
 static int compare_tracks(const void *left, const void *right)
@@ -213,7 +267,8 @@ static int compare_tracks(const void *left, const void *right)
 
 void history_read(struct history *history, FILE *file)
 {
-	json_t *places = json_object();
+	struct error ignored;
+	struct reading reading = {.history = history, .places = json_object(), .in.err = &ignored};
 	char *line = NULL;
 	size_t capacity = 0, number = 0;
 
@@ -224,18 +279,21 @@ void history_read(struct history *history, FILE *file)
 		if (strspn(line, " \t\r\n") == (size_t)length)
 			continue;
 
-		bool whole = parse_entry(line, (size_t)length, &entry);
+		bool whole = parse_entry(&reading.in, line, (size_t)length, &entry);
 
 		if (entry.lull_history > HISTORY_VERSION)
 			history->too_new++;
 		else if (whole)
-			add_entry(history, places, &entry);
+			add_entry(&reading, &entry);
 		else if (!history->broken++)
 			history->first_broken_line = number;
 		shape_clear(&entry_shape, &entry);
 	}
 	free(line);
-	json_decref(places);
+	json_decref(reading.places);
+	buf_clear(&reading.key);
+	for (size_t i = 0; i < history->count; i++)
+		track_settle(&history->tracks[i]);
 	if (history->count)
 		qsort(history->tracks, history->count, sizeof(struct track), compare_tracks);
 }
@@ -258,51 +316,9 @@ const struct track *history_find(const struct history *history, const char *mach
 
 void history_clear(struct history *history)
 {
-	for (size_t i = 0; i < history->count; i++) {
-		struct track *track = &history->tracks[i];
-
-		for (size_t j = 0; j < track->trend_count; j++) {
-			free(track->trends[j].key);
-			free(track->trends[j].left);
-			free(track->trends[j].points);
-		}
-		free(track->trends);
-		free(track->machine);
-		free(track->name);
-	}
+	for (size_t i = 0; i < history->count; i++)
+		track_clear(&history->tracks[i]);
 	free(history->tracks);
+	strlist_clear(&history->revisions);
 	*history = (struct history){0};
-}
-
-bool track_is_flaky(const struct track *track)
-{
-	size_t changes = 0, streak = 0;
-	bool failing = false;
-
-	for (size_t i = 0; i < track->count; i++) {
-		bool failed = code_is_failure(track->codes[i]);
-
-		if (track->codes[i] == CODE_FLAKYPASS)
-			return true;
-		if (track->codes[i] == CODE_INCONCLUSIVE)
-			continue;
-		if (streak && failed != failing) {
-			if (failing && streak == 1 && changes)
-				return true;
-			changes++;
-			streak = 0;
-		}
-		failing = failed;
-		streak++;
-	}
-	return changes >= 3;
-}
-
-bool track_is_often_inconclusive(const struct track *track)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < track->count; i++)
-		count += track->codes[i] == CODE_INCONCLUSIVE;
-	return count >= 2 && 5 * count >= track->count;
 }

@@ -1,80 +1,111 @@
 #include "history/trends.h"
 
+#include "base/digits.h"
+#include "console/explain.h"
 #include "console/suggest.h"
+#include "history/wording.h"
+#include "judge/stats.h"
 #include "record/legible.h"
-#include "record/metrics.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
-	SPARK_LENGTH = 20
+	SPARK_LENGTH = 20,
+	COSTLIEST_SHOWN = 10,
 };
 
-static int compare_values(const void *a, const void *b)
+/* Of the latest conclusive figures in a range of points; NAN without any. */
+static double median_within(const struct trend *trend, size_t from, size_t to)
 {
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
-/* Of the conclusive figures before the latest; NAN without any. */
-static double earlier_median(const struct trend *trend)
-{
-	double values[HISTORY_WINDOW];
+	double values[TRACK_WINDOW];
 	size_t count = 0;
 
-	for (size_t i = 0; i + 1 < trend->count; i++)
-		if (trend->points[i].code != CODE_INCONCLUSIVE)
-			values[count++] = trend->points[i].figure.value;
-	qsort(values, count, sizeof(double), compare_values);
-	return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
+	for (; to > from && count < TRACK_WINDOW; to--)
+		if (point_is_conclusive(&trend->points[to - 1]))
+			values[count++] = trend->points[to - 1].value;
+	if (!count)
+		return NAN;
+	stats_sort(values, count);
+	return stats_median(values, count);
 }
 
-/* The scale spans a tenth of the value at least, so that a steady figure looks steady. */
+/* The scale spans a twentieth of the value at least, so that a steady figure looks steady. */
 static void add_spark(struct buf *out, const struct trend *trend)
 {
 	static const char *const blocks[] = {"\u2581", "\u2582", "\u2583", "\u2584",
 					     "\u2585", "\u2586", "\u2587", "\u2588"};
-	size_t first = trend->count > SPARK_LENGTH ? trend->count - SPARK_LENGTH : 0;
+	size_t first = trend->count - MIN(trend->count, SPARK_LENGTH);
 	double low = INFINITY, high = -INFINITY;
 
 	for (size_t i = first; i < trend->count; i++) {
-		if (trend->points[i].code != CODE_INCONCLUSIVE) {
-			low = fmin(low, trend->points[i].figure.value);
-			high = fmax(high, trend->points[i].figure.value);
+		if (point_is_conclusive(&trend->points[i])) {
+			low = fmin(low, trend->points[i].value);
+			high = fmax(high, trend->points[i].value);
 		}
 	}
-	double span = fmax(high - low, 0.1 * fabs(high));
+	double span = fmax(high - low, 0.05 * fabs(high));
 
 	for (size_t i = first; i < trend->count; i++) {
-		double height = fmax(0, 8 * (trend->points[i].figure.value - low) / span);
+		double height = fmax(0, 8 * (trend->points[i].value - low) / span);
 
-		buf_add_text(out, trend->points[i].code == CODE_INCONCLUSIVE
-					  ? "?"
-					  : blocks[(int)fmin(height, 7)]);
+		buf_add_text(out, point_is_conclusive(&trend->points[i])
+					  ? blocks[(int)fmin(height, 7)]
+					  : "?");
 	}
 }
 
-static void add_trend(struct buf *out, const struct trend *trend)
+/* The latest conclusive figure, beside those since the last change. */
+static void add_latest(struct buf *out, const struct trend *trend, size_t since)
 {
-	const struct trend_point *last = &trend->points[trend->count - 1];
-	double median = earlier_median(trend), value = last->figure.value;
-	double room = headroom(value, last->bound_low, last->bound_high);
+	size_t latest = trend->count - 1;
+
+	while (latest && !point_is_conclusive(&trend->points[latest]))
+		latest--;
+	const struct trend_point *point = &trend->points[latest];
+
+	if (!point_is_conclusive(point)) {
+		history_add_figure(out, trend, &trend->points[trend->count - 1]);
+		buf_add_text(out, " (inconclusive)");
+		return;
+	}
+	double median = median_within(trend, since, latest);
+	struct buf margin = {0};
+
+	history_add_figure(out, trend, point);
+	if (latest + 1 < trend->count)
+		buf_add_text(out, " at the last verdict");
+	explain_margin(&margin, point->value, point->bound_low, point->bound_high);
+	if (margin.length)
+		buf_printf(out, ", %s", margin.data);
+	if (isfinite(point->value / median))
+		buf_printf(out, ", %s on the %s",
+			   digits_change((point->value - median) / fabs(median)).text,
+			   since ? "median since the change" : "earlier median");
+	buf_clear(&margin);
+}
+
+static void add_trend(struct buf *out, const struct track *track, const struct trend *trend)
+{
+	struct trend_changes changes = trend_changes(trend);
+	const struct trend_change *last = changes.count ? &changes.items[changes.count - 1] : NULL;
 
 	buf_add_text(out, "    ");
 	legible_add(out, trend->key, CONTROLS_NONE);
 	buf_add_text(out, "  ");
 	add_spark(out, trend);
-	buf_printf(out, "  %s", quantity_text(value, trend->dimension).text);
-	if (last->code == CODE_INCONCLUSIVE)
-		buf_add_text(out, " (inconclusive)");
-	if (isfinite(value / median))
-		buf_printf(out, ", %+.1f%% on the earlier median",
-			   100 * (value - median) / fabs(median));
-	if (isfinite(room))
-		buf_printf(out, ", headroom %.1f%%", 100 * room);
+	buf_add_text(out, "  ");
+	add_latest(out, trend, last ? last->first_after : 0);
+	if (last) {
+		buf_add_text(out, "\n      changed ");
+		history_add_change(out, track, trend, last);
+	}
+	if (changes.count > 1)
+		buf_printf(out, " (and %zu earlier: see --changes)", changes.count - 1);
 	buf_add_char(out, '\n');
+	free(changes.items);
 }
 
 /* From the runs that passed, so that a regression is not written into the bound; without any, from
@@ -92,15 +123,16 @@ static void add_suggestion(struct buf *out, const struct trend *trend)
 		.high = -INFINITY,
 	};
 
+	size_t first = trend->count - MIN(trend->count, TRACK_WINDOW);
 	enum code wanted = CODE_FAIL;
 
-	for (size_t i = 0; i < trend->count; i++)
+	for (size_t i = first; i < trend->count; i++)
 		if (trend->points[i].code == CODE_PASS)
 			wanted = CODE_PASS;
-	for (size_t i = 0; i < trend->count; i++) {
+	for (size_t i = first; i < trend->count; i++) {
 		if (trend->points[i].code == wanted) {
-			observed.low = fmin(observed.low, trend->points[i].figure.value);
-			observed.high = fmax(observed.high, trend->points[i].figure.value);
+			observed.low = fmin(observed.low, trend->points[i].value);
+			observed.high = fmax(observed.high, trend->points[i].value);
 		}
 	}
 	if (observed.low <= observed.high &&
@@ -120,17 +152,23 @@ static char mark_of(enum code code)
 static void add_track(struct buf *out, const struct track *track,
 		      const struct trends_options *options)
 {
-	char marks[HISTORY_WINDOW + 1] = "";
+	size_t first = track_window(track);
+	char marks[TRACK_WINDOW + 1] = "";
+	struct buf failing = {0};
 
-	for (size_t i = 0; i < track->count; i++)
-		marks[i] = mark_of(track->codes[i]);
-	if (!options->show_all && !track->trend_count && strspn(marks, ".") == track->count)
+	for (size_t i = first; i < track->count; i++)
+		marks[i - first] = mark_of(track->runs[i].code);
+	if (!options->show_all && !track->trend_count && !marks[strspn(marks, ".")])
 		return;
 	buf_add_text(out, "  ");
 	legible_add(out, track->name, CONTROLS_NONE);
 	buf_printf(out, "  [%s]\n", marks);
+	history_add_failing(&failing, track);
+	if (failing.length)
+		buf_printf(out, "    %s\n", failing.data);
+	buf_clear(&failing);
 	for (size_t i = 0; i < track->trend_count; i++) {
-		add_trend(out, &track->trends[i]);
+		add_trend(out, track, &track->trends[i]);
 		if (options->suggest_bounds)
 			add_suggestion(out, &track->trends[i]);
 	}
@@ -146,24 +184,105 @@ static void add_list(struct buf *out, const char *title, const struct track *con
 	if (members)
 		buf_printf(out, "\n%s Tests (%zu):\n", title, members);
 	for (size_t i = 0; i < count; i++) {
-		size_t marked = 0;
+		size_t first = track_window(tracks[i]), marked = 0;
 
 		if (!belongs(tracks[i]))
 			continue;
-		for (size_t j = 0; j < tracks[i]->count; j++)
-			marked += strchr(marks, mark_of(tracks[i]->codes[j])) != NULL;
+		for (size_t j = first; j < tracks[i]->count; j++)
+			marked += strchr(marks, mark_of(tracks[i]->runs[j].code)) != NULL;
 		buf_add_text(out, "  ");
 		legible_add(out, tracks[i]->name, CONTROLS_NONE);
-		buf_printf(out, " (%zu of %zu runs)\n", marked, tracks[i]->count);
+		buf_printf(out, " (%zu of %zu runs)\n", marked, tracks[i]->count - first);
 	}
+}
+
+struct costly {
+	const struct track *track;
+	struct track_cost cost;
+};
+
+static int compare_costliest_first(const void *left, const void *right)
+{
+	const struct costly *a = left, *b = right;
+	size_t a_sum = a->cost.reruns + a->cost.lost_verdicts;
+	size_t b_sum = b->cost.reruns + b->cost.lost_verdicts;
+
+	return a_sum != b_sum ? (a_sum < b_sum ? 1 : -1) : strcmp(a->track->name, b->track->name);
+}
+
+static void add_costliest(struct buf *out, const struct track *const *tracks, size_t count)
+{
+	struct costly *list = xcalloc(count, sizeof(*list));
+	size_t listed = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		list[listed] = (struct costly){tracks[i], track_cost(tracks[i])};
+		listed += list[listed].cost.reruns || list[listed].cost.lost_verdicts;
+	}
+	qsort(list, listed, sizeof(*list), compare_costliest_first);
+	if (listed)
+		buf_printf(out,
+			   "\nCostliest Tests (%zu of %zu):\n  reruns  lost verdicts    runs\n",
+			   MIN(listed, COSTLIEST_SHOWN), listed);
+	for (size_t i = 0; i < listed && i < COSTLIEST_SHOWN; i++) {
+		buf_printf(out, "  %6zu  %13zu  %6zu  ", list[i].cost.reruns,
+			   list[i].cost.lost_verdicts, list[i].track->count);
+		legible_add(out, list[i].track->name, CONTROLS_NONE);
+		buf_add_char(out, '\n');
+	}
+	free(list);
+}
+
+static void add_changes(struct buf *out, const struct track *track)
+{
+	bool named = false;
+
+	for (size_t i = 0; i < track->trend_count; i++) {
+		const struct trend *trend = &track->trends[i];
+		struct trend_changes changes = trend_changes(trend);
+
+		if (changes.count && !named) {
+			buf_add_text(out, "  ");
+			legible_add(out, track->name, CONTROLS_NONE);
+			buf_add_char(out, '\n');
+			named = true;
+		}
+		for (size_t j = 0; j < changes.count; j++) {
+			buf_add_text(out, "    ");
+			legible_add(out, trend->key, CONTROLS_NONE);
+			buf_add_text(out, "  ");
+			history_add_change(out, track, trend, &changes.items[j]);
+			buf_add_char(out, '\n');
+		}
+		free(changes.items);
+	}
+}
+
+static void add_machine(struct buf *out, const struct track *const *tracks, size_t count,
+			const struct trends_options *options)
+{
+	size_t start = out->length;
+
+	if (options->changes) {
+		for (size_t i = 0; i < count; i++)
+			add_changes(out, tracks[i]);
+		if (out->length == start)
+			buf_add_text(out, "  no change was found\n");
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		add_track(out, tracks[i], options);
+	add_list(out, "Flaky", tracks, count, track_is_flaky, "Fr");
+	add_list(out, "Often Inconclusive", tracks, count, track_is_often_inconclusive, "?");
+	add_costliest(out, tracks, count);
 }
 
 void trends_add(struct buf *out, const struct track *const *tracks, size_t count,
 		const struct trends_options *options)
 {
-	buf_add_text(
-		out,
-		"Runs, oldest first: . passed, r passed with retry, ? inconclusive, F failed\n");
+	buf_add_text(out, options->changes ? "Changes of level, oldest first\n"
+					   : "Runs, oldest first: . passed, r passed with retry, ? "
+					     "inconclusive, F failed\n");
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		const char *machine = tracks[first]->machine;
 
@@ -174,10 +293,6 @@ void trends_add(struct buf *out, const struct track *const *tracks, size_t count
 		buf_printf(out, "%s: %zu test%s\n",
 			   strcmp(machine, options->machine) ? "" : " (this one)", end - first,
 			   end - first == 1 ? "" : "s");
-		for (size_t i = first; i < end; i++)
-			add_track(out, tracks[i], options);
-		add_list(out, "Flaky", tracks + first, end - first, track_is_flaky, "Fr");
-		add_list(out, "Often Inconclusive", tracks + first, end - first,
-			 track_is_often_inconclusive, "?");
+		add_machine(out, tracks + first, end - first, options);
 	}
 }

@@ -1,5 +1,6 @@
 #include "record/json_in.h"
 
+#include "base/buf.h"
 #include "base/strlist.h"
 #include "script/step.h"
 
@@ -7,6 +8,7 @@
 #include <jansson.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -14,57 +16,139 @@ enum {
 	WORD_LIMIT = 400, /* characters of a number */
 };
 
-/* The next character that is not white space, left unread. */
-static int peek(struct json_in *in)
+/* A string, number or literal. */
+struct scalar {
+	enum {
+		SCALAR_BAD,
+		SCALAR_NULL,
+		SCALAR_BOOL,
+		SCALAR_NUMBER,
+		SCALAR_STRING,
+	} kind;
+	double number;    /* 1 for true */
+	const char *text; /* of a string; valid until more is read */
+	json_t *owner;    /* of the text, or NULL; the reader's to release */
+};
+
+void json_in_take_text(struct json_in *in, char *text, size_t length)
+{
+	in->at = text;
+	in->end = text + length;
+	in->depth = 0;
+}
+
+static bool refill(struct json_in *in)
+{
+	if (!in->file)
+		return false;
+	in->at = in->window;
+	in->end = in->window + fread(in->window, 1, sizeof(in->window), in->file);
+	return in->at < in->end;
+}
+
+/* The next character, left unread. */
+static inline int look(struct json_in *in)
+{
+	return in->at != in->end || refill(in) ? (unsigned char)*in->at : EOF;
+}
+
+/* The same, past white space. */
+static inline int peek(struct json_in *in)
 {
 	int next;
 
-	while (isspace(next = getc_unlocked(in->file)))
+	for (; (next = look(in)) <= ' ' && isspace(next); in->at++)
 		in->newlines += next == '\n';
-	return ungetc(next, in->file);
+	return next;
 }
 
 static bool accept(struct json_in *in, char wanted)
 {
-	return peek(in) == wanted && getc_unlocked(in->file) == wanted;
+	if (peek(in) != (unsigned char)wanted)
+		return false;
+	in->at++;
+	return true;
 }
 
 static int expected(struct json_in *in, const char *what)
 {
-	if (ferror(in->file))
+	if (in->file && ferror(in->file))
 		return error_errno(in->err, "cannot read it");
 	if (peek(in) == EOF)
 		return error_set(in->err, "the file ends early, where %s was expected", what);
 	return error_set(in->err, "%s was expected", what);
 }
 
-/* Jansson reads past the end of a bare word, so it gets a copy of that. NULL on an error. */
-static json_t *read_scalar(struct json_in *in)
+/* From after its opening quote. */
+static struct scalar read_any_string(struct json_in *in)
 {
-	const size_t flags = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL;
-	char word[WORD_LIMIT];
-	size_t length = 0;
-	int next = peek(in);
+	struct buf text = {0};
+	bool escaped = false;
 
-	if (next == '"')
-		return json_loadf(in->file, flags | JSON_DISABLE_EOF_CHECK, NULL);
-	while (isalnum(next = getc_unlocked(in->file)) || next == '.' || next == '-' ||
-	       next == '+') {
-		if (length == sizeof(word))
-			return NULL;
-		word[length++] = (char)next;
+	buf_add_char(&text, '"');
+	for (int next; (next = look(in)) != EOF;) {
+		buf_add_char(&text, *in->at++);
+		if (next == '"' && !escaped)
+			break;
+		escaped = next == '\\' && !escaped;
 	}
-	ungetc(next, in->file);
-	return json_loadb(word, length, flags, NULL);
+	json_t *value = json_loadb(text.data, text.length, JSON_DECODE_ANY, NULL);
+
+	buf_clear(&text);
+	return (struct scalar){value ? SCALAR_STRING : SCALAR_BAD, 0, json_string_value(value),
+			       value};
+}
+
+/* A history has millions of plain strings, which are used where they lie. */
+static struct scalar read_string(struct json_in *in)
+{
+	char *start = in->at, *at = start;
+
+	while (at != in->end && (signed char)*at >= ' ' && *at != '"' && *at != '\\')
+		at++;
+	if (at == in->end || *at != '"')
+		return read_any_string(in);
+	*at = '\0';
+	in->at = at + 1;
+	return (struct scalar){.kind = SCALAR_STRING, .text = start};
+}
+
+static struct scalar read_scalar(struct json_in *in)
+{
+	char word[WORD_LIMIT], *end;
+	size_t length = 0;
+
+	if (accept(in, '"'))
+		return read_string(in);
+	for (int next; isalnum(next = look(in)) || next == '.' || next == '-' || next == '+';) {
+		if (length == sizeof(word) - 1)
+			return (struct scalar){0};
+		word[length++] = *in->at++;
+	}
+	word[length] = '\0';
+	if (strcmp(word, "null") == 0)
+		return (struct scalar){.kind = SCALAR_NULL};
+	if (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)
+		return (struct scalar){.kind = SCALAR_BOOL, .number = word[0] == 't'};
+
+	double number = strtod(word, &end);
+	bool decimal = length && !*end && isfinite(number) && !strpbrk(word, "xX");
+
+	return (struct scalar){.kind = decimal ? SCALAR_NUMBER : SCALAR_BAD, .number = number};
 }
 
 static int read_member(struct json_in *in, json_visitor *visit, void *context)
 {
-	json_t *key = read_scalar(in);
-	int rc = json_is_string(key) && accept(in, ':') ? visit(in, json_string_value(key), context)
-							: expected(in, "a key and a colon");
+	struct scalar key = read_scalar(in);
 
-	json_decref(key);
+	if (key.text && !key.owner && in->file) { /* the window moves on under the value */
+		key.owner = json_string_nocheck(key.text);
+		key.text = json_string_value(key.owner);
+	}
+	int rc = key.text && accept(in, ':') ? visit(in, key.text, context)
+					     : expected(in, "a key and a colon");
+
+	json_decref(key.owner);
 	return rc;
 }
 
@@ -105,27 +189,26 @@ int json_in_skip(struct json_in *in, const char *key, void *context)
 	if (peek(in) == '[')
 		return json_in_array(in, json_in_skip, context);
 
-	json_t *value = read_scalar(in);
-	int rc = value ? 0 : expected(in, "a value");
+	struct scalar value = read_scalar(in);
 
-	json_decref(value);
-	return rc;
+	json_decref(value.owner);
+	return value.kind != SCALAR_BAD ? 0 : expected(in, "a value");
 }
 
 int json_in_number(struct json_in *in, double *out)
 {
-	json_t *value = read_scalar(in);
-	int rc = json_is_real(value) || json_is_null(value) ? 0 : expected(in, "a number");
+	struct scalar value = read_scalar(in);
 
-	*out = json_is_real(value) ? json_real_value(value) : NAN;
-	json_decref(value);
-	return rc;
+	json_decref(value.owner);
+	*out = value.kind == SCALAR_NUMBER ? value.number : NAN;
+	return value.kind == SCALAR_NUMBER || value.kind == SCALAR_NULL ? 0
+									: expected(in, "a number");
 }
 
 void json_in_skip_mark(struct json_in *in)
 {
-	for (const char *byte = "\xef\xbb\xbf"; *byte && peek(in) == (unsigned char)*byte; byte++)
-		getc_unlocked(in->file);
+	for (const char *byte = "\xef\xbb\xbf"; *byte && accept(in, *byte);)
+		byte++;
 }
 
 int json_in_end(struct json_in *in)
@@ -133,11 +216,12 @@ int json_in_end(struct json_in *in)
 	return peek(in) == EOF ? 0 : expected(in, "the end of the file");
 }
 
-static bool is_count(const json_t *value, double limit)
+static bool is_count(const struct scalar *value, double limit)
 {
-	double number = json_real_value(value);
+	double number = value->number;
 
-	return json_is_real(value) && number >= 0 && number <= limit && number == floor(number);
+	return value->kind == SCALAR_NUMBER && number >= 0 && number <= limit &&
+	       number == floor(number);
 }
 
 static bool store_name(const struct field *field, void *record, const char *name)
@@ -152,36 +236,35 @@ static bool store_name(const struct field *field, void *record, const char *name
 }
 
 /* False when the value does not suit the field. */
-static bool store_scalar(const struct field *field, void *record, const json_t *value)
+static bool store_scalar(const struct field *field, void *record, const struct scalar *value)
 {
 	switch (field->kind) {
 	case FIELD_BOOL:
-		MEMBER(bool, record, field) = json_is_true(value);
-		return json_is_boolean(value);
+		MEMBER(bool, record, field) = value->number == 1;
+		return value->kind == SCALAR_BOOL;
 	case FIELD_UNSIGNED:
 		if (!is_count(value, UINT_MAX))
 			return false;
-		MEMBER(unsigned, record, field) = (unsigned)json_real_value(value);
+		MEMBER(unsigned, record, field) = (unsigned)value->number;
 		return true;
 	case FIELD_SIZE:
 		if (!is_count(value, 0x1p53))
 			return false;
-		MEMBER(size_t, record, field) = (size_t)json_real_value(value);
+		MEMBER(size_t, record, field) = (size_t)value->number;
 		return true;
 	case FIELD_REAL:
 		MEMBER(double, record, field) =
-			json_is_real(value) ? json_real_value(value) : field->absent;
-		return json_is_real(value) || json_is_null(value);
+			value->kind == SCALAR_NUMBER ? value->number : field->absent;
+		return value->kind == SCALAR_NUMBER || value->kind == SCALAR_NULL;
 	case FIELD_ENUM:
-		return store_name(field, record, json_string_value(value));
+		return store_name(field, record, value->text);
 	default:
-		if (!json_is_string(value))
-			return json_is_null(value) && !field->required;
+		if (!value->text)
+			return value->kind == SCALAR_NULL && !field->required;
 		if (field->kind == FIELD_TEXTS)
-			strlist_add(&MEMBER(struct strlist, record, field),
-				    json_string_value(value));
+			strlist_add(&MEMBER(struct strlist, record, field), value->text);
 		else
-			MEMBER(char *, record, field) = xstrdup(json_string_value(value));
+			MEMBER(char *, record, field) = xstrdup(value->text);
 		return true;
 	}
 }
@@ -195,13 +278,13 @@ struct slot {
 
 static int read_into(struct json_in *in, const struct slot *slot)
 {
-	json_t *value = read_scalar(in);
-	bool stored = store_scalar(slot->field, slot->record, value);
+	struct scalar value = read_scalar(in);
+	bool stored = store_scalar(slot->field, slot->record, &value);
 
-	json_decref(value);
+	json_decref(value.owner);
 	if (stored)
 		return 0;
-	if (feof(in->file))
+	if (look(in) == EOF)
 		return expected(in, "a value");
 	return error_set(in->err, "\"%s\" has a value that it cannot take", slot->field->key);
 }
@@ -259,7 +342,8 @@ int json_in_member(struct json_in *in, const char *key, void *context)
 	struct json_record *reading = context;
 
 	for (size_t i = 0; i < reading->shape->count; i++) {
-		if (strcmp(key, reading->shape->fields[i].key) != 0)
+		if (*key != *reading->shape->fields[i].key ||
+		    strcmp(key, reading->shape->fields[i].key) != 0)
 			continue;
 		if (reading->seen >> i & 1)
 			return error_set(in->err, "\"%s\" is given twice", key);

@@ -1,5 +1,5 @@
 /* Reads JSON as it comes, so that memory holds the records and never a tree of the whole file.
- * This walks objects and arrays; Jansson reads each string, number and literal.
+ * This walks objects and arrays; Jansson reads the strings that are not plain ASCII.
  * A function that fails returns -1 with `err` set, and leaves records fit to be cleared. */
 #ifndef RECORD_JSON_IN_H
 #define RECORD_JSON_IN_H
@@ -11,11 +11,16 @@
 #include <stdio.h>
 
 struct json_in {
-	FILE *file;
+	FILE *file; /* or NULL, after json_in_take_text */
 	struct error *err;
 	size_t newlines; /* read so far */
 	unsigned depth;
+	char *at, *end; /* the text in hand */
+	char window[4096];
 };
+
+/* Starts over, on a text that reading will spoil. */
+void json_in_take_text(struct json_in *in, char *text, size_t length);
 
 /* Reads one value. `key` is NULL for an item of an array. */
 typedef int json_visitor(struct json_in *in, const char *key, void *context);

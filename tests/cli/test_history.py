@@ -5,6 +5,64 @@ from conftest import ROOT
 
 RECORDS = (ROOT / "tests/fixtures/history-v1.jsonl").read_text("utf-8")
 
+FIRST_NIGHT, DAY = 1767225600, 86400
+
+
+def figure(value, code="PASS", key="wall", **more):
+    return {"key": key, "left": "wall", "dimension": "seconds", "is_ratio": False, "code": code,
+            "value": value, "bound_high": 1, **more}
+
+
+def record(night, *figures, name="demo :: a.test", code="PASS", **more):
+    return json.dumps({"lull_history": 1, "time_unix_s": FIRST_NIGHT + night * DAY, "machine": "m",
+                       "revision": f"r{night}", "name": name, "code": code, "elapsed_s": 1,
+                       "figures": figures, **more}) + "\n"
+
+
+def shown(project, records, *flags):
+    project.write("history", "".join(records))
+    run = project.lull("history", "history", *flags)
+    assert (run.status, run.err) == (0, "")
+    return run.out
+
+
+STEP = [record(night, figure(ms / 1000)) for night, ms in enumerate(
+    [10.0, 10.1, 9.9, 10.0, 11.0, 11.1, 10.9, 11.0, 11.0])]
+
+
+def test_change_is_named_with_its_size_date_and_revisions(project):
+    change = "+10.0% (10 ms to 11 ms) on 2026-01-05 00:00 UTC, between r3 and r4\n"
+    assert shown(project, STEP, "--changes").endswith(f"  demo :: a.test\n    wall  {change}")
+    assert f"0.0% on the median since the change\n      changed {change}" in shown(project, STEP)
+    assert "no change was found" in shown(project, STEP[:4] * 2, "--changes")
+
+
+def test_order_in_the_file_and_repeats_make_no_difference(project):
+    assert shown(project, STEP[5:] + STEP[:5][::-1] + STEP[:2]) == shown(project, STEP)
+
+
+def test_inconclusive_figures_are_marked_and_move_nothing(project):
+    unsure = [record(night, figure(0.5, "INCONCLUSIVE"), code="INCONCLUSIVE")
+              for night in range(9, 14)]
+    assert shown(project, STEP + unsure, "--changes") == shown(project, STEP, "--changes")
+    assert "?????  11 ms at the last verdict" in shown(project, STEP + unsure)
+
+
+def test_comparison_follows_its_ratio_and_not_the_load(project):
+    ratio = figure(1.01, key="wall/baseline", dimension="count", is_ratio=True, bound_high=1.05)
+    out = shown(project, [record(night, figure(0.04 if night > 4 else 0.01), ratio)
+                          for night in range(9)])
+    assert "1.01 x baseline (40 ms as measured), 3.8% headroom, 0.0% on the earlier median" in out
+    assert "changed" not in out
+
+
+def test_costliest_tests_come_first(project):
+    out = shown(project, [line for night in range(3) for line in (
+        record(night, name="calm"), record(night, name="retried", code="FLAKYPASS", reruns=4),
+        record(night, name="unsure", code="INCONCLUSIVE", reruns=1))])
+    assert [line.split() for line in out.split("Costliest Tests (2 of 2):")[1].splitlines()[2:]] == [
+        ["12", "0", "3", "retried"], ["3", "3", "3", "unsure"]]
+
 
 def test_runs_add_up_to_a_trend(project):
     for value in (10, 10, 15):
@@ -12,7 +70,7 @@ def test_runs_add_up_to_a_trend(project):
                         "--history", "history", env={"LULL_REVISION": f"r{value}"})
     out = project.lull("history", "history").out
     assert "(this one): 1 test\n  demo :: one.test  [...]\n" in out
-    assert "nap  ▁▁█  15 ms, +50.0% on the earlier median, headroom 25.0%" in out
+    assert "nap  ▁▁█  15 ms, 25.0% headroom, +50.0% on the earlier median" in out
     last = json.loads((project.path / "history").read_text().splitlines()[-1])
     assert last["revision"] == "r15"
 

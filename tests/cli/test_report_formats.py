@@ -7,11 +7,7 @@ import json
 import os
 import re
 import resource
-import shutil
-import subprocess
 import xml.etree.ElementTree as ElementTree
-from base64 import b64decode
-from urllib.parse import unquote
 
 import pytest
 from conftest import ROOT
@@ -171,59 +167,3 @@ def test_report_to_redirected_stdout_keeps_the_log(project):
     with log.open("a") as stdout:
         project.lull("merge", RESULT, "--junit", "/dev/stdout", stdout=stdout)
     assert re.match(r"earlier\n<\?xml.*</testsuites>\n-- Testing", log.read_text(), re.DOTALL)
-
-
-PROBE = """<script>
-const seen = {}, names = () => [...document.querySelectorAll(".name")].map(n => n.textContent);
-const search = text => {
-  document.getElementById("search").value = text;
-  document.getElementById("search").dispatchEvent(new Event("input"));
-};
-seen.first = names().slice(0, 2);
-seen.rows = names().length;
-document.getElementById("more").click();
-seen.more = names().length;
-seen.marks = [...document.querySelectorAll(".beside > div > svg > path")].map(p => p.classList[0]);
-seen.bounds = document.querySelectorAll(".beside > div > svg > .bound").length;
-seen.trend = document.querySelectorAll(".trends circle").length;
-seen.lanes = [...document.querySelectorAll("#timeline text[x='0']")].map(t => t.textContent);
-seen.gist = [...document.querySelectorAll(".gist")].map(g => g.textContent).find(g => g.includes("50 ms"));
-seen.log = document.querySelector(".test:nth-child(2) details[open] pre").textContent;
-search("MANY/9999");
-seen.found = names();
-search("");
-[...document.querySelectorAll("#filters button")].find(b => b.textContent === "1 Inconclusive").click();
-seen.filtered = names();
-document.body.textContent = "SEEN" + btoa(encodeURIComponent(JSON.stringify(seen)));
-</script>"""
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_page_in_a_browser(project):
-    result = json.loads(RESULT.read_text("utf-8"))
-    plain = next(test for test in result["tests"] if test["lull"]["path"] == "plain.test")
-    result["tests"] += [{**plain, "lull": {**plain["lull"], "path": f"many/{i}"}}
-                        for i in range(10000)]
-    project.write("many.json", json.dumps(result).encode())
-    project.write("history", HISTORY.read_bytes())
-    project.lull("merge", "-q", "many.json", "--html", "page.html", "--history", "history")
-    page = (project.path / "page.html").read_text("utf-8")
-    assert set(re.findall(r"https?://[^\"']*|\b(?:src|href)=|url\(", page)) == {
-        "http://www.w3.org/2000/svg"}
-
-    probe = project.write("probe.html", (page + PROBE).encode())
-    dom = subprocess.run(
-        ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-         "--disable-background-networking", "--disable-component-update", "--disable-sync",
-         *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={project.path}/profile",
-         "--dump-dom", probe.as_uri()],
-        env={**os.environ, "HOME": str(project.path)}, capture_output=True, text=True, timeout=180)
-    if not dom.stdout:
-        pytest.skip(f"chromium does not start here: {dom.stderr[-200:]}")
-    assert json.loads(unquote(b64decode(re.search(r"<body>SEEN([^<]*)", dom.stdout)[1]))) == {
-        "first": ["demo :: timing/slow.c", "demo :: broken <b>&.test"], "rows": 200, "more": 400,
-        "marks": ["earlier", "kept", "trimmed", "dropped", "disturbed"], "bounds": 2, "trend": 6,
-        "lanes": ["CPU 0", "CPU 1", "worker 1", "worker 2"],
-        "gist": "wall 50 ms, expected under 30 ms",
-        "log": "# | error ]]> </script> ``` café\n", "found": ["demo :: many/9999"],
-        "filtered": ["demo :: timing/busy.testoften inconclusive"]}

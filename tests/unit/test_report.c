@@ -1,11 +1,11 @@
 /* The parts of reporting that decide something. Golden files pin the formats, in tests/cli. */
 #include "console/explain.h"
 #include "console/suggest.h"
-#include "history/history.h"
 #include "record/fields.h"
 #include "record/json_read.h"
 #include "record/legible.h"
 #include "record/metrics.h"
+#include "script/step.h"
 #include "testing.h"
 
 #include <jansson.h>
@@ -171,41 +171,6 @@ TEST(headroom_is_to_the_nearer_bound)
 	assert_true(isnan(headroom(0, 0, 0)));
 }
 
-static struct track track_of(const char *marks)
-{
-	struct track track = {0};
-
-	for (; *marks; marks++)
-		track.codes[track.count++] = *marks == '.'   ? CODE_PASS
-					     : *marks == 'F' ? CODE_FAIL
-					     : *marks == '?' ? CODE_INCONCLUSIVE
-							     : CODE_FLAKYPASS;
-	return track;
-}
-
-TEST(a_break_and_its_fix_are_not_flakiness)
-{
-	static const struct {
-		const char *marks;
-		bool flaky, often_inconclusive;
-	} cases[] = {
-		{".....", false, false},     {"FFFF", false, false},
-		{"...FFF", false, false},    {"F...", false, false},
-		{"..FFF..", false, false},   {"..F..", true, false},
-		{".FF..FF", true, false},    {"..r..", true, false},
-		{".?F?.", true, true},       {"?", false, false},
-		{"??........", false, true}, {"??.........", false, false},
-	};
-
-	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct track track = track_of(cases[i].marks);
-
-		if (track_is_flaky(&track) != cases[i].flaky ||
-		    track_is_often_inconclusive(&track) != cases[i].often_inconclusive)
-			fail_msg("%s is misjudged", cases[i].marks);
-	}
-}
-
 TEST(suggestions_are_round_numbers)
 {
 	static const struct {
@@ -275,7 +240,6 @@ int main(void)
 		cmocka_unit_test(any_bytes_become_utf8),
 		cmocka_unit_test(a_stress_run_keeps_its_worst_repetition),
 		cmocka_unit_test(headroom_is_to_the_nearer_bound),
-		cmocka_unit_test(a_break_and_its_fix_are_not_flakiness),
 		cmocka_unit_test(suggestions_are_round_numbers),
 		cmocka_unit_test(a_suggestion_parses_and_admits_what_was_seen),
 	};

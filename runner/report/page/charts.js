@@ -1,6 +1,5 @@
-// SVG charts. Marks of one kind share one path and one per pixel is drawn, so their number is free.
-const MARGIN = {left: 64, right: 10, top: 8, bottom: 20};
-const CHART_WIDTH = 600;
+// The charts of samples, past runs and scans.
+const TOP = 16, BOTTOM = 30, RIGHT = 8, LETTER_WIDTH = 7.5;
 
 const disc = r => (x, y) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const MARKS = {
@@ -10,207 +9,142 @@ const MARKS = {
   trimmed: {label: "trimmed", path: disc(2.5)},
   dropped: {label: "dropped", path: (x, y) => `M${x - 3} ${y - 3}l6 6m0 -6l-6 6`},
   disturbed: {label: "disturbed", path: disc(5)},
+  pass: {label: "passed", path: disc(3.5)},
+  fail: {label: "failed", path: (x, y) => `M${x - 3.5} ${y - 3.5}h7v7h-7z`},
+  inconclusive: {label: "inconclusive", path: disc(3)},
+  off: {label: "off the scale", path: (x, y) => `M${x - 4} ${y + (y > TOP ? -2 : 2)}l4 ${y > TOP ? 6 : -6}l4 ${y > TOP ? -6 : 6}z`},
 };
 
-function ticks(low, high, count) {
-  const rough = (high - low) / count, power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find(factor => factor * power >= rough);
-  const first = Math.ceil(low / step);
-  return Array.from({length: count + 1}, (_, i) => (first + i) * step).filter(tick => tick <= high);
-}
-
-const rule = (kind, y, width) =>
-  shape("line", {class: kind, x1: MARGIN.left, x2: width - MARGIN.right, y1: y, y2: y});
-
-// An empty chart whose vertical axis covers `values`, and the bounds unless they lie so far off
-// that the values would be flattened. The allowed side of the bounds is shaded.
-function frame(values, bounds, dimension, count, height) {
-  let low = values.reduce((a, b) => Math.min(a, b)), high = values.reduce((a, b) => Math.max(a, b));
-  const reach = 4 * Math.max(Math.abs(low), Math.abs(high), high - low);
-  const near = bounds.filter(bound => bound !== null && bound >= low - reach && bound <= high + reach);
-  [low, high] = [Math.min(low, ...near), Math.max(high, ...near)];
+// The axes of a chart whose scale covers `values`, and those bounds that lie within `reach` times
+// their range: a bound that is further off would flatten them. What is off the scale is put just
+// outside it. The allowed side of the bounds is shaded.
+function frame(svg, width, {values, dimension, bounds = [], reach = 0, logarithmic = false}) {
+  const scale = logarithmic ? Math.log10 : value => value, bottom = svg.height.baseVal.value - BOTTOM;
+  let low = scale(least(values)), high = scale(most(values));
   // A steady figure should look steady, so the scale spans 2% of it at least.
-  const pad = Math.max(0.08 * (high - low), 0.01 * Math.abs(high)) || 1;
+  const leastSpan = logarithmic ? 0.01 : 0.02 * Math.abs(high) || 1, span = Math.max(high - low, leastSpan);
+  const near = bounds.filter(bound => bound != null && bound >= low - reach * span && bound <= high + reach * span);
+  [low, high] = [Math.min(low, ...near), Math.max(high, ...near)];
+  const pad = Math.max(0.08 * (high - low), (leastSpan - high + low) / 2);
   [low, high] = [low - pad, high + pad];
 
-  const bottom = height - MARGIN.bottom, across = CHART_WIDTH - MARGIN.left - MARGIN.right;
-  const x = index => Math.round(MARGIN.left + across * (index + 0.5) / count);
-  const y = value => Math.round(bottom - (bottom - MARGIN.top) *
-                                Math.min(1, Math.max(0, (value - low) / (high - low))));
-  const svg = shape("svg", {viewBox: `0 0 ${CHART_WIDTH} ${height}`, role: "img"});
-  if (bounds.some(bound => bound !== null)) {
-    const top = y(bounds[1] ?? high);
-    svg.append(shape("rect", {class: "allowed", x: MARGIN.left, width: across, y: top,
-                              height: Math.max(0, y(bounds[0] ?? low) - top)}));
+  const [size] = unitOf(Math.max(-low, high), dimension);
+  const levels = !logarithmic ? ticks(low / size, high / size, 4).map(tick => tick * size)
+    : ticks(low, high, 4).map(tick => +(10 ** tick).toPrecision(high - low > 1 ? 1 : 3));
+  const labels = levels.map(level => quantity(level, dimension, 5));
+  const left = 10 + LETTER_WIDTH * Math.max(5, ...labels.map(label => label.length)), right = width - RIGHT;
+  const isOff = value => scale(value) > high || scale(value) < low;
+  const y = value => scale(value) > high ? TOP - 8 : scale(value) < low ? bottom + 8
+    : Math.round(bottom - (bottom - TOP) * (scale(value) - low) / (high - low));
+  const rule = (kind, value) => shape("line", {class: kind, x1: left, x2: right, y1: y(value), y2: y(value)});
+  if (bounds.some(bound => bound != null)) {
+    const top = Math.max(TOP, y(bounds[1] ?? Infinity)), end = Math.min(bottom, y(bounds[0] ?? -Infinity));
+    svg.append(shape("rect", {class: "allowed", x: left, width: right - left, y: top, height: Math.max(0, end - top)}));
   }
-  const [size] = unitOf(high, dimension);
-  for (const tick of ticks(low / size, high / size, 5).map(tick => tick * size))
-    svg.append(rule("grid", y(tick), CHART_WIDTH),
-               shape("text", {x: MARGIN.left - 6, y: y(tick) + 4, "text-anchor": "end"},
-                     tick ? quantity(tick, dimension === "cycles" ? "count" : dimension, 5) : "0"));
-  svg.append(...near.map(bound => rule("bound", y(bound), CHART_WIDTH)));
-  return {svg, x, y, bounded: near.length > 0};
-}
-
-function caption(svg, height, left, right) {
-  svg.append(shape("text", {x: MARGIN.left, y: height - 4}, left),
-             shape("text", {x: CHART_WIDTH - MARGIN.right, y: height - 4, "text-anchor": "end"}, right));
-  svg.setAttribute("aria-label", `${left} ${right}`);
-}
-
-// `describe` gets a point in the chart's own coordinates and returns the tip's text, if any.
-function onHover(svg, describe) {
-  const tip = byId("tip");
-  svg.addEventListener("pointerleave", () => tip.hidden = true);
-  svg.addEventListener("pointermove", event => {
-    const text = describe(new DOMPoint(event.clientX, event.clientY)
-                            .matrixTransform(svg.getScreenCTM().inverse()));
-    tip.hidden = !text;
-    tip.textContent = text ?? "";
-    tip.style.left = `${Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 20)}px`;
-    tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;
-  });
-}
-
-function nearest(points, at) {
-  let best, least = 14;
-  for (const point of points) {
-    const distance = Math.hypot(point.x - at.x, point.y - at.y);
-    if (distance < least) [best, least] = [point, distance];
-  }
-  return best;
-}
-
-function markOf(sample, launch) {
-  if (sample.fate === "superseded") return "earlier";
-  if (sample.fate === "invalid" || sample.fate === "set-aside") return "dropped";
-  return launch.baseline ? "baseline" : sample.fate;
-}
-
-function describeSample(sample, step, finding) {
-  const launch = step.launches[sample.launch];
-  return [
-    `${quantity(sample.value, finding.dimension)}: ${sample.fate}${launch.baseline ? ", baseline" : ""}`,
-    sample.disturbed && `disturbed; without that ${range(sample.low, sample.high, finding.dimension)}`,
-    `process ${sample.launch + 1}, round ${launch.round}, waited ${quantity(launch.delay_s, "seconds")} for a CPU`,
-    ...step.validations.map((text, i) =>
-      `${text}: ${quantity(sample.checks?.[i] ?? null, forms.get(text)?.dimension ?? "count")}`),
-  ].filter(Boolean).join("\n");
-}
-
-function legendEntry(label, mark) {
-  return element("span", {}, shape("svg", {viewBox: "0 0 16 12"}, mark), label);
-}
-
-function samplesChart(step, finding) {
-  const samples = finding.samples.filter(sample => sample.value !== null), height = 190;
-  if (!samples.length) return null;
-  const scale = finding.relative ? finding.baseline : 1;
-  const bounds = [finding.bound_low, finding.bound_high].map(b => b === null || scale === null ? null : b * scale);
-  const figure = finding.measured ? (finding.relative ? finding.raw : figureOf(finding)).value : null;
-  const {svg, x, y, bounded} = frame(samples.map(sample => sample.value).concat(figure ?? []), bounds,
-                                     finding.dimension, samples.length, height);
-  const drawn = new Map(Object.keys(MARKS).map(mark => [mark, new Map()]));
-  samples.forEach((sample, i) => {
-    const point = {x: x(i), y: y(sample.value), sample}, pixel = point.x * height + point.y;
-    drawn.get(markOf(sample, step.launches[sample.launch])).set(pixel, point);
-    if (sample.disturbed) drawn.get("disturbed").set(pixel, point);
-  });
-
-  const legend = element("div", {class: "legend"}), points = [];
-  for (const [mark, pixels] of drawn) {
-    if (!pixels.size) continue;
-    const {label, path} = MARKS[mark], own = [...pixels.values()];
-    svg.append(shape("path", {class: mark, d: own.map(point => path(point.x, point.y)).join("")}));
-    legend.append(legendEntry(label, shape("path", {class: mark, d: path(8, 6)})));
-    points.push(own);
-  }
-  svg.append(...svg.querySelectorAll(".bound")); // above the marks, which may be dense
-  const stroke = kind => shape("line", {class: kind, x1: 0, x2: 16, y1: 6, y2: 6});
-  if (figure !== null) {
-    svg.append(rule("figure", y(figure), CHART_WIDTH));
-    legend.append(legendEntry(finding.left, stroke("figure")));
-  }
-  legend.append(bounded ? legendEntry("bound", stroke("bound")) : "the bound is off the scale");
-  caption(svg, height, "in the order taken", plural(samples.length, "sample"));
-  onHover(svg, at => {
-    const point = nearest(points.flat(), at);
-    return point && describeSample(point.sample, step, finding);
-  });
-  return element("div", {}, svg, legend);
-}
-
-function trendChart(trend) {
-  const last = trend.points.at(-1), height = 140;
-  const {svg, x, y} = frame(trend.points.map(run => run.value), [last.bound_low, last.bound_high],
-                            trend.dimension, trend.points.length, height);
-  const points = trend.points.map((run, i) => ({x: x(i), y: y(run.value), run}));
-  const when = run => new Date(run.time * 1000).toLocaleString();
-  svg.append(shape("polyline", {class: "line", points: points.map(p => `${p.x},${p.y}`).join(" ")}),
-             ...points.map(p => shape("circle", {class: `bar ${toneOf(p.run.code)}`, cx: p.x, cy: p.y, r: 3.5})));
-  caption(svg, height, when(trend.points[0]), when(last));
-  onHover(svg, at => {
-    const run = nearest(points, at)?.run;
-    return run && `${quantity(run.value, trend.dimension)}: ${run.code}\n${when(run)} ${run.revision}`;
-  });
-  return svg;
-}
-
-// "2-3,6" gives 2, 3 and 6.
-const cpusOf = list => list.split(",").filter(Boolean).flatMap(part => {
-  const [first, last = first] = part.split("-").map(Number);
-  return Array.from({length: Math.min(last - first + 1, 4096)}, (_, i) => first + i);
-});
-
-function lanesOf(tests) {
-  const hosts = report.lull.hosts, several = hosts.some(host => host.name !== hosts[0].name);
-  const lanes = new Map();
-  const add = (test, lane, start, end) => {
-    const name = several ? `${hosts[test.lull.host].name.split(".")[0]} ${lane}` : lane;
-    if (!lanes.has(name)) lanes.set(name, []);
-    lanes.get(name).push({test, start, end});
+  levels.forEach((level, i) => isOff(level) || svg.append(
+    rule("grid", level), shape("text", {x: left - 6, y: y(level) + 4, "text-anchor": "end"}, labels[i])));
+  const caption = (text, x, anchor) => svg.append(shape("text", {x, y: bottom + BOTTOM - 3, "text-anchor": anchor}, text));
+  return {
+    y, isOff, rule, left, right, bottom, caption,
+    x: share => Math.round(left + 6 + (right - left - 12) * share),
+    // Call after the marks, which may be dense. Returns the legend's entry.
+    drawBounds() {
+      const far = bounds.find(bound => bound != null);
+      svg.append(...near.map(bound => rule("bound", bound)));
+      if (near.length) return strokeEntry("bound", "bound");
+      return far !== undefined && element("span", {}, `the bound is far ${far > high ? "above" : "below"}`);
+    },
   };
-  for (const test of tests) {
-    add(test, `worker ${test.lull.worker + 1}`, test.lull.start_s, test.lull.start_s + test.elapsed);
-    for (const span of test.lull.spans)
-      for (const cpu of cpusOf(span.cpus)) add(test, `CPU ${cpu}`, span.start_s, span.end_s);
-  }
-  return [...lanes].sort(([a], [b]) => a.localeCompare(b, "en", {numeric: true}));
 }
 
-function timelineChart(tests, choose) {
-  const lanes = lanesOf(tests), width = 1080, pitch = 18;
-  const left = 16 + 6.5 * lanes.reduce((most, [name]) => Math.max(most, name.length), 0);
-  const total = tests.reduce((most, t) => Math.max(most, t.lull.start_s + t.elapsed), 1e-3);
-  const x = seconds => left + (width - left - 24) * seconds / total, bottom = lanes.length * pitch;
-  const svg = shape("svg", {viewBox: `0 0 ${width} ${bottom + 20}`, role: "img", "aria-label": "Timeline"});
-  for (const tick of ticks(0, total, 10))
-    svg.append(shape("line", {class: "grid", x1: x(tick), x2: x(tick), y1: 0, y2: bottom}),
-               shape("text", {x: x(tick), y: bottom + 14, "text-anchor": "middle"},
-                     tick ? quantity(tick, "seconds") : "0"));
-  const bars = {idle: new Set(), good: new Set(), doubt: new Set(), bad: new Set()}, labels = [];
-  lanes.forEach(([name, stretches], row) => {
-    svg.append(shape("text", {x: 0, y: row * pitch + 12}, name));
-    for (const {test, start, end} of stretches) {
-      const from = Math.round(x(start)), length = Math.max(1, Math.round(x(end)) - from - 1);
-      bars[toneOf(test.code)].add(`M${from} ${row * pitch + 2}h${length}v${pitch - 4}h${-length}z`);
-      const label = test.lull.path.split("/").at(-1);
-      if (length > 8 + 6.5 * label.length)
-        labels.push(shape("text", {class: "inside", x: from + 4, y: row * pitch + 13}, label));
-    }
+// Marks of one kind share one path. Returns their legend's entries.
+function drawMarks(svg, spots) {
+  return Object.entries(MARKS).map(([mark, {label, path}]) => {
+    const own = spots.filter(spot => spot.marks.includes(mark));
+    if (!own.length) return null;
+    svg.append(shape("path", {class: mark, d: own.map(spot => path(spot.x, spot.y)).join("")}));
+    return legendEntry(label, shape("path", {class: mark, d: path(8, 6)}));
   });
-  for (const [tone, paths] of Object.entries(bars))
-    svg.append(shape("path", {class: `bar ${tone}`, d: [...paths].join("")}));
-  svg.append(...labels);
+}
 
-  let hovered;
-  onHover(svg, at => {
-    const under = lanes[Math.floor(at.y / pitch)]?.[1]
-      .filter(({start, end}) => at.x >= x(start) - 1 && at.x <= x(end) + 1) ?? [];
-    hovered = (under.find(({test}) => codes.get(test.code).fails) ?? under[0])?.test;
-    svg.style.cursor = hovered ? "pointer" : "";
-    return hovered && `${hovered.code}: ${hovered.name}\n${quantity(hovered.elapsed, "seconds", 3)}`;
+function samplesChart(finding) {
+  const {samples, total, dimension, corrected, figure, bound_low, bound_high} = finding.plot;
+  const kept = samples.filter(([, , mark]) => mark === "kept" || mark === "baseline");
+  const values = (kept.length ? kept : samples).map(([, value]) => value).concat(figure ?? []);
+  return samples.length && explorer(`Samples for ${finding.text}`, 200, (svg, width) => {
+    const axes = frame(svg, width, {values, dimension, bounds: [bound_low, bound_high], reach: 3});
+    const spots = samples.map(([index, value, mark, disturbed, text]) => ({
+      x: axes.x((index + 0.5) / total), y: axes.y(value), text,
+      marks: axes.isOff(value) ? ["off"] : [mark, disturbed && "disturbed"]}));
+    const legend = drawMarks(svg, spots);
+    if (figure != null) {
+      svg.append(axes.rule("figure", figure));
+      legend.push(strokeEntry(`${finding.left} ${finding.figure}`, "figure"));
+    }
+    axes.caption(`${samples.length < total ? `${number(samples.length)} of ` : ""}` +
+                 `${plural(total, corrected ? "corrected sample" : "sample")}, in order`, axes.right, "end");
+    return {spots, legend: [...legend, axes.drawBounds()]};
   });
-  svg.addEventListener("click", () => hovered && choose(hovered));
-  return svg;
+}
+
+function drawChanges(svg, axes, changes, runCount) {
+  let free = 0;
+  for (const change of changes.filter(change => change.run > 0)) {
+    const x = axes.x(change.run / runCount), room = LETTER_WIDTH * change.size.length;
+    const from = Math.min(x + 4, axes.right - room);
+    svg.append(shape("line", {class: "change", x1: x, x2: x, y1: TOP - 2, y2: axes.bottom}));
+    if (from < free) continue;
+    svg.append(shape("text", {class: "strong", x: from, y: TOP - 5}, change.size));
+    free = from + room;
+  }
+  return changes.some(change => change.run > 0) && strokeEntry("change", "change");
+}
+
+function trendChart(trend, runs) {
+  const conclusive = trend.points.filter(([, , code]) => code !== "INCONCLUSIVE");
+  const values = (conclusive.length ? conclusive : trend.points).map(([, value]) => value);
+  return explorer(`Trend of ${trend.key}`, 170, (svg, width) => {
+    const axes = frame(svg, width, {values, dimension: trend.dimension, reach: 1,
+                                    bounds: [trend.bound_low, trend.bound_high]});
+    const x = run => axes.x((run + 0.5) / runs.length), day = ([, text]) => text.slice(0, 10);
+    const spots = trend.points.map(([run, value, code, text]) => ({
+      x: x(run), y: axes.y(value), text: `${text}: ${code}\n${runs[run][1]}`, marks: [code.toLowerCase()]}));
+    svg.append(shape("polyline", {class: "line", points: conclusive.map(([run, value]) => [x(run), axes.y(value)]).join(" ")}));
+    axes.caption(day(runs[0]), axes.left, "start");
+    axes.caption(day(runs.at(-1)), axes.right, "end");
+    return {spots, legend: [...drawMarks(svg, spots), drawChanges(svg, axes, trend.changes, runs.length), axes.drawBounds()]};
+  });
+}
+
+// A run that failed is the tallest, so that colour is not the only sign.
+function runsChart(runs) {
+  return explorer("Results of past runs", 24, (svg, width) => {
+    const pitch = Math.min(18, width / runs.length);
+    const spots = runs.map(([code, text], i) => {
+      const height = {bad: 22, doubt: 16}[toneOf(code)] ?? 10;
+      const box = {x: i * pitch, y: 23 - height, width: 0.8 * pitch, height};
+      svg.append(shape("rect", {class: `bar ${toneOf(code)}`, rx: 2, ...box}));
+      return {...box, text: `${code}: ${text}`};
+    });
+    return {spots, legend: []};
+  });
+}
+
+// One figure at each point of a scan. Both axes are logarithmic when they can be.
+function scanChart(variable, points) {
+  const values = points.map(({finding}) => finding.value), {left, dimension} = points[0].finding;
+  const logarithmic = points.every(({point, finding}) => point > 0 && finding.value > 0);
+  const places = points.map(({point}, i) => logarithmic ? Math.log(point) : i);
+  const first = least(places), last = most(places);
+  return explorer(`${left} over ${variable}`, 200, (svg, width) => {
+    const axes = frame(svg, width, {values, dimension, logarithmic});
+    const spots = points.map(({point, finding}, i) => ({
+      x: axes.x((places[i] - first) / (last - first || 1)), y: axes.y(finding.value), point,
+      text: `${variable}=${point}: ${finding.figure}: ${finding.code}`,
+      marks: [{PASS: "pass", FAIL: "fail"}[finding.code] ?? "inconclusive"]})).sort((a, b) => a.x - b.x);
+    svg.append(shape("polyline", {class: "line", points: spots.map(spot => [spot.x, spot.y]).join(" ")}));
+    axes.caption(`${variable}=${spots[0].point}`, axes.left, "start");
+    axes.caption(spots.at(-1).point, axes.right, "end");
+    return {spots, legend: [...drawMarks(svg, spots), logarithmic && element("span", {}, "both scales are logarithmic")]};
+  });
 }

@@ -1,81 +1,81 @@
-// What an opened test shows.
-function estimateText({value, low, high}, dimension) {
-  const interval = low === null && high === null ? "no interval" : `interval ${range(low, high, dimension)}`;
-  return [element("b", {}, quantity(value, dimension)), element("span", {class: "muted"}, ` (${interval})`)];
-}
-
-function fatesText(step, finding) {
-  const own = finding.samples.filter(s => !step.launches[s.launch].baseline && s.fate !== "superseded");
-  const count = fate => own.filter(sample => sample.fate === fate).length;
-  const extras = [[count("set-aside"), "set aside"], [own.filter(s => s.disturbed).length, "disturbed"],
-                  [step.broken_records, "broken"]];
-  return `${count("kept")} kept, ${count("trimmed")} trimmed, ${count("invalid")} dropped` +
-         extras.map(([number, what]) => number ? `; ${number} ${what}` : "").join("") +
-         ` (${plural(step.launches.length, "process", "processes")}, ${plural(step.rounds, "round")})`;
-}
-
-function findingRows(step, finding) {
-  const judged = finding.relative ? "count" : finding.dimension, room = headroomOf(finding);
-  const plain = finding.relative ? finding.ratio : finding.raw;
-  const corrected = finding.rests_on_correction ||
-                    Math.abs(finding.corrected.value - plain.value) > 0.005 * Math.abs(plain.value);
-  const figures = [
-    ["Expected", expectedText(finding)],
-    ["Measured", estimateText(finding.raw, finding.dimension)],
-    ["Baseline", finding.relative && quantity(finding.baseline, finding.dimension)],
-    ["Ratio", finding.relative && estimateText(finding.ratio, judged)],
-    ["Corrected", corrected && estimateText(finding.corrected, judged)],
-    ["Headroom", isFinite(room) && `${(100 * room).toFixed(1)}%`],
-  ];
-  return [
-    ...finding.measured ? figures : [],
-    ["Samples", finding.samples.length && fatesText(step, finding)],
-    ["Note", finding.rests_on_correction && "this verdict rests on the corrected figure"],
-    ["Cause", finding.cause],
-    ["Remedy", finding.remedy],
-    ...[...finding.notes, ...step.notes].map(note => ["Note", note]),
-    ["Step", step.command],
-    ["Against", step.baseline],
-  ].filter(([, value]) => value);
-}
+// What an opened test shows: why it did not pass and since when, and then the evidence.
+const table = rows => element("dl", {}, rows.filter(([, text]) => text).map(([label, text]) =>
+  [element("dt", {}, label), element("dd", {}, text)]));
 
 function findingPanel(step, finding) {
-  const rows = findingRows(step, finding)
-    .map(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]);
+  const rows = [...pairs(finding.rows), ...step.notes.map(note => ["note", note]),
+                ["step", step.command], ["against", step.baseline]];
   return element("section", {class: "panel"},
-    element("h3", {}, finding.line && element("span", {class: "muted"}, `line ${finding.line}: `),
-            finding.text, badge(finding.code)),
-    element("div", {class: "beside"}, element("dl", {}, rows), samplesChart(step, finding)));
+    element("h2", {}, finding.line && element("span", {class: "muted"}, `line ${finding.line}: `),
+            finding.text, " ", badge(finding.code)),
+    element("div", {class: "beside"}, table(rows.map(([label, text]) => [sentence(label), text])),
+            finding.plot && samplesChart(finding)));
+}
+
+function findingPanels(test) {
+  const all = test.steps.flatMap(step => step.findings.map(finding => [step, finding]));
+  const leftOut = test.steps.reduce((sum, step) => sum + step.left_out, 0);
+  const rank = ([, finding]) => finding.code === test.code ? 0 : finding.code === "PASS" ? 2 : 1;
+  return [...all.sort((a, b) => rank(a) - rank(b)).map(([step, finding]) => findingPanel(step, finding)),
+          leftOut && element("p", {class: "muted"}, `${number(leftOut)} more passed; the JSON report has them.`)];
+}
+
+function scanPanels(test) {
+  const curves = new Map();
+  for (const {line, variable, point, findings} of test.steps.filter(step => step.variable && step.point)) {
+    for (const finding of findings.filter(finding => finding.value != null)) {
+      const key = JSON.stringify([line, variable, finding.left, finding.dimension]);
+      if (!curves.has(key)) curves.set(key, {variable, points: new Map()});
+      curves.get(key).points.set(point, {point, finding});
+    }
+  }
+  return [...curves.values()].filter(({points}) => points.size > 1).map(({variable, points}) =>
+    element("section", {class: "panel"}, element("h2", {}, `${[...points.values()][0].finding.left} over ${variable}`),
+            scanChart(variable, [...points.values()])));
 }
 
 function historyPanel(track) {
+  const cost = (track.reruns || track.lost_verdicts) &&
+    `${plural(track.reruns, "rerun")} and ${plural(track.lost_verdicts, "lost verdict")} in ${plural(track.total, "run")}`;
   return element("section", {class: "panel"},
-    element("h3", {}, `The last ${plural(track.codes.length, "run")} on this kind of machine`),
-    element("div", {class: "runs"}, track.codes.map(code => element("i", {class: toneOf(code), title: code}))),
-    element("div", {class: "trends"}, track.trends.map(trend =>
-      element("div", {}, element("span", {class: "muted"}, trend.key), trendChart(trend)))));
+    element("h2", {}, `The last ${plural(track.runs.length, "run")} on this kind of machine`),
+    element("div", {class: "beside"},
+      element("div", {}, runsChart(track.runs), cost && element("p", {class: "muted"}, cost)),
+      element("div", {class: "trends"}, track.trends.map(trend => element("div", {},
+        element("h3", {}, trend.key),
+        trend.changes.map(change => element("p", {class: "changed"}, `Changed ${change.text}`)),
+        trendChart(trend, track.runs))))));
 }
 
-// Compilers colour their messages with terminal codes.
-function fold(title, text, open) {
-  return element("details", open ? {open: ""} : {}, element("summary", {class: "muted"}, title),
-                 element("pre", {}, text.replace(/\x1b\[[0-9;]*[mK]/g, "")));
+// Compilers colour their messages with terminal codes. A log ends in the command that failed.
+function fold(title, log, open) {
+  const text = element("pre", {tabindex: 0}, log.replace(/\x1b\[[0-9;]*[mK]/g, ""));
+  const observer = new ResizeObserver(() => {
+    text.scrollTop = text.scrollHeight;
+    if (text.clientHeight) observer.disconnect();
+  });
+  observer.observe(text);
+  return element("details", open ? {open: ""} : {}, element("summary", {class: "muted"}, title), text);
 }
 
-const stressText = ({runs, failed, inconclusive}) =>
-  `${failed} of ${plural(runs, "run")} failed under stress` + (inconclusive ? `, ${inconclusive} inconclusive` : "");
+function causeOf(test) {
+  const lines = [test.track?.failing, test.load].filter(Boolean);
+  return test.reason && element("div", {class: `cause ${toneOf(test.code)}`},
+    element("p", {}, element("b", {}, test.reason)), lines.map(line => element("p", {}, sentence(line))));
+}
 
 function detailOf(test) {
-  const {file, reason, warnings, measurements, attempts, stress} = test.lull;
-  const log = new TextDecoder().decode(new TextEncoder().encode(test.output).subarray(0, test.lull.log_bytes));
-  const judged = findingsOf(test).some(finding => finding.code === test.code);
+  const judged = test.steps.some(step => step.findings.some(finding => finding.code === test.code));
+  const log = test.log && fold("Output", test.log, !judged);
   return element("div", {class: "detail"},
-    file && element("p", {class: "muted"}, file),
-    reason && !judged && element("p", {}, reason),
-    stress.runs && element("p", {}, stressText(stress)),
-    warnings.map(warning => element("p", {class: "warning"}, warning)),
-    measurements.map(step => step.findings.map(finding => findingPanel(step, finding))),
-    attempts.map((attempt, i) => fold(`Attempt ${i + 1}: ${attempt.reason ?? "failed"}`, attempt.output ?? "")),
-    log && fold("Output", log, !judged),
-    test.track && historyPanel(test.track));
+    causeOf(test),
+    test.warnings.map(warning => element("p", {class: "warning"}, warning)),
+    !judged && log,
+    scanPanels(test),
+    findingPanels(test),
+    test.own_metrics.length && element("section", {class: "panel metrics"}, table(pairs(test.own_metrics))),
+    test.track && historyPanel(test.track),
+    test.attempts.map((attempt, i) => fold(`Attempt ${i + 1}: ${attempt.reason ?? "failed"}`, attempt.log ?? "")),
+    judged && log,
+    element("p", {class: "muted"}, test.file, " ", linkTo(test, "Link to this test")));
 }

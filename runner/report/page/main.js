@@ -1,133 +1,170 @@
-// The header, the filters and the list, which is built a page at a time.
-const PAGE_ROWS = 200, OPENED_FAILURES = 3;
-const URGENCY = ["FAIL", "XPASS", "TIMEOUT", "UNRESOLVED", "INCONCLUSIVE", "FLAKYPASS", "SKIPPED",
-                 "PASS", "XFAIL", "UNSUPPORTED", "EXCLUDED"];
+// The header, the controls and the list, which is built a page at a time.
+const OPENED_FAILURES = 3, FOLDS = ["machine", "timeline"];
+const filters = [];
+let view, listed = [], opened = new Set(), typing = false;
 
-const tracks = new Map(summary.tracks.map(track => [track.machine + track.name, track]));
-const tests = report.tests.concat(report.lull.unrun);
-tests.forEach((test, place) => Object.assign(test, {
-  place,
-  urgency: URGENCY.indexOf(test.code) + (codes.get(test.code).fails ? 0 : URGENCY.length),
-  headroom: findingsOf(test).reduce((least, finding) => Math.min(least, headroomOf(finding)), 1e9),
-  track: tracks.get(report.lull.hosts[test.lull.host].fingerprint + test.name),
-}));
-
-const ORDERS = {
-  failures: (a, b) => a.urgency - b.urgency || b.lull.timing - a.lull.timing,
-  slowest: (a, b) => b.elapsed - a.elapsed,
-  headroom: (a, b) => a.headroom - b.headroom,
-  name: (a, b) => a.name < b.name ? -1 : +(a.name > b.name),
-};
-
-// A test is shown if it has any chosen code, and every chosen trait.
-const chosen = {codes: new Set(), traits: new Set()};
-const TRAITS = {
-  "Timing": test => test.lull.timing,
-  "Flaky in History": test => test.track?.flaky,
-  "Often Inconclusive": test => test.track?.often_inconclusive,
-};
-let matches = [];
-
-function gistOf(test) {
-  if (test.lull.stress.runs) return stressText(test.lull.stress);
-  const measured = findingsOf(test).filter(finding => finding.measured);
-  const finding = measured.find(finding => finding.code === test.code);
-  if (!finding) return test.lull.reason?.replace(`${test.lull.file}:`, "line ") ?? "";
-  return `${finding.left} ${quantity(figureOf(finding).value, judgedDimension(finding))}, expected ` +
-         expectedText(finding);
+// Typing makes one step of the browser's history, and not one for each letter.
+function record(isTyping = false) {
+  const address = addressOf(view);
+  // A browser refuses too many in a row, and so does a sandboxed frame.
+  try {
+    if (address !== (location.hash || "#")) history[isTyping && typing ? "replaceState" : "pushState"](null, "", address);
+  } catch {}
+  typing = isTyping;
 }
 
-function rowOf(test, open) {
-  const row = element("details", {class: "test"}, element("summary", {},
-    badge(test.code),
-    element("span", {class: "name"}, element("span", {class: "muted"}, `${test.lull.suite} :: `), test.lull.path,
-            test.lull.warnings.length && badge("warning", "doubt"),
-            test.track?.flaky && badge("flaky", "doubt"),
-            test.track?.often_inconclusive && badge("often inconclusive", "doubt")),
-    element("span", {class: "gist"}, gistOf(test)),
-    element("span", {class: "time"}, test.elapsed && quantity(test.elapsed, "seconds", 3))));
+function summaryOf(test) {
+  const change = lastChange(test);
+  const badges = [test.suitability === IN_OUTPUT && badge("found in output", "idle"),
+                  test.warnings.length && badge("warning", "doubt"),
+                  change && badge(`changed ${change.size}`, "doubt"),
+                  test.track?.flaky && badge("flaky", "doubt"),
+                  test.track?.often_inconclusive && badge("often inconclusive", "doubt")];
+  return element("summary", {},
+    badge(test.own_code ?? test.code, toneOf(test.code)),
+    element("span", {class: "title"},
+            element("span", {class: "name"}, element("span", {class: "muted"}, `${test.suite} :: `), test.path),
+            badges.filter(Boolean).map(badge => [" ", badge])),
+    element("span", {class: "gist"}, test.gist ?? test.reason),
+    element("span", {class: "time"}, test.elapsed && quantity(test.elapsed, "seconds")));
+}
+
+function rowOf(test) {
+  const row = element("details", {class: "test"}, summaryOf(test));
   const complete = () => row.open && row.children.length === 1 && row.append(detailOf(test));
-  row.addEventListener("toggle", complete);
-  row.open = open;
+  row.open = opened.has(test.id);
   complete();
+  row.addEventListener("toggle", () => {
+    complete();
+    if (row.open === opened.has(test.id) || !row.isConnected) return;
+    if (!opened.delete(test.id)) opened.add(test.id);
+    view.open = opened;
+    record();
+  });
   return row;
 }
 
+function extendList() {
+  const list = byId("tests");
+  list.append(...listed.slice(list.children.length, view.rows).map(rowOf));
+  byId("shown").textContent = listed.length
+    ? `${number(list.children.length)} of ${plural(listed.length, "test")}` : "No test matches.";
+  byId("more").hidden = list.children.length === listed.length;
+}
+
 function showMore() {
-  const list = byId("tests"), from = list.children.length;
-  list.append(...matches.slice(from, from + PAGE_ROWS).map((test, i) =>
-    rowOf(test, matches.length === 1 || (from + i < OPENED_FAILURES && codes.get(test.code).fails > 0))));
-  byId("shown").textContent = matches.length
-    ? `${list.children.length.toLocaleString("en")} of ${plural(matches.length, "test")}` : "No test matches.";
-  byId("more").hidden = list.children.length === matches.length;
+  const first = byId("tests").children.length;
+  view.rows = first + PAGE_ROWS;
+  record();
+  extendList();
+  byId("tests").children[first].firstChild.focus();
 }
 
-function show(selection) {
-  matches = selection;
+// A button counts the tests that the search and the other kind of filter leave.
+function showControls(found) {
+  if (byId("search").value !== view.search) byId("search").value = view.search;
+  byId("order").value = view.order;
+  for (const id of FOLDS) byId(id).open = view.folds.has(id);
+  for (const {button, kind, key} of filters) {
+    const [codes, traits] = kind === "codes" ? [new Set([key]), view.traits] : [view.codes, [...view.traits, key]];
+    button.firstChild.textContent = number(found.filter(test => passesFilters(test, codes, traits)).length);
+    button.setAttribute("aria-pressed", view[kind].has(key));
+  }
+}
+
+function show() {
+  const selection = select(view);
+  listed = selection.listed;
+  opened = view.open ?? new Set(listed.slice(0, OPENED_FAILURES)
+    .filter(test => listed.length === 1 || codes.get(test.code).fails).map(test => test.id));
+  view.rows = Math.max(view.rows, listed.findLastIndex(test => opened.has(test.id)) + 1);
+  showControls(selection.found);
   byId("tests").replaceChildren();
-  showMore();
+  extendList();
 }
 
-function refresh() {
-  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const order = ORDERS[byId("order").value], traits = [...chosen.traits].map(name => TRAITS[name]);
-  const has = (test, word) => (test.text ??= `${test.name}\n${test.output}`.toLowerCase()).includes(word);
-  show(tests.filter(test => (!chosen.codes.size || chosen.codes.has(test.code)) &&
-                            traits.every(trait => trait(test)) && words.every(word => has(test, word)))
-            .sort((a, b) => order(a, b) || a.place - b.place));
+function narrow(isTyping) {
+  Object.assign(view, {search: byId("search").value, order: byId("order").value, rows: PAGE_ROWS, open: null});
+  record(isTyping);
+  show();
+  if (byId("tests").getBoundingClientRect().top < 0) byId("tests").scrollIntoView();
 }
 
-function addFilter(set, key, label, count, tone = "") {
-  if (!count) return;
-  const button = element("button", {class: tone, "aria-pressed": false},
-                         element("b", {}, count.toLocaleString("en")), ` ${label}`);
+// Shows what the address says, from the test that was opened last.
+function followAddress() {
+  view = readView();
+  typing = false;
+  show();
+  const row = byId("tests").children[listed.indexOf(testsById.get([...view.open ?? []].at(-1)))];
+  keepClearOfBar();
+  row?.firstChild.focus({preventScroll: true});
+  row?.scrollIntoView();
+}
+
+function addFilter(kind, key, label, tone = "") {
+  const button = element("button", {class: tone}, element("b", {}), ` ${label}`);
   button.addEventListener("click", () => {
-    if (!set.delete(key)) set.add(key);
-    button.setAttribute("aria-pressed", set.has(key));
-    refresh();
+    if (!view[kind].delete(key)) view[kind].add(key);
+    narrow(false);
   });
+  filters.push({button, kind, key});
   byId("filters").append(button);
 }
 
 function showHeader() {
-  const run = report.lull;
-  const machines = new Set(run.hosts.map(host => `${host.cpu_model}, ${plural(host.cpus, "CPU")}`));
-  document.title = `lull: ${summary.verdict}`;
-  byId("verdict").textContent = summary.verdict;
-  byId("verdict").className = {failed: "bad", inconclusive: "doubt", passed: "good"}[summary.verdict];
+  const revision = report.revision?.replace(/^([0-9a-f]{12})[0-9a-f]*$/, "$1");
+  document.title = `lull: ${report.verdict}`;
+  byId("verdict").textContent = report.verdict;
+  byId("verdict").className = {failed: "bad", inconclusive: "doubt", passed: "good"}[report.verdict];
   byId("facts").textContent = [
-    `${plural(tests.length, "test")} in ${quantity(report.elapsed, "seconds", 3)}`,
-    run.shard && `shard ${run.shard} of ${run.shard_count}`,
-    plural(run.jobs, "worker"),
-    new Date(run.started_unix_s * 1000).toLocaleString(),
-    run.revision?.slice(0, 12),
-    ...machines,
+    `${plural(tests.length, "test")} in ${quantity(report.elapsed, "seconds")}`,
+    report.shard && `shard ${report.shard} of ${report.shard_count}`,
+    plural(report.jobs, "worker"),
+    `${new Date(Math.min(Math.abs(report.started), 1e11) * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    revision,
   ].filter(Boolean).join(" · ");
-  byId("warnings").append(...summary.warnings.map(text => element("p", {class: "warning"}, `Warning: ${text}`)));
+  byId("warnings").append(...report.warnings.map(text => element("p", {class: "warning"}, `Warning: ${text}`)));
   for (const code of URGENCY) {
     const count = tests.filter(test => test.code === code).length;
-    addFilter(chosen.codes, code, codes.get(code).label, count, toneOf(code));
-    if (count) byId("shares").append(element("i", {class: toneOf(code), style: `flex: ${count}`}));
+    if (!count) continue;
+    addFilter("codes", code, codes.get(code).label, toneOf(code));
+    byId("shares").append(element("i", {class: toneOf(code), style: `flex: ${count}`}));
   }
-  for (const [name, trait] of Object.entries(TRAITS))
-    addFilter(chosen.traits, name, name, tests.filter(trait).length);
+  for (const [key, {label, holds}] of TRAITS) if (tests.some(holds)) addFilter("traits", key, label);
 }
 
-function showTimeline() {
-  byId("timeline-card").hidden = !report.tests.length;
-  const chart = timelineChart(report.tests, test => {
-    byId("search").value = test.name;
-    show([test]);
-  });
-  byId("timeline").append(chart);
-  byId("timeline-card").open = chart.viewBox.baseVal.height < 200;
+function showFolds() {
+  const models = new Set(report.hosts.map(host => `${host.cpu_model ?? "unknown"}, ${plural(host.cpus, "CPU")}`));
+  const load = report.machine.find(remark => remark.startsWith("Load"));
+  const warnings = report.machine.filter(remark => remark.startsWith("Doctor")).length;
+  byId("load").append(load?.replace(/^Load: /, "") ?? "its load was not measured",
+                      ...warnings ? [" ", badge(plural(warnings, "warning"), "doubt")] : []);
+  byId("remarks").append(...[...models, ...report.machine].map(text => element("li", {}, text)));
+  const started = tests.filter(test => test.elapsed > 0);
+  byId("timeline").hidden = !started.length;
+  for (const id of FOLDS) {
+    byId(id).addEventListener("toggle", () => {
+      if (id === "timeline" && started.length && byId(id).children.length === 1) byId(id).append(timelineChart(started));
+      if (byId(id).open === view.folds.has(id)) return;
+      if (!view.folds.delete(id)) view.folds.add(id);
+      record();
+    });
+  }
+}
+
+// Whatever is scrolled to, by focus too, stays clear of the bar.
+function keepClearOfBar() {
+  const sticks = getComputedStyle(byId("bar")).position === "sticky";
+  document.documentElement.style.scrollPaddingTop = `${(sticks ? byId("bar").offsetHeight : 0) + 4}px`;
 }
 
 showHeader();
-showTimeline();
-refresh();
-byId("search").addEventListener("input", refresh);
-byId("order").addEventListener("change", refresh);
+showFolds();
+followAddress();
+new ResizeObserver(keepClearOfBar).observe(byId("bar"));
+addEventListener("popstate", followAddress);
+byId("search").addEventListener("input", () => narrow(true));
+byId("order").addEventListener("change", () => narrow(false));
 byId("more").addEventListener("click", showMore);
 addEventListener("keydown", event => {
   if (event.key !== "/" || event.target === byId("search")) return;

@@ -1,0 +1,86 @@
+/* One test's runs on one kind of machine, and what they show. Pure. */
+#ifndef HISTORY_TRACK_H
+#define HISTORY_TRACK_H
+
+#include "record/result.h"
+
+enum {
+	TRACK_WINDOW = 50 /* the latest runs, which tell how a test behaves today */
+};
+
+struct past_run {
+	double time_unix_s, elapsed_s;
+	const char *revision; /* borrowed; or NULL */
+	float foreign_cpus;   /* other programs' load, or NAN */
+	unsigned reruns;      /* further tries and rounds */
+	enum code code;
+};
+
+/* One of a test's metrics in one run. */
+struct trend_point {
+	double value, bound_low, bound_high;
+	double measured; /* beside a ratio: the command's own figure, which was not judged; or NAN
+			  */
+	uint32_t run;    /* an index into the track's runs */
+	enum code code;
+};
+
+struct trend {
+	char *key, *left;
+	enum dimension dimension, measured_dimension;
+	bool is_ratio;
+	struct trend_point *points; /* oldest first; at least one */
+	size_t count;
+};
+
+struct track {
+	char *machine, *name;
+	struct past_run *runs; /* oldest first; at least one */
+	size_t count;
+	struct trend *trends;
+	size_t trend_count;
+};
+
+/* Puts runs and points that came in any order into time order, and keeps each run once. */
+void track_settle(struct track *track);
+void track_clear(struct track *track);
+
+/* The first run of the window. */
+size_t track_window(const struct track *track);
+
+/* Within the window, it passed with a retry, failed once between two passes, or changed sides
+ * three times. */
+bool track_is_flaky(const struct track *track);
+/* In a fifth of the window's runs or more, and at least twice. */
+bool track_is_often_inconclusive(const struct track *track);
+
+/* The first of the failures that it ends in, which inconclusive runs do not part; `count` if it
+ * ends in none. */
+size_t track_failing_since(const struct track *track);
+
+/* Over all its runs. */
+struct track_cost {
+	size_t reruns, lost_verdicts;
+};
+
+struct track_cost track_cost(const struct track *track);
+
+/* Only such a figure moves a trend. */
+bool point_is_conclusive(const struct trend_point *point);
+
+/* A move to a new level, between two conclusive points. */
+struct trend_change {
+	size_t last_before, first_after; /* indices into the trend's points */
+	size_t slack;                    /* so many runs earlier or later are likely too */
+	double before, after;
+};
+
+/* In time order. The caller frees `items`. */
+struct trend_changes {
+	struct trend_change *items;
+	size_t count;
+};
+
+struct trend_changes trend_changes(const struct trend *trend);
+
+#endif
