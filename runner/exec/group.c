@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,10 +40,16 @@ static int lead_group(void *unused)
 	return setpgid(0, 0);
 }
 
-pid_t group_get(size_t number)
+static pid_t start_leader(void)
 {
 	static _Alignas(16) char stack[LEADER_STACK_BYTES];
 
+	/* It sends no signal as it ends, which is what hides it from wait. */
+	return clone(lead_group, stack + sizeof(stack), CLONE_VM | CLONE_VFORK, NULL);
+}
+
+pid_t group_get(size_t number)
+{
 	if (leaders.parent != getpid()) {
 		if (!leaders.parent)
 			atexit(group_forget_all);
@@ -50,9 +57,7 @@ pid_t group_get(size_t number)
 		leaders.parent = getpid();
 	}
 	while (leaders.count <= number) {
-		/* It sends no signal as it ends, which is what hides it from wait. */
-		pid_t leader =
-			clone(lead_group, stack + sizeof(stack), CLONE_VM | CLONE_VFORK, NULL);
+		pid_t leader = start_leader();
 
 		if (leader < 0)
 			return 0;
@@ -75,6 +80,55 @@ void group_kill(pid_t child)
 
 	if (group > 1 && group != getpgrp() && group != getpgid(getppid()))
 		kill(-group, SIGKILL);
+}
+
+pid_t group_fork(void)
+{
+	pid_t leader = start_leader(), child = leader < 0 ? -1 : fork();
+	int cause = errno;
+
+	/* In both processes, since either may run first. */
+	if (child >= 0)
+		setpgid(child, leader);
+	if (child && leader > 0)
+		TEMP_FAILURE_RETRY(waitpid(leader, NULL, __WCLONE));
+	errno = cause;
+	return child;
+}
+
+pid_t group_fork_session(void)
+{
+	pid_t *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (shared == MAP_FAILED)
+		return -1;
+	*shared = -1;
+	pid_t leader = fork(), child = 0;
+
+	if (leader == 0) {
+		setsid();
+		if ((child = fork()) != 0) {
+			*shared = child;
+			_exit(0);
+		}
+	} else {
+		if (leader > 0)
+			TEMP_FAILURE_RETRY(waitpid(leader, NULL, 0));
+		child = *shared;
+	}
+	munmap(shared, sizeof(*shared));
+	if (child < 0)
+		errno = EAGAIN;
+	return child;
+}
+
+void group_signal(pid_t child, int number)
+{
+	pid_t group = getpgid(child);
+
+	if (group > 1 && group != getpgrp())
+		kill(-group, number);
 }
 
 void group_leave_terminal(void)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/group.h"
 #include "exec/tree.h"
 #include "measure/private_clock.h"
 
@@ -55,7 +56,6 @@ void launcher_enter_child(const struct launcher *launcher)
 {
 	sigset_t signals = child_signal();
 
-	setpgid(0, 0);
 	dup2(launcher->output_fd, STDOUT_FILENO);
 	dup2(launcher->error_fd, STDERR_FILENO);
 	sigprocmask(SIG_UNBLOCK, &signals, NULL);
@@ -66,16 +66,14 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 			     int gate, bool paced)
 {
 	struct child_start *start = launcher->start;
-	pid_t supervisor = getppid();
 	int64_t before_ns, now_ns;
 	char nothing;
 
-	/* Or its use of the CPU would be held against the supervisor, which must wake on time. */
-	if (paced)
-		setsid();
 	launcher_enter_child(launcher);
 	if (read(gate, &nothing, 1) < 0)
 		_exit(127);
+	pid_t supervisor = getppid();
+
 	for (int tries = 0; tries < 1000 && task_state(supervisor) == 'R'; tries++)
 		clock_sleep_ns(20 * NS_PER_US);
 	/* Again if preempted in between, which would blame the launch for an earlier wait. */
@@ -245,7 +243,8 @@ static pid_t start_child(struct launcher *launcher, const struct program *progra
 	if (pipe2(gate, O_CLOEXEC) < 0)
 		return error_errno(&report->note, "cannot start the command");
 	*launcher->start = (struct child_start){0};
-	pid_t child = fork();
+	/* Or its use of the CPU would be held against the supervisor, which must wake on time. */
+	pid_t child = order->watch == WATCH_PACE ? group_fork_session() : group_fork();
 
 	if (child == 0) {
 		close(gate[1]);

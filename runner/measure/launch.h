@@ -51,7 +51,7 @@ struct launcher {
 /* Also blocks SIGCHLD, and makes this process quick to wake. */
 int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct error *err);
 
-/* In a forked child: takes the launcher's output, a process group and the usual signals. */
+/* In a forked child: takes the launcher's output and the usual signals. */
 void launcher_enter_child(const struct launcher *launcher);
 
 void launch_run(struct launcher *launcher, const struct program *program,

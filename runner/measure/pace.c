@@ -1,6 +1,7 @@
 #include "measure/pace.h"
 
 #include "base/clock.h"
+#include "exec/group.h"
 #include "exec/tree.h"
 
 #include <pthread.h>
@@ -45,7 +46,7 @@ struct turn {
 /* A signal to the group alone may go to a thread that is waiting, while the others run on. */
 static void send_stop(const struct pace *pace)
 {
-	kill(-pace->child, SIGSTOP);
+	group_signal(pace->child, SIGSTOP);
 	for (size_t i = 0; i < pace->task_count; i++)
 		tgkill(pace->tasks[i].process, pace->tasks[i].thread, SIGSTOP);
 }
@@ -173,7 +174,7 @@ static void queue_tasks(struct pace *pace)
 	set_slices(pace, QUEUEING_SLICE_NS, true);
 	int64_t start_ns = clock_now_ns();
 
-	kill(-pace->child, SIGCONT);
+	group_signal(pace->child, SIGCONT);
 	send_stop(pace);
 	int64_t span_ns = clock_now_ns() - start_ns;
 
@@ -201,7 +202,7 @@ static void run_turn(struct turn *turn)
 	turn->start_ns = clock_now_ns();
 	for (size_t i = 0; i < started; i++)
 		sem_post(&turn->go);
-	kill(-pace->child, SIGCONT);
+	group_signal(pace->child, SIGCONT);
 	stop_on_time(turn);
 	for (size_t i = 0; i < started; i++)
 		pthread_join(stoppers[i].thread, NULL);
@@ -247,7 +248,7 @@ bool pace_turn(struct pace *pace)
 		MAX(turn.length_ns - (turn.seen ? turn.least_wait_ns : 0), turn.most_run_ns);
 	pace->together_ns += MAX(turn.length_ns - turn.waited_ns + shared_ns, 0);
 	if (pace->spoilt)
-		kill(-pace->child, SIGCONT);
+		group_signal(pace->child, SIGCONT);
 	return !pace->spoilt;
 }
 

@@ -1,6 +1,7 @@
 #include "measure/trace.h"
 
 #include "base/clock.h"
+#include "exec/group.h"
 #include "exec/tree.h"
 
 #include <elf.h>
@@ -206,7 +207,7 @@ bool trace_run(struct tracer *tracer, const struct launcher *launcher,
 {
 	const int options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK |
 			    PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
-	pid_t child = tracer->child = fork();
+	pid_t child = tracer->child = group_fork();
 	int status;
 
 	if (child == 0) {

@@ -1,6 +1,7 @@
 #include "measure/watch.h"
 
 #include "base/clock.h"
+#include "exec/group.h"
 #include "exec/tree.h"
 
 #include <math.h>
@@ -51,9 +52,9 @@ static int64_t stall(struct watch *watch)
 	tree_visit(watch->child, add_run_time, &run_ns);
 	if (run_ns < STALL_AFTER_NS)
 		return clock_now_ns() + STALL_AFTER_NS / 3;
-	kill(-watch->child, SIGSTOP);
+	group_signal(watch->child, SIGSTOP);
 	clock_sleep_ns(watch->stall_ns);
-	kill(-watch->child, SIGCONT);
+	group_signal(watch->child, SIGCONT);
 	return NO_DEADLINE;
 }
 

@@ -38,7 +38,7 @@ static void run_watched(struct context *context, const struct shell_line *lines,
 	struct quota quota;
 
 	quota_find(&quota);
-	shell->watch_delay = true;
+	shell->watch_delay = shell->own_session = true;
 	setpriority(PRIO_PROCESS, 0, task_best_nice());
 	task_set_slice(0, PROMPT_SLICE_NS);
 	add_totals(&seen, cpus, &quota, -1);

@@ -147,7 +147,6 @@ static void follow_claims(struct rounds *rounds)
 /* Returns whether the round has served its purpose. */
 static bool judge_open_trials(struct rounds *rounds, const struct round *round)
 {
-	const struct sampler *sampler = &rounds->sampler;
 	bool all_settled = true, one_failed = false;
 
 	follow_claims(rounds);
