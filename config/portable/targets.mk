@@ -29,7 +29,7 @@ check-portable: wheel ## run the portable lull and the wheel outside the checkou
 
 # The oldest versions that conda-forge has of what lull supports. papi brings libpfm4.
 $(OLD_SYSTEM)/toolchain.ok: config/portable/toolchain.sh
-	@$< $(OLD_SYSTEM)/toolchain gxx=8.5 make=4.2.1 pkg-config libhwloc=2.0.3 jansson=2.14 \
+	@$< $(OLD_SYSTEM)/toolchain gxx=8.5 make=4.2.1 pkg-config libhwloc=2.0.3 jansson=2.7 \
 		libxml2=2.9.9 pcre2=10.31 papi cmocka python=3.8 pytest pytest-xdist junitparser
 	@touch $@
 

@@ -145,7 +145,7 @@ def test_many_loud_commands_give_a_bounded_log(project):
 
 def test_many_loud_tests_leave_room_for_the_log_of_a_failure(project):
     loud = "RUN: seq 20000\n" * 6
-    project.suite({f"{n:02}.test": loud for n in range(15)} | {"last.test": loud + "RUN: false"})
+    project.suite({**{f"{n:02}.test": loud for n in range(15)}, "last.test": loud + "RUN: false"})
     run = project.run("-j1", "--order=lexical")
     first, *_, cut, failed = (test["output"] for test in run.tests.values())
     assert min(len(first), len(failed)) > 500_000

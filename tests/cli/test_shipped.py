@@ -26,7 +26,7 @@ def test_links_between_pages_lead_somewhere():
         return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
                 for title in re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)}
 
-    for page in ROOT / "README.md", *ROOT.glob("docs/*.md"):
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
             assert target.exists() and (not anchor or anchor in anchors(target)), (page, path, anchor)

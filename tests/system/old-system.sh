@@ -5,7 +5,8 @@ set -euo pipefail
 build=$1 tools=$1/toolchain
 shift
 
-export PATH=$tools/bin:$PATH PKG_CONFIG_LIBDIR=$tools/lib/pkgconfig CPATH=$tools/include
+export PATH=$tools/bin:$PATH PKG_CONFIG_LIBDIR=$tools/lib/pkgconfig \
+	C_INCLUDE_PATH=$tools/include CPLUS_INCLUDE_PATH=$tools/include
 unset MAKEFLAGS PKG_CONFIG_PATH
 glibc=$(realpath "$(gcc -print-sysroot)/lib64")
 loader=$glibc/ld-2.28.so
