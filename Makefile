@@ -27,7 +27,7 @@ SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 
 .PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
 	bench-latency bench-suites gauntlet fuzz run-fuzzers install uninstall dist deb \
-	check-packages check-slurm check-pmu clean
+	check-packages check-slurm check-pmu check-page picture bench-history clean
 .SECONDEXPANSION:
 .SECONDARY:
 
@@ -41,6 +41,7 @@ setup: ## install what building and testing need, with apt or dnf
 
 setup-dev: ## also install the linters, peers and emulators
 	@config/install-packages.sh config/packages.txt config/packages-dev.txt
+	@command -v npm >/dev/null || echo npm | config/install-packages.sh -
 
 # An object depends on the files that its source embeds (base/embed.h).
 embedded = $(shell sed -n 's/^EMBED([a-z_]*, "\(.*\)");/\1/p' $(1))
@@ -81,6 +82,19 @@ check-cli: $(BUILD)/lull
 	LULL=$(abspath $<) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/cli \
 		$$($(PYTHON) -c 'import xdist; print("-n 4")' 2>/dev/null) $(PYTEST_FLAGS)
 
+AXE := $(BUILD)/page/node_modules/axe-core/axe.min.js
+$(AXE): tests/page/package.json tests/page/package-lock.json | $(SETUP)
+	@mkdir -p $(BUILD)/page && cp $^ $(BUILD)/page
+	npm ci --prefix $(BUILD)/page --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+check-page: $(BUILD)/lull $(AXE) ## use the HTML report in Chromium, and check it with axe-core
+	LULL=$(abspath $<) AXE=$(abspath $(AXE)) $(PYTHON) -B -m pytest -q -p no:cacheprovider \
+		tests/page $(PYTEST_FLAGS)
+
+picture: $(BUILD)/lull ## take the README's picture of the HTML report anew
+	$(PYTHON) -B tests/page/picture.py $< docs/report.png
+
 check-packages: ## install from the tarball, the .deb and a clone, and run a suite with each
 	tests/system/packages.sh
 
@@ -102,7 +116,7 @@ lint: $$(TIDIED) ## clang-tidy, clang-format, the layers, pyflakes, mypy and she
 	@awk -f tests/layers.awk $(filter runner/%,$(C_FILES))
 	@pyflakes3 $(PYTHON_FILES)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
-		$(filter-out tests/cli/%,$(PYTHON_FILES))
+		$(filter-out tests/cli/% tests/page/test_%,$(PYTHON_FILES))
 	@shellcheck .ci/run $$(find config tests -name '*.sh' -o -name '*.bash')
 
 # Only where it is needed: the other headers of that folder clash with clang-tidy's own.
@@ -125,6 +139,9 @@ bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest and 
 
 bench-latency: $(BUILD)/lull ## how near snippets come to known latencies, idle and loaded
 	$(PYTHON) -B tests/bench/latency.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-history: $(BUILD)/lull ## how well the history finds steps, and how fast it is read
+	$(PYTHON) -B tests/bench/history.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-suites: $(BUILD)/lull $(BENCH_PROGRAMS) ## run the suites and their broken twins 20 times
 	$(PYTHON) -B tests/bench/suites.py --build $(BUILD) $(BENCH_FLAGS)

@@ -75,7 +75,7 @@ function samplesChart(finding) {
     const axes = frame(svg, width, {values, dimension, bounds: [bound_low, bound_high], reach: 3});
     const spots = samples.map(([index, value, mark, disturbed, text]) => ({
       x: axes.x((index + 0.5) / total), y: axes.y(value), text,
-      marks: axes.isOff(value) ? ["off"] : [mark, disturbed && "disturbed"]}));
+      marks: [axes.isOff(value) ? "off" : mark, disturbed && "disturbed"]}));
     const legend = drawMarks(svg, spots);
     if (figure != null) {
       svg.append(axes.rule("figure", figure));

@@ -61,7 +61,7 @@ function fold(title, log, open) {
 function causeOf(test) {
   const lines = [test.track?.failing, test.load].filter(Boolean);
   return test.reason && element("div", {class: `cause ${toneOf(test.code)}`},
-    element("p", {}, element("b", {}, test.reason)), lines.map(line => element("p", {}, sentence(line))));
+    element("p", {}, element("b", {}, test.reason)), lines.map(line => element("p", {}, sentence(line.trimEnd()))));
 }
 
 function detailOf(test) {

@@ -55,9 +55,9 @@ function explorer(label, height, draw) {
   plot.addEventListener("keydown", event => {
     if (event.altKey || event.metaKey || event.ctrlKey) return;
     if (event.key === "Enter") readout.querySelector("a")?.click();
-    if (!(event.key in STRIDES)) return;
+    else if (event.key in STRIDES) choose(chosen + STRIDES[event.key]);
+    else return;
     event.preventDefault();
-    choose(chosen + STRIDES[event.key]);
   });
   return element("div", {class: "chart"}, plot, legend, readout);
 }
