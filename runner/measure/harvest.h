@@ -6,10 +6,27 @@
 #include "measure/metric_set.h"
 #include "measure/supervisor.h"
 
+/* Of the metrics that are judged. Only REPEAT's minimum can take a round so far. */
+#define ROUND_SAMPLE_LIMIT 5000000
+
+struct first_launch {
+	bool *reported; /* by a metric's index; NULL before the launch */
+	size_t count;
+	char *summary;     /* of its output */
+	struct buf output; /* as lines for a log */
+};
+
+/* Set the first three fields, and zero the rest. */
 struct harvest {
-	const struct supervisor *supervisor;
+	struct supervisor *supervisor;
 	struct metric_set *metrics;
 	struct measurement *measurement;
+
+	struct first_launch first[2]; /* of the command, and of the baseline */
+	bool has_values;              /* either reported any */
+	bool has_noted_cost;
+	unsigned round;
+	size_t earlier_samples; /* of the rounds before it */
 };
 
 /* For the measurement's last launch. Returns 1 when every expectation that can be judged got a

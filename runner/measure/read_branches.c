@@ -11,6 +11,7 @@
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define BLANKS " \t"
 #define WARNING "Warning:"
+#define METRIC "branch-cycles"
 
 enum {
 	CYCLES_SATURATED = 0xffff, /* the kernel's field has 16 bits */
@@ -87,7 +88,7 @@ static bool is_well_formed(const char *line)
 	return true;
 }
 
-static int offer_stack(struct reader *reader, const char *line, struct branch wanted)
+static int check_stack(struct reader *reader, const char *line, struct branch wanted)
 {
 	const char *first = first_entry(line), *cursor = first;
 	struct branch branch, newer = {0};
@@ -111,12 +112,35 @@ static int offer_stack(struct reader *reader, const char *line, struct branch wa
 					 cycles);
 		if (is_wanted && cycles == 0)
 			return error_set(&reader->why, "the CPU recorded no cycles for the branch");
-		if (is_wanted)
-			reader_offer(reader, xstrdup("branch-cycles"),
-				     (struct quantity){(double)cycles, DIMENSION_CYCLES});
 	}
-	if (reader_stops_in_number(reader, cursor))
+	if (cursor == reader->text + reader->length && isdigit((unsigned char)cursor[-1]))
 		return error_set(&reader->why, "the last entry may be cut: no newline follows it");
+	return 0;
+}
+
+/* A broken stack is the processor's or perf's doing, and tells nothing of the branch's cost. */
+static void drop_stack(struct reader *reader)
+{
+	reader_tally(reader, METRIC, true);
+	reader_note(reader);
+}
+
+static int read_stack(struct reader *reader, const char *line, struct branch wanted)
+{
+	struct branch branch;
+	unsigned long cycles;
+
+	if (check_stack(reader, line, wanted) < 0) {
+		drop_stack(reader);
+		return 0;
+	}
+	reader_tally(reader, METRIC, false);
+	for (line = first_entry(line); take_entry(&line, &branch, &cycles);
+	     line += strspn(line, BLANKS))
+		if (branch.from == wanted.from && branch.to == wanted.to &&
+		    reader_keep(reader, METRIC, (struct origin){"the branch", METRIC},
+				(struct quantity){(double)cycles, DIMENSION_CYCLES}, NULL) < 0)
+			return -1;
 	return 0;
 }
 
@@ -139,7 +163,7 @@ static bool completes(const char *head, const char *line)
 	return whole;
 }
 
-int read_branch_stacks(struct reader *reader, const char *branch, struct error *err)
+int read_branch_stacks(struct reader *reader, const char *branch)
 {
 	const char *rest = branch, *head = NULL;
 	char *line;
@@ -147,8 +171,8 @@ int read_branch_stacks(struct reader *reader, const char *branch, struct error *
 
 	if (!take_address(&rest, &wanted.from) || !take_one(&rest, "-") ||
 	    !take_address(&rest, &wanted.to) || *rest)
-		return error_set(err, "'%.60s' is not a branch; write FROM-TO in hexadecimal",
-				 branch);
+		return error_set(&reader->why,
+				 "'%.60s' is not a branch; write FROM-TO in hexadecimal", branch);
 	while ((line = reader_next_line(reader))) {
 		char *warning = strstr(line, WARNING);
 
@@ -156,16 +180,14 @@ int read_branch_stacks(struct reader *reader, const char *branch, struct error *
 			*warning = '\0';
 			head = line;
 			error_format(&reader->why, "a warning is spliced into the record");
-			reader_drop(reader, line);
+			drop_stack(reader);
 		} else if (!warning && !is_prose(line)) {
 			bool is_remainder = head && completes(head, line);
 
 			head = NULL;
 			if (is_remainder || !strstr(line, "0x"))
 				continue;
-			if (offer_stack(reader, line, wanted) < 0)
-				reader_drop(reader, line);
-			else if (reader_keep(reader, err) < 0)
+			if (read_stack(reader, line, wanted) < 0)
 				return -1;
 		}
 	}

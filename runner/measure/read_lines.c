@@ -2,6 +2,7 @@
 #include "measure/reader.h"
 
 #include "base/text.h"
+#include "measure/figure.h"
 
 #include <limits.h>
 #include <math.h>
@@ -10,9 +11,9 @@
 
 #define SAMPLE_MARK "lull-sample:"
 #define REGION_MARK "lull-region/"
+#define BLANKS " \t"
 
 enum {
-	NAME_LENGTH_LIMIT = 256,
 	REGION_EVENT_LIMIT = 64,
 };
 
@@ -28,52 +29,79 @@ enum region_field {
 
 static const char *const field_names[] = {"wall", "cpu", "delay", "threads", "vol", "invol"};
 
-/* Cuts the next word out of *rest. It is empty at the end of the line. */
-static char *next_word(char **rest)
-{
-	char *word = *rest + strspn(*rest, " \t");
-	char *end = word + strcspn(word, " \t");
+struct region_line {
+	const char *name;
+	double fields[FIELD_COUNT];
+	const char *events[REGION_EVENT_LIMIT];
+	double counts[REGION_EVENT_LIMIT];
+	size_t event_count;
+};
 
+/* Ends the word at `end`, and moves *rest past it. */
+static char *cut_word(char *word, char *end, char **rest)
+{
 	*rest = *end ? end + 1 : end;
 	*end = '\0';
 	return word;
 }
 
-static int check_name(struct reader *reader, const char *name)
+/* Cuts the next word out of *rest. It is empty at the end of the line. */
+static char *next_word(char **rest)
 {
-	size_t length = 0;
+	char *word = *rest + strspn(*rest, BLANKS);
 
-	while (is_metric_character(name[length]))
-		length++;
-	if (length == 0 || name[length] || length > NAME_LENGTH_LIMIT)
-		return error_set(
-			&reader->why,
-			"'%.40s' is not a name of up to %d letters, digits and _ - . : / =", name,
-			NAME_LENGTH_LIMIT);
+	return cut_word(word, word + strcspn(word, BLANKS), rest);
+}
+
+/* The same for a name as EXPECT takes it, with blanks between < and > or in double quotes. */
+static char *next_name(char **rest)
+{
+	char *name = *rest + strspn(*rest, BLANKS), *end = name;
+	char *quote = *name == '"' ? strchr(name + 1, '"') : NULL;
+	int depth = 0;
+
+	if (quote)
+		return cut_word(name + 1, quote, rest);
+	for (; *end && (depth > 0 || (*end != ' ' && *end != '\t')); end++)
+		depth += (*end == '<') - (*end == '>');
+	return depth > 0 ? next_word(rest) : cut_word(name, end, rest);
+}
+
+static int drop(struct reader *reader, const char *name)
+{
+	reader_tally(reader, name, true);
+	reader_note(reader);
 	return 0;
 }
 
-static int offer_sample(struct reader *reader, char *rest)
+static int read_sample(struct reader *reader, char *rest)
 {
 	const char *end = rest + strlen(rest);
-	const char *name = next_word(&rest);
-	struct quantity quantity;
+	const char *name = next_name(&rest);
+	struct quantity quantity = {NAN, DIMENSION_CYCLES};
+	const char *excuse = reader->step->snippet ? text_after(rest, "unknown: ") : NULL;
 
-	if (check_name(reader, name) < 0)
-		return -1;
-	if (!*text_skip_space(rest))
-		return error_set(&reader->why,
-				 "'%.40s' has no value; print '" SAMPLE_MARK " NAME VALUE[UNIT]'",
-				 name);
-	if (reader_quantity(reader, rest, (struct quantity){1, DIMENSION_COUNT}, &quantity) < 0)
-		return -1;
-	if (reader_stops_in_number(reader, end) && reader_has_seen(reader, name))
-		return error_set(&reader->why, "'%.40s' may be cut: no newline follows it", rest);
-	reader_offer(reader, xstrdup(name), quantity);
-	return 0;
+	if (excuse) {
+		error_format(&reader->why, "%s", excuse);
+		reader_note(reader);
+	} else if (!*text_skip_space(rest)) {
+		error_format(&reader->why,
+			     "'%.40s' has no value; print '" SAMPLE_MARK " NAME VALUE[UNIT]'",
+			     name);
+		return reader_refuse(reader, name);
+	} else if (figure_parse(rest, (size_t)(end - rest), (struct quantity){1, DIMENSION_COUNT},
+				&quantity, &reader->why) < 0 ||
+		   reader_check_ending(reader, name, end) < 0) {
+		if (!figure_is_spliced(text_skip_space(rest)))
+			return reader_refuse(reader, name);
+		error_format(&reader->why, "other text is spliced into the record");
+		return drop(reader, name);
+	}
+	reader_tally(reader, name, false);
+	return reader_keep(reader, name, (struct origin){"the sample", name}, quantity, NULL);
 }
 
-/* Splits KEY=COUNT, leaving KEY in `word`. */
+/* Splits KEY=COUNT, leaving KEY in `word`. A counter that was multiplexed or not read is NAN. */
 static int split_field(struct reader *reader, char *word, double *count)
 {
 	char *equals = strrchr(word, '=');
@@ -84,13 +112,13 @@ static int split_field(struct reader *reader, char *word, double *count)
 				 word);
 	*equals = '\0';
 	if (strcmp(equals + 1, "-") == 0)
-		return error_set(&reader->why, "the counter '%.60s' was multiplexed or not read",
-				 word);
-	if (!text_to_long(equals + 1, 0, LONG_MAX, &value))
+		*count = NAN;
+	else if (text_to_long(equals + 1, 0, LONG_MAX, &value))
+		*count = (double)value;
+	else
 		return error_set(&reader->why, "'%.40s' is not a count of '%.60s'", equals + 1,
 				 word);
-	*count = (double)value;
-	return check_name(reader, word);
+	return 0;
 }
 
 /* Reads the fields that every region has, in their order. */
@@ -105,7 +133,7 @@ static int read_fields(struct reader *reader, char **rest, double *fields)
 
 		if (split_field(reader, word, &fields[i]) < 0)
 			return -1;
-		if (strcmp(word, field_names[i]) != 0)
+		if (strcmp(word, field_names[i]) != 0 || isnan(fields[i]))
 			return error_set(&reader->why, "the region has '%.40s' in place of '%s'",
 					 word, field_names[i]);
 	}
@@ -115,104 +143,123 @@ static int read_fields(struct reader *reader, char **rest, double *fields)
 	return 0;
 }
 
-static int offer_region(struct reader *reader, char *rest)
+static int read_events(struct reader *reader, char *rest, struct region_line *region)
 {
-	const char *name = next_word(&rest);
-	double fields[FIELD_COUNT], count;
+	for (;; region->event_count++) {
+		char *word = next_word(&rest);
 
-	if (check_name(reader, name) < 0 || read_fields(reader, &rest, fields) < 0)
-		return -1;
+		if (strcmp(word, "end") == 0 && !*text_skip_space(rest))
+			return 0;
+		if (region->event_count == REGION_EVENT_LIMIT)
+			return error_set(&reader->why, "the region has more than %d counters",
+					 REGION_EVENT_LIMIT);
+		region->events[region->event_count] = word;
+		if (split_field(reader, word, &region->counts[region->event_count]) < 0)
+			return -1;
+	}
+}
 
+static int keep_part(struct reader *reader, const char *region, const char *part,
+		     struct quantity quantity)
+{
+	char *name = xasprintf("%s.%s", region, part);
+	int rc = reader_keep(reader, name, (struct origin){"a part of the region", region},
+			     quantity, NULL);
+
+	if (rc == 0 && isnan(quantity.value)) {
+		error_format(&reader->why, "the counter '%.60s' was multiplexed or not read", part);
+		reader_note(reader);
+	}
+	free(name);
+	return rc;
+}
+
+static int keep_region(struct reader *reader, const struct region_line *region)
+{
+	const double *fields = region->fields;
 	struct quantity wall = {fields[FIELD_WALL] / 1e9, DIMENSION_TIME};
 	struct quantity cpu = {fields[FIELD_CPU] / 1e9, DIMENSION_TIME};
-
-	reader_offer(reader, xstrdup(name), wall)->evidence = (struct region_evidence){
+	struct region_evidence evidence = {
 		.threads = (unsigned)fields[FIELD_THREADS],
 		.cpu_s = cpu.value,
 		.delay_s = fields[FIELD_DELAY] / 1e9,
 		.voluntary_switches = fields[FIELD_VOLUNTARY],
 		.involuntary_switches = fields[FIELD_INVOLUNTARY],
 	};
-	reader_offer(reader, xasprintf("%s.cpu", name), cpu);
-	for (size_t events = 0; events <= REGION_EVENT_LIMIT; events++) {
-		char *word = next_word(&rest);
 
-		if (strcmp(word, "end") == 0 && !*text_skip_space(rest))
-			return 0;
-		if (split_field(reader, word, &count) < 0)
+	reader_tally(reader, region->name, false);
+	if (reader_keep(reader, region->name, (struct origin){"the region", region->name}, wall,
+			&evidence) < 0 ||
+	    keep_part(reader, region->name, "cpu", cpu) < 0)
+		return -1;
+	for (size_t i = 0; i < region->event_count; i++)
+		if (keep_part(reader, region->name, region->events[i],
+			      (struct quantity){region->counts[i], DIMENSION_COUNT}) < 0)
 			return -1;
-		reader_offer(reader, xasprintf("%s.%s", name, word),
-			     (struct quantity){count, DIMENSION_COUNT});
-	}
-	return error_set(&reader->why, "the region has more than %d counters", REGION_EVENT_LIMIT);
-}
-
-static int read_region(struct reader *reader, char *line, char *rest, struct error *err)
-{
-	const char *version = next_word(&rest);
-	long number;
-
-	if (!text_to_long(version, 0, LONG_MAX, &number))
-		error_format(&reader->why, "the region's line is cut or spliced in its version");
-	else if (number != 1)
-		return error_set(err,
-				 "the test prints regions of version %ld, and this lull reads "
-				 "version 1; build it with this lull's lull.h",
-				 number);
-	else if (offer_region(reader, rest) == 0)
-		return reader_keep(reader, err);
-	reader_drop(reader, line);
 	return 0;
 }
 
-static int read_line(struct reader *reader, char *line, struct error *err)
+static int read_region(struct reader *reader, char *rest)
+{
+	const char *version = next_word(&rest);
+	char *fields = strstr(rest, " wall=");
+	struct region_line region;
+	long number;
+
+	/* lull.h prints a name as it is given. */
+	region.name = fields ? cut_word(rest, fields, &rest) : next_word(&rest);
+	region.event_count = 0;
+	if (!text_to_long(version, 0, LONG_MAX, &number)) {
+		error_format(&reader->why, "the region's line is cut or spliced in its version");
+	} else if (number != 1) {
+		error_format(
+			&reader->why,
+			"the test prints regions of version %ld, and this lull reads version 1; "
+			"build it with this lull's lull.h",
+			number);
+		if (usage_of_family(reader->step, region.name) != USAGE_NONE)
+			return reader_fault(reader);
+	} else if (read_fields(reader, &rest, region.fields) == 0 &&
+		   read_events(reader, rest, &region) == 0) {
+		return keep_region(reader, &region);
+	}
+	return drop(reader, region.name);
+}
+
+/* A record may follow other text, such as a row of dots or an MPI rank. */
+static int read_line(struct reader *reader, char *line)
 {
 	char *sample = strstr(line, SAMPLE_MARK), *region = strstr(line, REGION_MARK);
 
-	/* A region's line proves itself whole, so it may follow the test's own unfinished line. */
 	if (region && (!sample || region < sample))
-		return read_region(reader, line, region + strlen(REGION_MARK), err);
-	if (!sample)
-		return 0;
-	if (sample != text_skip_space(line))
-		error_format(&reader->why, "'" SAMPLE_MARK "' does not start its line");
-	else if (offer_sample(reader, sample + strlen(SAMPLE_MARK)) == 0)
-		return reader_keep(reader, err);
-	reader_drop(reader, line);
-	return 0;
+		return read_region(reader, region + strlen(REGION_MARK));
+	return sample ? read_sample(reader, sample + strlen(SAMPLE_MARK)) : 0;
 }
 
-/* A bare number among a metric's values with units was cut before its own unit. */
-static void drop_bare_numbers(struct readings *out)
+static void remove_colours(char *line)
 {
-	bool has_unit[METRIC_NAME_LIMIT] = {false};
-	size_t kept = 0;
+	char *to = strchr(line, '\x1b');
 
-	for (size_t i = 0; i < out->count; i++)
-		has_unit[out->items[i].name] |= out->items[i].quantity.dimension != DIMENSION_COUNT;
-	for (size_t i = 0; i < out->count; i++) {
-		struct reading reading = out->items[i];
-		bool alone = (i == 0 || out->items[i - 1].record != reading.record) &&
-			     (i + 1 == out->count || out->items[i + 1].record != reading.record);
+	if (!to)
+		return;
+	for (const char *from = to; *from;) {
+		size_t escape = figure_escape_length(from);
 
-		if (!alone || !has_unit[reading.name] ||
-		    reading.quantity.dimension != DIMENSION_COUNT)
-			out->items[kept++] = reading;
-		else if (out->broken++ == 0)
-			out->first_broken =
-				xasprintf("'%s %g' lacks the unit that its other values have",
-					  out->names.items[reading.name], reading.quantity.value);
+		if (!escape)
+			*to++ = *from;
+		from += escape ? escape : 1;
 	}
-	out->count = kept;
+	*to = '\0';
 }
 
-int read_lines(struct reader *reader, struct error *err)
+int read_lines(struct reader *reader)
 {
-	char *line;
-
-	while ((line = reader_next_line(reader)))
-		if (read_line(reader, line, err) < 0)
-			return -1;
-	drop_bare_numbers(reader->out);
+	for (char *line; (line = reader_next_line(reader));) {
+		remove_colours(line);
+		/* What follows a carriage return is a line of its own. */
+		for (char *part; (part = strsep(&line, "\r")); reader_begin(reader, part))
+			if (read_line(reader, part) < 0)
+				return -1;
+	}
 	return 0;
 }

@@ -2,13 +2,16 @@
 #include "measure/reader.h"
 
 #include "base/regex.h"
+#include "measure/figure.h"
+#include "measure/near_record.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum {
-	UNIT_LENGTH_LIMIT = 16
+struct span {
+	size_t start, end;
 };
 
 struct pattern {
@@ -17,11 +20,31 @@ struct pattern {
 	/* PCRE2's table: each entry is a big-endian group number of two bytes, then the name. */
 	const unsigned char *names;
 	uint32_t name_count, entry_size;
+
+	struct model_record *models; /* for each of those, from its first value */
+	struct span *gaps;           /* runs of whole lines that no match touches */
+	size_t gap_count;
+};
+
+/* A named group that took part in the last match. */
+struct group {
+	const char *name;
+	uint32_t number;
+	size_t start, end;
 };
 
 static bool is_digit(char c)
 {
 	return isdigit((unsigned char)c);
+}
+
+static bool find_group(const struct pattern *pattern, size_t index, struct group *group)
+{
+	const unsigned char *entry = pattern->names + index * pattern->entry_size;
+
+	group->name = (const char *)entry + 2;
+	group->number = entry[0] << 8 | entry[1];
+	return regex_group(&pattern->regex, group->number, &group->start, &group->end);
 }
 
 /* Whether the text before offset `at` belongs to the number that starts there. */
@@ -36,114 +59,177 @@ static bool number_begins_earlier(const char *text, size_t at)
 	if (last == '-' || last == '+')
 		return at > 2 && tolower((unsigned char)before) == 'e' && is_digit(text[at - 3]);
 	return is_digit(last) || (last == '.' && before == ' ') ||
-	       (strchr(".,eE", last) && is_digit(before));
+	       (strchr(".,'eEm", last) && is_digit(before));
 }
 
-/* Whether `after`, which follows a digit, is more of the number, another unit or spliced text. */
-static bool number_goes_on(const char *after, struct quantity unit)
+/* Whether `after`, which follows a digit, is more of the number or an unknown unit. */
+static bool number_goes_on(const char *after)
 {
-	char word[UNIT_LENGTH_LIMIT] = "";
-	struct quantity written;
-	struct error ignored;
+	struct quantity unit;
 
-	if (is_digit(after[0]) || ((after[0] == '.' || after[0] == ',') && is_digit(after[1])))
-		return true;
-	for (size_t i = 0; i + 1 < sizeof(word) && isalpha((unsigned char)after[i]); i++)
-		word[i] = after[i];
-	if (!word[0])
-		return false;
-	if (unit_parse(word, &written, &ignored) < 0)
-		return true;
-	return unit.dimension != DIMENSION_COUNT &&
-	       (written.dimension != unit.dimension || written.value != unit.value);
+	return is_digit(after[0]) || (after[0] && strchr(".,'", after[0]) && is_digit(after[1])) ||
+	       (isalpha((unsigned char)after[0]) && !figure_unit_length(after, &unit));
 }
 
 /* Where the pattern says nothing of a number's neighbours, they show whether it was all read. */
-static int check_edges(struct reader *reader, const struct pattern *pattern, const char *name,
-		       size_t start, size_t end)
+static int check_edges(struct reader *reader, struct span match, const struct group *group)
 {
 	const char *text = reader->text;
-	size_t match_start, match_end;
 
-	regex_group(&pattern->regex, 0, &match_start, &match_end);
-	if ((start == match_start && number_begins_earlier(text, start)) ||
-	    (end == match_end && is_digit(text[end - 1]) &&
-	     number_goes_on(text + end, pattern->unit))) {
-		size_t from = start, length = end - start;
-
-		for (; from && start - from < 20 && !isspace((unsigned char)text[from - 1]); from--)
-			length++;
-		while (length < 60 && isgraph((unsigned char)text[from + length]))
-			length++;
-		return error_set(&reader->why,
-				 "the group '%s' takes only a part of '%.*s'; if that is right, "
-				 "let the pattern match the rest",
-				 name, (int)length, text + from);
-	}
-	if (reader_stops_in_number(reader, text + end) && reader_has_seen(reader, name))
-		return error_set(&reader->why, "'%.40s' may be cut: no newline follows it",
-				 text + start);
-	return 0;
+	if ((group->start == match.start && number_begins_earlier(text, group->start)) ||
+	    (group->end == match.end && is_digit(text[group->end - 1]) &&
+	     number_goes_on(text + group->end)))
+		return error_set(
+			&reader->why,
+			"the group '%s' takes only a part of the figure; if that is right, "
+			"let the pattern match the rest",
+			group->name);
+	return reader_check_ending(reader, group->name, text + group->end);
 }
 
-static int offer_groups(struct reader *reader, const struct pattern *pattern)
+static int keep_group(struct reader *reader, const struct pattern *pattern, struct span match,
+		      const struct group *group, struct model_record *model)
 {
+	const char *text = reader->text;
+	struct quantity printed, quantity;
+	size_t unit_length = group->end > group->start && is_digit(text[group->end - 1])
+				     ? figure_unit_length(text + group->end, &printed)
+				     : 0;
+	/* A tool that changes its unit with the size of the figure is believed. */
+	bool overrides = unit_length && printed.dimension == pattern->unit.dimension;
+
+	if (figure_parse(text + group->start, group->end - group->start,
+			 overrides ? printed : pattern->unit, &quantity, &reader->why) < 0 ||
+	    check_edges(reader, match, group) < 0)
+		return reader_refuse(reader, group->name);
+	if (!model->match)
+		*model = (struct model_record){.match = text + match.start,
+					       .match_end = text + match.end,
+					       .figure = text + group->start,
+					       .figure_end = text + group->end + unit_length,
+					       .group = group->number};
+	return reader_keep(reader, group->name, (struct origin){"the group", group->name}, quantity,
+			   NULL);
+}
+
+/* A word that the pattern itself goes on to match, as in "5 total: 7", is no splice. */
+static bool is_spliced(const struct reader *reader, const struct pattern *pattern,
+		       struct span match)
+{
+	struct group group;
+
 	for (size_t i = 0; i < pattern->name_count; i++) {
-		const unsigned char *entry = pattern->names + i * pattern->entry_size;
-		const char *name = (const char *)entry + 2;
-		struct quantity quantity;
-		size_t start, end;
-
-		if (!regex_group(&pattern->regex, entry[0] << 8 | entry[1], &start, &end))
+		if (!find_group(pattern, i, &group) || group.end == group.start)
 			continue;
+		const char *last = reader->text + group.end - 1;
 
-		char *number = xstrndup(reader->text + start, end - start);
-		int rc = reader_quantity(reader, number, pattern->unit, &quantity);
-
-		free(number);
-		if (rc < 0 || check_edges(reader, pattern, name, start, end) < 0)
-			return -1;
-		reader_offer(reader, xstrdup(name), quantity);
+		if ((*last == ':' || (group.end == match.end && isalpha((unsigned char)last[1]))) &&
+		    figure_is_spliced(reader->text + group.start))
+			return true;
 	}
-	return 0;
+	return false;
 }
 
-static int read_matches(struct reader *reader, const struct pattern *pattern, struct error *err)
+static int read_match(struct reader *reader, struct pattern *pattern, struct span match)
 {
-	size_t start, end;
+	bool spliced = is_spliced(reader, pattern, match);
+	struct group group;
 
-	for (size_t from = 0; from<reader->length; from = end> from ? end : from + 1) {
-		int found = regex_search(&pattern->regex, reader->text, reader->length, from, err);
-
-		if (found <= 0)
-			return found;
-		regex_group(&pattern->regex, 0, &start, &end);
-		if (end <= start)
+	reader_begin(reader, reader->text + match.start);
+	if (spliced) {
+		error_format(&reader->why, "other text is spliced into the record");
+		reader_note(reader);
+	}
+	for (size_t i = 0; i < pattern->name_count; i++) {
+		if (!find_group(pattern, i, &group))
 			continue;
-		if (offer_groups(reader, pattern) < 0)
-			reader_drop(reader, reader->text + start);
-		else if (reader_keep(reader, err) < 0)
+		reader_tally(reader, group.name, spliced);
+		if (!spliced && keep_group(reader, pattern, match, &group, &pattern->models[i]) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int read_pattern(struct reader *reader, const struct source *source, struct error *err)
+/* Notes the whole lines between two offsets. */
+static void add_gap(const struct reader *reader, struct pattern *pattern, size_t start, size_t end)
+{
+	while (start && start < end && reader->text[start - 1] != '\n')
+		start++;
+	while (end < reader->length && end > start && reader->text[end - 1] != '\n')
+		end--;
+	if (start < end)
+		*APPEND(pattern->gaps, pattern->gap_count) = (struct span){start, end};
+}
+
+static int read_matches(struct reader *reader, struct pattern *pattern)
+{
+	struct span match = {0};
+	size_t read_to = 0;
+
+	for (size_t from = 0; from < reader->length; from = MAX(match.end, from + 1)) {
+		int found = regex_search(&pattern->regex, reader->text, reader->length, from,
+					 &reader->why);
+
+		if (found < 0)
+			return -1;
+		if (!found)
+			break;
+		regex_group(&pattern->regex, 0, &match.start, &match.end);
+		if (match.end <= match.start)
+			continue;
+		add_gap(reader, pattern, read_to, match.start);
+		read_to = match.end;
+		if (read_match(reader, pattern, match) < 0)
+			return -1;
+	}
+	add_gap(reader, pattern, read_to, reader->length);
+	return 0;
+}
+
+static int check_gaps(struct reader *reader, const struct pattern *pattern, size_t index)
+{
+	const char *name = (const char *)pattern->names + index * pattern->entry_size + 2;
+
+	if (!pattern->models[index].match || usage_of(reader->step, name) == USAGE_NONE)
+		return 0;
+	for (size_t i = 0; i < pattern->gap_count; i++) {
+		const char *line = near_record_find(&pattern->regex, &pattern->models[index],
+						    reader->text + pattern->gaps[i].start,
+						    reader->text + pattern->gaps[i].end);
+
+		if (!line)
+			continue;
+		reader_begin(reader, line);
+		error_format(&reader->why,
+			     "the pattern misses this value of '%s' only for how its figure is "
+			     "written; let the group take any figure with its unit",
+			     name);
+		return reader_fault(reader);
+	}
+	return 0;
+}
+
+int read_pattern(struct reader *reader, const struct source *source)
 {
 	struct pattern pattern = {.unit = source->unit};
 	int rc;
 
 	if (regex_compile(&pattern.regex, source->argument, strlen(source->argument),
-			  PCRE2_MULTILINE | PCRE2_DUPNAMES | PCRE2_AUTO_CALLOUT, err) < 0)
+			  PCRE2_MULTILINE | PCRE2_DUPNAMES | PCRE2_AUTO_CALLOUT, &reader->why) < 0)
 		return -1;
 	pcre2_pattern_info(pattern.regex.code, PCRE2_INFO_NAMECOUNT, &pattern.name_count);
 	pcre2_pattern_info(pattern.regex.code, PCRE2_INFO_NAMEENTRYSIZE, &pattern.entry_size);
 	pcre2_pattern_info(pattern.regex.code, PCRE2_INFO_NAMETABLE, &pattern.names);
+	pattern.models = xcalloc(pattern.name_count, sizeof(*pattern.models));
 	if (pattern.name_count == 0)
-		rc = error_set(err,
+		rc = error_set(&reader->why,
 			       "the pattern names no metric; write (?<NAME>...) around a number");
 	else
-		rc = read_matches(reader, &pattern, err);
+		rc = read_matches(reader, &pattern);
+	for (size_t i = 0; rc == 0 && i < pattern.name_count; i++)
+		rc = check_gaps(reader, &pattern, i);
+	free(pattern.gaps);
+	free(pattern.models);
 	regex_clear(&pattern.regex);
 	return rc;
 }

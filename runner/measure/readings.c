@@ -3,50 +3,36 @@
 #include "measure/reader.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static void copy_text(struct reader *reader, const char *text, size_t length)
-{
-	size_t from = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-
-	reader->rest = reader->text = xcalloc(length + 1, 1);
-	for (size_t i = from; i < length; i++)
-		if (text[i] != '\r' || i + 1 == length || text[i + 1] != '\n')
-			reader->text[reader->length++] = text[i] ? text[i] : '?';
-}
-
-static int read_source(struct reader *reader, const struct source *source, struct error *err)
+static int read_source(struct reader *reader, const struct source *source)
 {
 	switch (source->kind) {
 	case SOURCE_PATTERN:
-		return read_pattern(reader, source, err);
+		return read_pattern(reader, source);
 	case SOURCE_GOOGLE_BENCHMARK:
-		return read_google_benchmark(reader, err);
+		return read_google_benchmark(reader);
 	case SOURCE_BRANCH_STACKS:
-		return read_branch_stacks(reader, source->argument, err);
+		return read_branch_stacks(reader, source->argument);
 	default:
-		return read_lines(reader, err);
+		return read_lines(reader);
 	}
 }
 
-int readings_parse(struct readings *out, const struct source *source, const char *text,
-		   size_t length, struct error *err)
+enum code readings_parse(struct readings *out, const struct step *step, const char *text,
+			 size_t length, struct error *err)
 {
-	struct reader reader = {.out = out};
+	struct reader reader;
 
 	*out = (struct readings){0};
-	if (!hcreate_r(2 * METRIC_NAME_LIMIT, &reader.indexes))
-		return error_errno(err, "cannot read samples");
-	copy_text(&reader, text, length);
+	reader_open(&reader, step, text, length, out);
+	bool sound = read_source(&reader, &step->source) == 0 && reader_check_damage(&reader) == 0;
 
-	int rc = read_source(&reader, source, err);
-
-	hdestroy_r(&reader.indexes);
-	free(reader.offers);
-	free(reader.text);
-	if (rc < 0)
+	if (!sound) {
+		*err = reader.why;
 		readings_clear(out);
-	return rc;
+	}
+	reader_close(&reader);
+	return sound ? CODE_PASS : reader.tool_failed ? CODE_FAIL : CODE_UNRESOLVED;
 }
 
 void readings_clear(struct readings *readings)

@@ -1,15 +1,19 @@
-/* The values that one process reported on its stdout. No I/O. */
+/* The values that one process reported on its stdout. No I/O.
+ *
+ * A flaw in a metric that the step uses is a fault, and one in any other is only noted. */
 #ifndef MEASURE_READINGS_H
 #define MEASURE_READINGS_H
 
 #include "base/strlist.h"
+#include "judge/finding.h"
 #include "script/step.h"
 
 #include <stdint.h>
 
+/* From one process. Past them, metrics that the step does not use are left out. */
 enum {
-	READING_LIMIT = 200000,   /* from one process */
-	METRIC_NAME_LIMIT = 1000, /* different names from one process */
+	READING_LIMIT = 200000,
+	METRIC_NAME_LIMIT = 50000,
 };
 
 /* What lull.h saw during a region, over all the threads that it watches. */
@@ -22,7 +26,7 @@ struct region_evidence {
 struct reading {
 	uint32_t name;   /* index into `names` */
 	uint32_t record; /* readings of one match, row or region share it; it never falls */
-	struct quantity quantity;
+	struct quantity quantity; /* NAN when the machine spoilt it, as by multiplexing */
 	struct region_evidence evidence;
 };
 
@@ -31,14 +35,14 @@ struct readings {
 	struct strlist names;
 	struct reading *items;
 	size_t count;
-	size_t broken;      /* records dropped whole */
+	size_t broken;      /* records or values that were left out */
 	char *first_broken; /* what was wrong with the first, or NULL */
 };
 
-/* Reads one process's whole output into `out`, which it overwrites. Fails, leaving it empty, for a
- * bad source, for output that is not of the source's kind, or past a limit. */
-int readings_parse(struct readings *out, const struct source *source, const char *text,
-		   size_t length, struct error *err);
+/* Reads one process's whole output into `out`, which it overwrites. Gives CODE_FAIL for an error
+ * that the tool reports, and CODE_UNRESOLVED for any other fault; both leave `out` empty. */
+enum code readings_parse(struct readings *out, const struct step *step, const char *text,
+			 size_t length, struct error *err);
 
 void readings_clear(struct readings *readings);
 

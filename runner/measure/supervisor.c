@@ -225,19 +225,6 @@ enum ending supervisor_probe(struct supervisor *supervisor, const struct launch_
 	return ending;
 }
 
-int supervisor_output(const struct supervisor *supervisor, struct buf *out, struct error *err)
-{
-	const struct output_pipe *output = &supervisor->streams[STREAM_OUTPUT];
-
-	if (output->ends.total > OUTPUT_LIMIT)
-		return error_set(err,
-				 "the command printed more than %zu MiB, the most that samples are "
-				 "read from; print less, or print the rest on stderr",
-				 OUTPUT_LIMIT >> 20);
-	buf_add(out, buf_text(&output->whole), output->whole.length);
-	return 0;
-}
-
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out)
 {
 	trace_output(out, stream == STREAM_OUTPUT ? "command stdout" : "command stderr",

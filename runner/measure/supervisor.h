@@ -43,9 +43,7 @@ enum ending supervisor_launch(struct supervisor *supervisor, const struct launch
 enum ending supervisor_probe(struct supervisor *supervisor, const struct launch_order *order,
 			     int64_t deadline_ns, enum clock_use *use, struct error *err);
 
-/* The last launch's whole stdout. Fails past OUTPUT_LIMIT. */
-int supervisor_output(const struct supervisor *supervisor, struct buf *out, struct error *err);
-/* The start and the end of one of its streams, as lines for a log. */
+/* The start and the end of a stream of the last launch, as lines for a log. */
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out);
 
 void supervisor_stop(struct supervisor *supervisor);

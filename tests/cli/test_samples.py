@@ -32,10 +32,44 @@ def test_a_broken_record_is_counted_and_none_of_it_is_used(project):
     assert "line 10 of the output" in run.out
 
 
-def test_mostly_broken_records_are_unresolved(project):
-    run = reading(project, "lull-sample: t 1ms\n" + "lull-sample: t 1,5ms\n" * 2, "EXPECT: t < 1s")
+def test_one_unreadable_value_is_unresolved_and_quoted(project):
+    run = reading(project, "lull-sample: t 1ms\n" * 9 + "lull-sample: t 1,500ms\n", "EXPECT: t < 1s")
+    assert (run.test["code"], run.status) == ("UNRESOLVED", 1), run
+    assert "line 10 of the output, 'lull-sample: t 1,500ms': the comma" in run.out
+
+
+def test_a_flaw_in_an_unused_metric_takes_no_verdict_away(project):
+    run = reading(project, "lull-sample: sort<int>/1024 1,5 ms\n" + "lull-sample: ratio nan\n" * 9,
+                  "EXPECT: sort<int>/1024 == 1.5ms +- 1%")
+    assert run.test["code"] == "PASS", run
+    assert "ratio nan" in run.out
+
+
+@pytest.mark.parametrize("settings", ["EXPECT: avg < 500us", "EXPECT: wall < 60s\nVALIDATE: avg < 500us"])
+@pytest.mark.parametrize("is_slow, count", [("-lt 3", "2 of 3"), ("-eq 4", "1 of 4")])
+def test_a_launch_without_the_metric_is_unresolved(project, settings, is_slow, count):
+    project.write("suite/bench.sh", f"""
+        echo >> runs
+        if [ $(wc -l < runs) {is_slow} ]; then echo "avg 9.1 ms"; else echo "avg 200 us"; fi
+        """)
+    run = project.run_one("MEASURE: sh %S/bench.sh\nWARMUP: 0\n"
+                          f"SAMPLES: /avg (?<avg>\\S+) us/ us\n{settings}\n")
     assert run.test["code"] == "UNRESOLVED", run
-    assert "comma" in run.out
+    assert f"missing from {count} launches, of which the first printed 'avg 9.1 ms'" in run.out
+    assert "# | avg 9.1 ms" in run.test["output"]
+
+
+def test_the_output_is_shown_when_a_metric_never_appears(project):
+    run = reading(project, "usage: bench SIZE\n", "EXPECT: t < 1s")
+    assert run.test["code"] == "UNRESOLVED", run
+    assert "# | usage: bench SIZE" in run.test["output"]
+
+
+def test_a_round_takes_a_limited_number_of_samples(project):
+    project.write("suite/output.txt", "lull-sample: n 1\n" * 200_000)
+    run = project.run_one("MEASURE: cat %S/output.txt\nREPEAT: 1000\nEXPECT: n < 2\n")
+    assert run.test["code"] == "UNRESOLVED", run
+    assert "more than 5000000 samples" in run.out
 
 
 def test_a_warning_spliced_into_a_branch_stack(project):
@@ -58,18 +92,36 @@ def test_the_real_google_benchmark(project):
             state.counters["misses"] = 0;
         }
         BENCHMARK(Fixed)->Arg(8)->UseManualTime()->Iterations(3);
+        template <class T> void Pass(benchmark::State &state)
+        {
+            for (auto _ : state)
+                state.SetIterationTime(sizeof(T) * 1e-3);
+            state.SetBytesProcessed(state.iterations() * 1000);
+        }
+        BENCHMARK_TEMPLATE(Pass, char[1])->UseManualTime()->Iterations(1);
+        BENCHMARK_TEMPLATE(Pass, char[5])->UseManualTime()->Iterations(1);
+        static void Wrong(benchmark::State &state) { state.SkipWithError("wrong checksum"); }
+        BENCHMARK(Wrong);
         BENCHMARK_MAIN();
         """)
     if not shutil.which("c++") or subprocess.run(
             ["c++", source, "-lbenchmark", "-o", project.path / "bench"]).returncode:
         pytest.skip("needs libbenchmark-dev")
-    run = project.run_one("""
-        MEASURE: %S/../bench --benchmark_format=json --benchmark_repetitions=3
-        SAMPLES: google-benchmark
-        EXPECT: Fixed/8/iterations:3/manual_time == 2ms +- 1%
-        EXPECT: Fixed/8/iterations:3/manual_time.misses == 0
-        """, "-v")
-    assert run.test["code"] == "PASS", run
+    tests = {
+        "fixed.test": ["Fixed/8/iterations:3/manual_time == 2ms +- 1%",
+                       "Fixed/8/iterations:3/manual_time.misses == 0"],
+        "names.test": ['"Pass<char[5]>/iterations:1/manual_time" == 5ms +- 1%',
+                       "Pass_char_1__/iterations:1/manual_time == 1ms +- 1%"],
+        "rate.test": ["Pass_char_1__/iterations:1/manual_time.bytes_per_second > 900000",
+                      "Pass_char_1__/iterations:1/manual_time.bytes_per_second < 1.1 MB/s"],
+        "wrong.test": ["Wrong < 1s"]}
+    step = ("MEASURE: %S/../bench --benchmark_format=json --benchmark_repetitions=3\n"
+            "SAMPLES: google-benchmark\n")
+    project.suite({name: step + "".join(f"EXPECT: {line}\n" for line in lines)
+                   for name, lines in tests.items()})
+    run = project.run()
+    assert run.codes == {name: "FAIL" if name == "wrong.test" else "PASS" for name in tests}, run
+    assert "'Wrong' reported an error: wrong checksum" in run.out
 
 
 def doubling(project, period):

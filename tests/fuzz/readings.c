@@ -20,16 +20,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{.kind = SOURCE_BRANCH_STACKS, .argument = "0x20-0x10"},
 	};
 
-	for (size_t i = 0; i < COUNT_OF(sources); i++) {
+	/* Each source twice: with no metric used, and with all of them. */
+	for (size_t i = 0; i < 2 * COUNT_OF(sources); i++) {
+		struct step step = {.source = sources[i / 2], .gate.on = i % 2};
 		struct readings readings;
 		struct error err;
 
-		if (readings_parse(&readings, &sources[i], (const char *)data, size, &err) < 0)
+		if (readings_parse(&readings, &step, (const char *)data, size, &err) != CODE_PASS)
 			continue;
 		assert((readings.broken > 0) == (readings.first_broken != NULL));
 		for (size_t j = 0; j < readings.count; j++) {
 			assert(readings.items[j].name < readings.names.count);
-			assert(isfinite(readings.items[j].quantity.value));
+			assert(!isinf(readings.items[j].quantity.value));
 			assert(j == 0 || readings.items[j].record >= readings.items[j - 1].record);
 		}
 		readings_clear(&readings);

@@ -18,13 +18,28 @@ static struct source pattern(char *text, const char *unit)
 	return source;
 }
 
+/* What the step's one EXPECT line names. While that is NULL, the step uses every metric. */
+static char *judged;
+
+static enum code try_parse(struct readings *readings, struct source source, const char *text,
+			   size_t length, struct error *err)
+{
+	struct expectation line = {.metric = judged, .wildcard = judged && strchr(judged, '*')};
+	struct step step = {.expectations = &line,
+			    .expectation_count = judged != NULL,
+			    .source = source,
+			    .gate.on = !judged};
+
+	return readings_parse(readings, &step, text, length, err);
+}
+
 static struct readings parse(struct source source, const char *text, size_t length)
 {
 	struct readings readings;
 	struct error err;
 
-	if (readings_parse(&readings, &source, text, length, &err) < 0)
-		fail_msg("%s", err.text);
+	if (try_parse(&readings, source, text, length, &err) != CODE_PASS)
+		fail_msg("'%.200s': %s", text, err.text);
 	return readings;
 }
 
@@ -52,14 +67,20 @@ static void check(struct source source, const char *text, const char *expected, 
 	readings_clear(&readings);
 }
 
-static void check_refused(struct source source, const char *text, const char *cause)
+static void check_fault(struct source source, const char *text, enum code code, const char *cause)
 {
 	struct readings readings;
 	struct error err;
 
-	assert_int_equal(readings_parse(&readings, &source, text, strlen(text), &err), -1);
+	if (try_parse(&readings, source, text, strlen(text), &err) != code)
+		fail_msg("'%.200s' lacks the fault '%s'", text, cause);
 	assert_contains(err.text, cause);
 	assert_int_equal(readings.count, 0);
+}
+
+static void check_refused(struct source source, const char *text, const char *cause)
+{
+	check_fault(source, text, CODE_UNRESOLVED, cause);
 }
 
 TEST(sample_lines_as_programs_print_them)
@@ -73,35 +94,104 @@ TEST(sample_lines_as_programs_print_them)
 	check(lines, "lull-sample: a 1s\nlull-sample: a 2s", "a 1 s | a 2 s", NULL);
 }
 
-TEST(broken_sample_lines_are_dropped_and_explained)
+TEST(a_sample_may_follow_other_text_and_have_any_name)
+{
+	check(lines, "...lull-sample: a 1ms\n[1,0]<stdout>:lull-sample: a 2ms\n", "a 1 ms | a 2 ms",
+	      NULL);
+	check(lines, "\x1b[32mlull-sample: a \x1b[1m1ms\x1b[0m\n50%\rlull-sample: a 2ms\rdone\n",
+	      "a 1 ms | a 2 ms", NULL);
+	check(lines, "lull-sample: BM_sort<int>/1024 30 ms\nlull-sample: map<int, long> 1\n",
+	      "BM_sort<int>/1024 30 ms | map<int, long> 1", NULL);
+	check(lines, "lull-sample: \"cold start\" 2 s\nlull-sample: a<b 3\nlull-sample: f(1) 4\n",
+	      "cold start 2 s | a<b 3 | f(1) 4", NULL);
+}
+
+TEST(figures_as_tools_print_them)
 {
 	static const char *const cases[][2] = {
-		{"lull-sample: a 12Warning: lost\n", "line 2 of the output: unknown unit"},
-		{"lull-sample: a 1,5ms\n", "comma"},
+		{"1,234,567", "1234567"},
+		{"1.234.567", "1234567"},
+		{"1,234.25 KiB", "1.205 MiB"},
+		{"1.234,5 us", "1.234 ms"},
+		{"1'234'567", "1234567"},
+		{"12_000", "12000"},
+		{"12\u202f345 ns", "12.35 us"},
+		{"1,5ms", "1.5 ms"},
+		{"0,125 s", "125 ms"},
+		{"1234,567 us", "1.235 ms"},
+		{".5s", "500 ms"},
+		{"1.5D-03 s", "1.5 ms"},
+		{"\u22123", "-3"},
+		{"250 ns/op", "250 ns"},
+		{"2.5 GB/s", "2.5 GB/s"},
+		{"0m1.250s", "1.25 s"},
+		{"1h2m3s", "3723 s"},
+		{"1:02.50", "62.5 s"},
+		{"1:00:01", "3601 s"},
+		{"5 Seconds.", "5 s"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		char *text = xasprintf("lull-sample: a %s\n", cases[i][0]);
+		char *expected = xasprintf("a %s", cases[i][1]);
+
+		check(lines, text, expected, NULL);
+		free(expected);
+		free(text);
+	}
+}
+
+TEST(an_unreadable_value_is_a_fault_only_where_it_is_used)
+{
+	static const char *const cases[][2] = {
+		{"lull-sample: a 1,234ms\n",
+		 "line 2 of the output, 'lull-sample: a 1,234ms': the comma"},
+		{"lull-sample: a 1,23,4ms\n", "not a number"},
 		{"lull-sample: a nan\n", "not a number"},
-		{"lull-sample: a 1e999ms\n", "too large"},
+		{"lull-sample: a 0x10\n", "unknown unit"},
+		{"lull-sample: a 2m\n", "unknown unit"},
+		{"lull-sample: a 1:02\n", "unknown unit"},
+		{"lull-sample: a 1e999ms\n", "overflowed"},
 		{"lull-sample: a 18446744073709551615ns\n", "overflowed"},
 		{"lull-sample: a\n", "no value"},
-		{"lull-sample: a(1) 2ms\n", "not a name"},
-		{"lull-sample: a 1lull-sample: a 2ms\n", "unknown unit"},
-		{"echo lull-sample: a 2ms\n", "does not start"},
-		{"lull-sample: a 12\n", "lacks the unit"},
+		{"lull-sample: a 12\n", "with a unit and without"},
+		{"lull-sample: a 12 B\n", "both in seconds and in bytes"},
 		{"lull-sample: a 12", "may be cut"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		char *text = xasprintf("lull-sample: a 5ms\n%s", cases[i][0]);
 
+		judged = "b";
 		check(lines, text, "a 5 ms", cases[i][1]);
+		judged = "a*";
+		check_refused(lines, text, cases[i][1]);
+		judged = NULL;
+		check_refused(lines, text, cases[i][1]);
 		free(text);
 	}
 }
 
+#define SPLICED "lull-sample: a 12Warning: lost\n"
+
+TEST(spliced_records_are_dropped_unless_they_are_most)
+{
+	check(lines, "lull-sample: a 5ms\n" SPLICED, "a 5 ms", "spliced");
+	check(lines, "lull-sample: a 5ms\nlull-sample: a 1lull-sample: a 2ms\n", "a 5 ms",
+	      "spliced");
+	check_refused(lines, "lull-sample: a 5ms\n" SPLICED SPLICED, "2 of 3 records of 'a'");
+	check_refused(lines, "lull-sample: b 1\nlull-sample: b 1\n" SPLICED,
+		      "1 of 1 records of 'a'");
+}
+
 TEST(a_nul_ends_neither_a_number_nor_the_output)
 {
-	static const char text[] = "lull-sample: a 1\0002\nlull-sample: a 3\n";
+	static const char text[] = "lull-sample: b 1\0002\nlull-sample: a 3\n";
+
+	judged = "a";
 	struct readings readings = parse(lines, text, sizeof(text) - 1);
 
+	judged = NULL;
 	assert_int_equal(readings.broken, 1);
 	assert_int_equal(readings.count, 1);
 	assert_near(readings.items[0].quantity.value, 3, 0);
@@ -128,25 +218,38 @@ TEST(a_region_is_one_record_with_evidence)
 	readings_clear(&readings);
 }
 
+TEST(a_multiplexed_counter_spoils_only_its_own_value)
+{
+	check(lines, REGION "threads=1 vol=0 invol=0 cycles=- end\n",
+	      "k 3 ms, k.cpu 5 ms, k.cycles nan", "multiplexed");
+}
+
+TEST(a_region_and_a_sample_cannot_share_a_name)
+{
+	check_refused(lines, REGION "threads=1 vol=0 invol=0 end\nlull-sample: k.cpu 1ms\n",
+		      "'k.cpu' could mean a part of the region 'k' or the sample 'k.cpu'");
+}
+
 TEST(a_broken_region_gives_nothing)
 {
-	check(lines, REGION "threads=1 vol=0 invol=0 cycles=- end\n", "", "multiplexed");
-	check(lines, REGION "threads=1 vol=0 invol=0 cycles=18446744073709551615 end\n", "",
-	      "not a count");
-	check(lines, REGION "threads=1 vol=-1 invol=0 end\n", "", "not a count");
-	check(lines, REGION "threads=0 vol=0 invol=0 end\n", "", "0 threads");
-	check(lines, REGION "vol=0 invol=0 end\n", "", "in place of 'threads'");
-	check(lines, REGION "threads=1 vol=0 invol=0 end 5\n", "", "spliced");
+	check_refused(lines, REGION "threads=1 vol=0 invol=0 cycles=18446744073709551615 end\n",
+		      "not a count");
+	check_refused(lines, REGION "threads=1 vol=-1 invol=0 end\n", "not a count");
+	check_refused(lines, REGION "threads=0 vol=0 invol=0 end\n", "0 threads");
+	check_refused(lines, REGION "vol=0 invol=0 end\n", "in place of 'threads'");
+	check_refused(lines, REGION "threads=1 vol=0 invol=0 end 5\n", "spliced");
 	check_refused(lines, "lull-region/2 k end\n", "version 2");
 
 	const char *whole = REGION "delay=1000 threads=2 vol=3 invol=4 cycles=77 end";
 
+	judged = "other";
 	for (size_t length = strlen("lull-region/"); length < strlen(whole); length++) {
 		char *cut = xasprintf("%.*s\n", (int)length, whole);
 
 		check(lines, cut, "", "line 1");
 		free(cut);
 	}
+	judged = NULL;
 }
 
 TEST(each_match_of_a_pattern_is_a_record)
@@ -165,24 +268,48 @@ TEST(each_match_of_a_pattern_is_a_record)
 
 TEST(a_pattern_never_reads_half_a_number)
 {
-	static const char *const tails[] = {"12.5", "1,5", "1e6", "12Warning: lost", "12us"};
-	static const char *const heads[] = {"12.5", "1,5", "1e5", "1e-5", "-5", ".5"};
+	static const char *const tails[] = {"12.5", "1,5", "1e6", "12x"};
+	static const char *const heads[] = {"12.5", "1,5", "1e5", "1e-5", "-5", ".5", "1m5"};
 
 	for (size_t i = 0; i < COUNT_OF(tails); i++) {
 		char *text = xasprintf("t=%s\nt=7\n", tails[i]);
 
-		check(pattern("t=(?<t>\\d+)", "ms"), text, "t 7 ms", "only a part");
+		check_refused(pattern("t=(?<t>\\d+)", "ms"), text, "only a part");
 		free(text);
 	}
 	for (size_t i = 0; i < COUNT_OF(heads); i++) {
 		char *text = xasprintf("took %s ms\n7 ms\n", heads[i]);
 
-		check(pattern("(?<t>\\d+) ms", "ms"), text, "t 7 ms", heads[i]);
+		check_refused(pattern("(?<t>\\d+) ms", "ms"), text, heads[i]);
 		free(text);
 	}
-	check(pattern("t=(?<t>\\d+)", ""), "t=100\nt=1", "t 100", "may be cut");
-	check(pattern("(?<a>\\S+) (?<b>\\S+)", ""), "1 oops\n2 3\n", "a 2, b 3", "not a number");
-	check(pattern("(?<a>\\d+)", ""), "18446744073709551615\n", "", "overflowed");
+	check(pattern("t=(?<t>\\d+)", "ms"), "t=12Warning: lost\nt=7\n", "t 7 ms", "spliced");
+	check_refused(pattern("t=(?<t>\\d+)", ""), "t=100\nt=1", "may be cut");
+	check_refused(pattern("(?<a>\\S+) (?<b>\\S+)", ""), "1 oops\n2 3\n", "not a number");
+	check_refused(pattern("(?<a>\\d+)", ""), "18446744073709551615\n", "overflowed");
+}
+
+TEST(a_printed_unit_outranks_the_pattern_s)
+{
+	check(pattern("avg (?<t>[\\d.]+)", "us"), "avg 200 us\navg 9.1 ms\navg 2s\navg 5 min 3\n",
+	      "t 200 us | t 9.1 ms | t 2 s | t 5 us", NULL);
+}
+
+TEST(a_line_that_is_missed_only_for_its_figure_is_a_fault)
+{
+	static const char *const slow[] = {"avg 9.1 ms", "avg 1,200 us", "avg 1e+06 us",
+					   "avg inf us"};
+
+	for (size_t i = 0; i < COUNT_OF(slow); i++) {
+		char *text = xasprintf("avg 200 us\n%s\n", slow[i]);
+
+		check_refused(pattern("avg (?<t>[\\d.]+) us", "us"), text, slow[i]);
+		free(text);
+	}
+	check(pattern("avg (?<t>[\\d.]+) us", "us"), "avg of 3 runs\navg 200 us\nmax 9 ms\n",
+	      "t 200 us", NULL);
+	check(pattern("size 8: (?<t>\\S+) us", "us"), "size 8: 2 us\nsize 64: 9 ms\nsize 9: 3 us\n",
+	      "t 2 us", NULL);
 }
 
 TEST(bad_patterns_are_refused)
@@ -207,7 +334,9 @@ TEST(bad_patterns_are_refused)
 TEST(google_benchmark_rows)
 {
 	check(benchmark, "hello\n" REPORT(ROW("Sort<int, 2>/8", ", \"hits\": 3")),
-	      "Sort_int__2_/8 25 us, Sort_int__2_/8.cpu 20 us, Sort_int__2_/8.hits 3", NULL);
+	      "Sort<int, 2>/8 25 us, Sort<int, 2>/8.cpu 20 us, Sort<int, 2>/8.hits 3", NULL);
+	check(benchmark, REPORT(ROW("a", ", \"bytes_per_second\": 2e9, \"items_per_second\": 5")),
+	      GOOD ", a.bytes_per_second 2 GB/s, a.items_per_second 5 /s", NULL);
 	check(benchmark,
 	      REPORT(ROW("a", "") "chatter\n" ROW(
 		      "a_cv", ", \"run_type\": \"aggregate\", \"x\": NaN")) REPORT(ROW("a", "")),
@@ -217,22 +346,52 @@ TEST(google_benchmark_rows)
 		      "aggregates");
 }
 
-TEST(a_broken_benchmark_row_costs_only_itself)
+#define ERROR ", \"error_occurred\": true, \"error_message\": \"no disk\""
+
+TEST(a_flaw_in_a_benchmark_is_a_fault_only_where_it_is_used)
 {
-	check(benchmark, REPORT(ROW("b", ", \"rate\": -Infinity") ROW("a", "")), GOOD,
-	      "not finite");
-	check(benchmark, REPORT(ROW("b", ", \"n\": 1Warning: x\n2") ROW("a", "")), GOOD,
-	      "not JSON");
-	check(benchmark, REPORT("{\"name\": \"b\", \"real_time\": 2" ROW("a", "")), GOOD,
-	      "not JSON");
-	check(benchmark, REPORT("{\"name\": \"b\", \"real_time\": NaN}," ROW("a", "")), GOOD,
-	      "real_time");
-	check(benchmark,
-	      REPORT(ROW("b", ", \"error_occurred\": true, \"error_message\": \"no disk\"")), "",
-	      "no disk");
-	check(benchmark, REPORT(ROW("b", ", \"skipped\": true")), "", "skipped");
-	check(benchmark, "{\"benchmarks\": [" ROW("a", "") "{\"name\": \"a\", \"real_time\": 2",
-	      GOOD, "not JSON");
+	static char *const cases[][3] = {
+		{ROW("b", ", \"rate\": -Infinity"), "b.rate", "not finite"},
+		{ROW("b", ", \"rate\": NaN"), "*.rate", "not finite"},
+		{ROW("b", ", \"n\": 1Warning: x\n2"), "b", "not JSON"},
+		{"{\"name\": \"b\", \"real_time\": 2", "b.cpu", "not JSON"},
+		{"{\"name\": \"b\", \"real_time\": 2},", "*", "time_unit"},
+		{ROW("b", ", \"skipped\": true"), "b", "skipped"},
+		{ROW("b", ", \"family_index\": 0") ROW("b", ", \"family_index\": 1"), "b",
+		 "two benchmarks are named 'b'"},
+		{ROW("b", ERROR), "b", "no disk"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		char *text = xasprintf(REPORT("%s" ROW("a", "")), cases[i][0]);
+
+		judged = "a";
+		struct readings readings = parse(benchmark, text, strlen(text));
+
+		assert_true(strlist_has(&readings.names, "a"));
+		assert_contains(readings.first_broken, cases[i][2]);
+		readings_clear(&readings);
+		judged = cases[i][1];
+		check_fault(benchmark, text, strstr(text, ERROR) ? CODE_FAIL : CODE_UNRESOLVED,
+			    cases[i][2]);
+		free(text);
+	}
+	judged = "*";
+	check(benchmark, REPORT(ROW("a", ", \"rate\": NaN")), GOOD, "not finite");
+	check(benchmark, REPORT(ROW("b", ", \"skipped\": true") ROW("a", "")), GOOD, "skipped");
+	judged = "wall";
+	check_fault(benchmark, REPORT(ROW("b", ERROR) ROW("a", "")), CODE_FAIL, "no disk");
+	judged = NULL;
+}
+
+TEST(a_benchmark_s_plain_name_works_while_it_is_unique)
+{
+	judged = "P_int__";
+	check(benchmark, REPORT(ROW("P<int*>", "")),
+	      "P<int*> 25 us, P_int__ 25 us, P<int*>.cpu 20 us", NULL);
+	check_refused(benchmark, REPORT(ROW("P<int*>", "") ROW("P<int&>", "")),
+		      "could mean the benchmark 'P<int*>' or the benchmark 'P<int&>'");
+	judged = NULL;
 }
 
 #define STACK                                                                                      \
@@ -299,12 +458,18 @@ TEST(limits)
 
 	assert_int_equal(readings.count, READING_LIMIT);
 	assert_int_equal(readings.names.count, METRIC_NAME_LIMIT);
-	assert_string_equal(readings.names.items[readings.items[1007].name], "m7");
+	assert_string_equal(readings.names.items[readings.items[1007].name], "m1007");
 	readings_clear(&readings);
 	buf_add_text(&text, "lull-sample: m0 1\n");
 	check_refused(lines, text.data, "more than 200000 values");
 	text.data[strlen("lull-sample: ")] = 'x';
-	check_refused(lines, text.data, "more than 1000 different");
+	check_refused(lines, text.data, "more than 50000 different");
+	buf_add_text(&text, "lull-sample: last 1\n");
+	judged = "last";
+	readings = parse(lines, text.data, text.length);
+	judged = NULL;
+	assert_true(strlist_has(&readings.names, "last"));
+	readings_clear(&readings);
 	buf_clear(&text);
 }
 
@@ -312,15 +477,23 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sample_lines_as_programs_print_them),
-		cmocka_unit_test(broken_sample_lines_are_dropped_and_explained),
+		cmocka_unit_test(a_sample_may_follow_other_text_and_have_any_name),
+		cmocka_unit_test(figures_as_tools_print_them),
+		cmocka_unit_test(an_unreadable_value_is_a_fault_only_where_it_is_used),
+		cmocka_unit_test(spliced_records_are_dropped_unless_they_are_most),
 		cmocka_unit_test(a_nul_ends_neither_a_number_nor_the_output),
 		cmocka_unit_test(a_region_is_one_record_with_evidence),
+		cmocka_unit_test(a_multiplexed_counter_spoils_only_its_own_value),
+		cmocka_unit_test(a_region_and_a_sample_cannot_share_a_name),
 		cmocka_unit_test(a_broken_region_gives_nothing),
 		cmocka_unit_test(each_match_of_a_pattern_is_a_record),
 		cmocka_unit_test(a_pattern_never_reads_half_a_number),
+		cmocka_unit_test(a_printed_unit_outranks_the_pattern_s),
+		cmocka_unit_test(a_line_that_is_missed_only_for_its_figure_is_a_fault),
 		cmocka_unit_test(bad_patterns_are_refused),
 		cmocka_unit_test(google_benchmark_rows),
-		cmocka_unit_test(a_broken_benchmark_row_costs_only_itself),
+		cmocka_unit_test(a_flaw_in_a_benchmark_is_a_fault_only_where_it_is_used),
+		cmocka_unit_test(a_benchmark_s_plain_name_works_while_it_is_unique),
 		cmocka_unit_test(branch_stacks),
 		cmocka_unit_test(a_broken_branch_stack_gives_nothing),
 		cmocka_unit_test(a_warning_spliced_anywhere_costs_exactly_its_record),
