@@ -2,8 +2,9 @@
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
-# Debian's Python sees the modules that `make setup` installs.
-PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+# The Python that sees the modules that `make setup` installs: the system's, but 3.11 on RHEL 8.
+PYTHON ?= $(firstword $(if $(wildcard /usr/libexec/platform-python3.6),python3.11) \
+	$(wildcard /usr/bin/python3) python3)
 PREFIX ?= /usr/local
 # For libFuzzer, and for the omp.h that clang-tidy reads.
 CLANG ?= clang-19

@@ -1,5 +1,5 @@
-# Copy to .github/workflows/timing.yml. It expects lull's sources in third_party/lull, as a
-# submodule or an unpacked tarball, and your suite in timing/.
+# Copy to .github/workflows/timing.yml. It expects your suite in timing/. LULL_WHEEL is the path or
+# the URL of the file that lull's `make wheel` gives.
 name: timing
 on: [push, pull_request]
 permissions:
@@ -8,14 +8,15 @@ permissions:
 jobs:
   timing:
     runs-on: ubuntu-latest
+    env:
+      LULL_WHEEL: third_party/lull-0.1.0-py3-none-manylinux_2_28_x86_64.whl
     steps:
       - uses: actions/checkout@v4
-        with:
-          submodules: true
       - name: Install lull
         run: |
-          make -C third_party/lull -j"$(nproc)" setup all
-          sudo make -C third_party/lull install
+          python3 -m venv "$RUNNER_TEMP/lull"
+          "$RUNNER_TEMP/lull/bin/pip" install --no-index "$LULL_WHEEL"
+          echo "$RUNNER_TEMP/lull/bin" >> "$GITHUB_PATH"
       - name: Run the tests
         run: >-
           lull -sv --junit results.xml --html results.html

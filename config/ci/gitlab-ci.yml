@@ -1,12 +1,11 @@
-# Copy into .gitlab-ci.yml. It expects lull's sources in third_party/lull, as a submodule or an
-# unpacked tarball, and your suite in timing/. Three jobs share the tests and a fourth merges.
+# Copy into .gitlab-ci.yml. It expects your suite in timing/. LULL_WHEEL is the path or the URL of
+# the file that lull's `make wheel` gives. Three jobs share the tests and a fourth merges.
 .lull:
-  image: debian:12
+  image: python:3.12
   variables:
-    GIT_SUBMODULE_STRATEGY: normal
+    LULL_WHEEL: third_party/lull-0.1.0-py3-none-manylinux_2_28_x86_64.whl
   before_script:
-    - apt-get update -q && apt-get install -qy make
-    - make -C third_party/lull -j"$(nproc)" setup install
+    - pip install --no-index "$LULL_WHEEL"
 
 timing:
   extends: .lull

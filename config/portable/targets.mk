@@ -6,7 +6,7 @@ OLD_SYSTEM := $(abspath $(BUILD))/old-system
 PORTABLE_CC = $(CC_LAUNCHER) $(PORTABLE)/toolchain/bin/gcc
 
 # As it comes, this compiler writes its own folder into each program's search path.
-$(PORTABLE)/toolchain.ok: config/portable/toolchain.sh
+$(PORTABLE)/toolchain.ok: config/portable/toolchain.sh | $(SETUP)
 	@$< $(PORTABLE)/toolchain
 	@sed -i 's/%{!static:-rpath [^}]*}//' $(PORTABLE)/toolchain/lib/gcc/*/*/specs
 	@touch $@
