@@ -58,6 +58,7 @@ $(BUILD)/liblull.a: $(filter-out $(MAIN),$(OBJECTS))
 $(BUILD)/lull: $(MAIN) $(BUILD)/liblull.a
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	@$(PYTHON) -S config/package/add-launcher.py $@ || echo "no Python: $@ cannot be LLVM_EXTERNAL_LIT"
 
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/liblull.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $$(pkg-config --libs cmocka) -o $@

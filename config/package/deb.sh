@@ -9,6 +9,7 @@ trap 'rm -rf "$work"' EXIT
 root=$work/debian/lull
 config/package/install.sh install "$root/usr" "$build/lull" "$version" >/dev/null
 strip --remove-section=.comment "$root/usr/bin/lull"
+python3 config/package/add-launcher.py "$root/usr/bin/lull"
 gzip -9n "$root/usr/share/man/man1/lull.1"
 mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
 

@@ -4,13 +4,17 @@
 #include "cli/run_options.h"
 #include "cli/show.h"
 #include "exec/interrupt.h"
+#include "format/ctest.h"
 #include "run/outlet.h"
 #include "schedule/jobserver.h"
+#include "suite/batches.h"
 #include "suite/discover.h"
+#include "suite/host.h"
 #include "suite/probe.h"
 #include "suite/times.h"
 #include "suite/workspace.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -26,26 +30,23 @@ static void print_warnings(struct catalog *catalog)
 	strlist_clear(&catalog->warnings);
 }
 
-static void record_times(struct catalog *catalog, const struct run_record *run)
+static void record_times(struct catalog *catalog, const float *times_s)
 {
 	for (size_t i = 0; i < catalog->count; i++) {
-		const struct result *result = &run->results[i];
-		double elapsed_s = result->elapsed_s / MAX(result->tally.runs, 1);
-
-		catalog->tests[i].previous_s = result_ran(result) ? (float)MAX(elapsed_s, 1e-6) : 0;
-		catalog->tests[i].previous_failed = code_is_failure(result->code);
+		catalog->tests[i].previous_s = fabsf(times_s[i]);
+		catalog->tests[i].previous_failed = times_s[i] < 0;
 	}
 	times_save(catalog);
 }
 
 /* A shard's reports hold its own tests only, so that merged reports hold each once. */
-static void label_shard(struct run_record *run, const struct catalog *catalog,
-			const struct selection *selection, const struct selected *selected)
+static void label_shard(struct run_record *run, const struct selection *selection,
+			const struct selected *selected)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < run->count; i++) {
-		if (catalog->tests[i].excluded)
+		if (run->results[i].code == CODE_EXCLUDED && !run->results[i].reason)
 			result_clear(&run->results[i]);
 		else
 			run->results[kept++] = run->results[i];
@@ -61,19 +62,20 @@ static int execute(const struct run_options *options, struct catalog *catalog,
 {
 	const struct run_extension *extension = options->extension;
 	struct console *console = console_new(&options->output.console);
+	struct pool_options pool = options->pool;
 	struct run_record run = {0};
 	struct outlet out = {0};
 	struct error err;
 	int status;
 
-	if (pool_run(catalog->tests, catalog->count, &options->pool, console, &out, &run, &err) <
-	    0) {
+	pool.times_s = xcalloc(catalog->count, sizeof(*pool.times_s));
+	if (pool_run(catalog->tests, catalog->count, &pool, console, &out, &run, &err) < 0) {
 		status = complain("%s", err.text);
 	} else {
 		if (!options->skip_time_recording && !options->suites.no_execute)
-			record_times(catalog, &run);
+			record_times(catalog, pool.times_s);
 		if (options->selection.shard_count)
-			label_shard(&run, catalog, &options->selection, selected);
+			label_shard(&run, &options->selection, selected);
 		if (extension)
 			extension->after_tests(extension->flags.target, &run, &out.text);
 		status = output_finish(&options->output, &run);
@@ -85,6 +87,7 @@ static int execute(const struct run_options *options, struct catalog *catalog,
 		status = STATUS_OK;
 	}
 	run_record_clear(&run);
+	free(pool.times_s);
 	console_free(console);
 	return status;
 }
@@ -115,9 +118,13 @@ static int select_and_execute(const struct run_options *options, struct catalog 
 
 	interrupt_install(); /* from here on there is something to clean up */
 	bool ready = workspace_prepare(&workspace, catalog, &err) == 0 &&
-		     probe_features(catalog, &err) == 0 &&
-		     (!extension ||
-		      extension->before_tests(extension->flags.target, catalog, &err) == 0);
+		     probe_features(catalog, &err) == 0;
+
+	if (!options->no_batches)
+		batches_form(catalog->tests, catalog->count,
+			     options->pool.jobs ? options->pool.jobs : (unsigned)host_cpu_count());
+	if (ready && extension)
+		ready = extension->before_tests(extension->flags.target, catalog, &err) == 0;
 
 	print_warnings(catalog);
 	int status = ready ? execute(options, catalog, &selected) : complain("%s", err.text);
@@ -125,6 +132,15 @@ static int select_and_execute(const struct run_options *options, struct catalog 
 	print_warnings(catalog);
 	workspace_clear(&workspace);
 	return interrupt_signal() ? STATUS_SIGNAL_BASE + interrupt_signal() : status;
+}
+
+static int discover(const struct run_options *options, struct catalog *catalog, struct error *err)
+{
+	for (size_t i = 0; i < options->ctest_builds.count; i++)
+		if (ctest_find(catalog, options->ctest_builds.items[i], options->ctest_config,
+			       err) < 0)
+			return -1;
+	return discover_tests(catalog, &options->paths, err);
 }
 
 static int discover_and_run(struct run_options *options, struct catalog *catalog)
@@ -135,11 +151,14 @@ static int discover_and_run(struct run_options *options, struct catalog *catalog
 	if (reports_check(&options->output.reports, &err) < 0 ||
 	    (extension &&
 	     extension->before_discovery(extension->flags.target, options, &err) < 0) ||
-	    discover_tests(catalog, &options->paths, &err) < 0)
+	    discover(options, catalog, &err) < 0)
 		return complain("%s", err.text);
 	print_warnings(catalog);
 	if (!catalog->count)
 		return complain("no tests were found");
+	if (options->suites.update_tests && !catalog->python.pid)
+		return complain(
+			"--update-tests needs a Python config, since lit's package does the work");
 
 	if (options->show_suites)
 		show_suites(catalog);

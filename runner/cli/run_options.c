@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
+#include "format/formats.h"
 #include "suite/paths.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@ enum {
 
 static const char usage[] =
 	"usage: lull [FLAG...] PATH...           run the tests in these suites, folders or files\n"
+	"       lull --ctest BUILD [FLAG...]     run the tests of a CMake build\n"
 	"       lull measure [FLAG...] -- CMD... judge one command, without a suite\n"
 	"       lull merge [FLAG...] JSON...     combine shards, or write other reports\n"
 	"       lull history FILE                show trends and flaky tests from a history\n"
@@ -80,7 +82,7 @@ static int set_filter(const struct flag_use *use, struct error *err)
 	return set_regex(use, PCRE2_CASELESS, err);
 }
 
-static int set_sensitive(const struct flag_use *use, struct error *err)
+static int set_exact_regex(const struct flag_use *use, struct error *err)
 {
 	return set_regex(use, 0, err);
 }
@@ -124,6 +126,10 @@ static int set_verbosity(const struct flag_use *use, struct error *err)
 static const struct flag suite_flags[] = {
 	{"-D, --param", "NAME=VALUE", set_parameter, AT(suites.parameters),
 	 "set a parameter of lull.ini or of a Python config"},
+	{"--ctest", "BUILD", flag_append, AT(ctest_builds),
+	 "run the CTest tests of a CMake build folder"},
+	{"--ctest-config", "NAME", flag_text, AT(ctest_config),
+	 "the configuration, such as Release, where the build has several"},
 	{"--output-dir", "DIR", set_output_dir, AT(suites.output_dir),
 	 "run each suite in DIR/SUITE-NAME, and leave its sources alone"},
 	{"--path", "DIR", add_path, AT(suites.path), "put a folder first on the tests' PATH"},
@@ -144,6 +150,9 @@ static const struct flag selection_flags[] = {
 	{"--filter", "REGEX", set_filter, AT(selection.filter),
 	 "run only the tests whose \"SUITE :: PATH\" matches, in any letter case"},
 	{"--filter-out", "REGEX", set_filter, AT(selection.filter_out), "leave such tests out"},
+	{"-L, --label", "REGEX", set_exact_regex, AT(selection.label),
+	 "run only the CTest tests with a label that matches"},
+	{"--label-out", "REGEX", set_exact_regex, AT(selection.label_out), "leave such tests out"},
 	{"--filter-failed", NULL, flag_on, AT(selection.failed_only),
 	 "run only the tests that failed last time"},
 	{"--max-tests", "N", flag_count, AT(selection.max_tests), "run only the first N"},
@@ -182,13 +191,20 @@ static const struct flag execution_flags[] = {
 	{"--vg", NULL, flag_on, AT(valgrind), "run the tests under valgrind"},
 	{"--vg-leak", NULL, flag_on, AT(suites.leak_check), "have valgrind look for leaks"},
 	{"--vg-arg", "ARG", flag_append, AT(valgrind_arguments), "give valgrind an argument"},
-	{"--gtest-sharding, --no-gtest-sharding", NULL, NULL, 0, "lull runs no GoogleTest suites"},
-	{"--per-test-coverage", NULL, NULL, 0, "set LLVM_PROFILE_FILE with %p or %m in it"},
-	{"--update-tests", NULL, NULL, 0, "lull never edits tests; use lit for this"},
+	{"--no-batches", NULL, flag_on, AT(no_batches),
+	 "start a GoogleTest program anew for each case"},
+	{"--gtest-sharding", NULL, flag_off, AT(suites.no_gtest_sharding),
+	 "split the GoogleTest programs of a lit config into shards (default)"},
+	{"--no-gtest-sharding", NULL, flag_on, AT(suites.no_gtest_sharding),
+	 "run each of them whole"},
+	{"--per-test-coverage", NULL, flag_on, AT(suites.per_test_coverage),
+	 "give each RUN line its own LLVM_PROFILE_FILE"},
+	{"--update-tests", NULL, flag_on, AT(suites.update_tests),
+	 "have lit's package rewrite what failing tests expect"},
 };
 
 static const struct flag timing_flags[] = {
-	{"--timing-sensitive", "REGEX", set_sensitive, AT(selection.sensitive),
+	{"--timing-sensitive", "REGEX", set_exact_regex, AT(selection.sensitive),
 	 "treat the tests whose path matches as TIMING-SENSITIVE"},
 	{"--no-noise-correction", NULL, flag_on, AT(pool.test.no_correction),
 	 "let no pass rest on subtracted delay"},
@@ -242,8 +258,10 @@ static int check(const struct run_options *options, struct error *err)
 {
 	const struct selection *selection = &options->selection;
 
-	if (!options->paths.count && !options->show_version)
+	if (!options->paths.count && !options->ctest_builds.count && !options->show_version)
 		return error_set(err, "name a suite, a folder or a test to run; --help says more");
+	if (options->ctest_config && !options->ctest_builds.count)
+		return error_set(err, "--ctest-config needs --ctest BUILD");
 	if (!selection->shard != !selection->shard_count)
 		return error_set(err, "--num-shards and --run-shard must be given together");
 	if (selection->shard > selection->shard_count)
@@ -270,6 +288,11 @@ static void complete(struct run_options *options)
 	}
 	if (options->output.console.quiet)
 		suites->verbosity = VERBOSITY_ERRORS;
+	suites->formats = all_formats;
+	suites->shuffles = options->selection.order == ORDER_RANDOM;
+	suites->by_case =
+		options->selection.sensitive.code || options->pool.stress || options->no_batches;
+	options->no_batches |= options->pool.stress || suites->no_execute;
 	options->pool.test.wrapper = suites->valgrind;
 	options->pool.test.no_execute = suites->no_execute;
 	options->pool.strictness = options->output.reports.strictness;
@@ -310,6 +333,7 @@ bool run_options_read(struct run_options *options, int argc, char **argv, int *s
 void run_options_clear(struct run_options *options)
 {
 	strlist_clear(&options->paths);
+	strlist_clear(&options->ctest_builds);
 	strlist_clear(&options->suites.parameters);
 	strlist_clear(&options->suites.path);
 	strlist_clear(&options->suites.valgrind);

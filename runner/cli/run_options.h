@@ -9,12 +9,13 @@
 
 struct run_options {
 	const struct run_extension *extension; /* or NULL */
-	struct strlist paths;
+	struct strlist paths, ctest_builds;
+	const char *ctest_config;
 	struct output_options output;
 	struct suite_options suites;
 	struct selection selection;
 	struct pool_options pool;
-	bool allow_empty, ignore_failures, skip_time_recording;
+	bool allow_empty, ignore_failures, skip_time_recording, no_batches;
 	bool show_version, show_suites, show_tests, show_used_features;
 	bool valgrind;
 	struct strlist valgrind_arguments;

@@ -3,6 +3,7 @@
 #include "suite/probe.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Sorts the list, prints each item once, and empties it. */
 static void print_sorted(const char *heading, struct strlist *list, const char *separator)
@@ -47,12 +48,31 @@ void show_suites(const struct catalog *catalog)
 	}
 }
 
+/* As lit orders them: folder by folder, so "io/a" comes before "io-extra". */
+static int compare_components(const void *left, const void *right)
+{
+	const struct test *a = left, *b = right;
+	size_t at = 0;
+
+	if (strcmp(a->config->suite->name, b->config->suite->name) != 0 || a->rank != b->rank)
+		return test_compare_names(a, b);
+	while (a->path[at] && a->path[at] == b->path[at])
+		at++;
+	if (a->path[at] && b->path[at] && (a->path[at] == '/' || b->path[at] == '/'))
+		return a->path[at] == '/' ? -1 : 1;
+	return test_compare_names(a, b);
+}
+
 void show_tests(const struct catalog *catalog)
 {
+	struct test *tests = xcalloc(catalog->count, sizeof(*tests));
+
+	memcpy(tests, catalog->tests, catalog->count * sizeof(*tests));
+	qsort(tests, catalog->count, sizeof(*tests), compare_components);
 	puts("-- Available Tests --");
 	for (size_t i = 0; i < catalog->count; i++)
-		printf("  %s :: %s\n", catalog->tests[i].config->suite->name,
-		       catalog->tests[i].path);
+		printf("  %s :: %s\n", tests[i].config->suite->name, tests[i].path);
+	free(tests);
 }
 
 void show_used_features(const struct catalog *catalog)

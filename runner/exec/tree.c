@@ -40,6 +40,13 @@ struct survivors {
 	size_t count;
 };
 
+static pid_t spared;
+
+void tree_spare(pid_t child)
+{
+	spared = child;
+}
+
 void tree_adopt_orphans(void)
 {
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -144,7 +151,8 @@ static void name_survivor(pid_t process, pid_t thread, void *context)
 	struct survivors *survivors = context;
 	struct task_status status;
 
-	if (process == survivors->last || !read_status(process, thread, &status) || !status.alive)
+	if (process == survivors->last || process == spared ||
+	    !read_status(process, thread, &status) || !status.alive)
 		return;
 	survivors->last = process;
 	if (survivors->count++ < NAMES_SHOWN)
@@ -160,25 +168,48 @@ static void name_survivors(struct strlist *names)
 		strlist_adopt(names, xasprintf("%zu more", survivors.count - NAMES_SHOWN));
 }
 
+static void count_living(pid_t process, pid_t thread, void *count)
+{
+	struct task_status status;
+
+	if (process != getpid() && process != spared && read_status(process, thread, &status) &&
+	    status.alive)
+		++*(size_t *)count;
+}
+
 bool tree_has_children(void)
 {
+	size_t living = 0;
 	pid_t reaped;
 
 	while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
-		;
-	return reaped == 0;
+		if (reaped == spared)
+			spared = 0;
+	if (reaped < 0 || !spared)
+		return reaped == 0;
+	tree_visit(getpid(), count_living, &living);
+	return living;
 }
 
-/* Only children are signalled, since their numbers cannot be reused before they are reaped. Their
+static void kill_if_below(pid_t process, pid_t thread, void *unused __attribute__((unused)))
+{
+	if (process == thread && process != spared)
+		kill(process, SIGKILL);
+}
+
+/* Only children, and the spared one's processes, are signalled: a child's number cannot be reused
+ * before it is reaped. Their
  * own children are adopted as they die. Returns whether any could be signalled. */
 static bool kill_children(void)
 {
 	struct pids children = {0};
 	bool refused = false, signalled = false;
 
+	if (spared)
+		tree_visit(spared, kill_if_below, NULL);
 	list_children(getpid(), getpid(), &children);
 	for (size_t i = 0; i < children.count; i++) {
-		if (group_is_leader(children.items[i]))
+		if (group_is_leader(children.items[i]) || children.items[i] == spared)
 			continue;
 		/* Its whole group goes at once, so that none of it can fork on. */
 		group_kill(children.items[i]);

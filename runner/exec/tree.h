@@ -14,6 +14,9 @@ void tree_adopt_orphans(void);
 void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *context),
 		void *context);
 
+/* Keeps one child, but not its descendants, out of what follows; 0 for none. */
+void tree_spare(pid_t child);
+
 /* Reaps the children that have ended, and tells whether any are left. */
 bool tree_has_children(void);
 

@@ -18,7 +18,7 @@ struct context {
 	const struct plan *plan;
 	struct broker *broker;
 	struct result *result;
-	const char *source; /* the test's file; NULL for `lull measure` */
+	const char *source; /* the test's file; NULL unless it is a script */
 	struct shell shell;
 	struct surroundings surroundings; /* of the step that is running */
 	bool holds_cpus;

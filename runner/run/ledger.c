@@ -1,6 +1,7 @@
 #include "run/ledger.h"
 
 #include "base/clock.h"
+#include "run/cases.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,13 @@ bool ledger_enter(struct ledger *ledger, size_t test, struct result *result)
 	return ran && entry->tally.runs < runs;
 }
 
+static float time_of(const struct result *result)
+{
+	float time_s = (float)MAX(result->elapsed_s / MAX(result->tally.runs, 1), 1e-6);
+
+	return !result_ran(result) ? 0 : code_is_failure(result->code) ? -time_s : time_s;
+}
+
 void ledger_close(struct ledger *ledger)
 {
 	struct run_record *run = ledger->run;
@@ -90,6 +98,8 @@ void ledger_close(struct ledger *ledger)
 	for (size_t i = 0; i < run->count; i++) {
 		struct result *result = &run->results[i];
 
+		if (ledger->options->times_s)
+			ledger->options->times_s[i] = time_of(result);
 		if (result->suite)
 			continue;
 		name_result(ledger, i, result);
@@ -98,6 +108,7 @@ void ledger_close(struct ledger *ledger)
 		else
 			result->reason = xstrdup(run->cut_short);
 	}
+	cases_unfold(run);
 	run->elapsed_s = seconds_of(clock_now_ns() - ledger->options->test.epoch_ns);
 	console_summary(ledger->console, ledger->shown, run);
 }

@@ -101,7 +101,8 @@ static void finish_test(struct pool *pool, unsigned seat, struct result *result,
 	if (ledger_enter(&pool->ledger, worker->test, result))
 		queue_repeat(&pool->queue, worker->test);
 	else
-		queue_done(&pool->queue, worker->test);
+		queue_done(&pool->queue, worker->test,
+			   code_is_failure(pool->ledger.run->results[worker->test].code));
 	worker->test = next_test;
 	worker->since_ns = clock_now_ns();
 }
@@ -181,6 +182,8 @@ static void bury_worker(struct pool *pool, unsigned seat, int status)
 		finish_stopped_test(pool, seat, &result);
 		return;
 	}
+	if (pool->ledger.tests[worker->test].followers)
+		queue_repeat(&pool->queue, worker->test + 1);
 	if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_OVERRAN) {
 		result.code = CODE_TIMEOUT;
 		result.reason = xasprintf("reached the timeout of %g seconds in lull's own work on "

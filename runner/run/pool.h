@@ -13,12 +13,14 @@ struct pool_options {
 	unsigned jobs;         /* 0: from affinity and the cgroup's quota */
 	unsigned max_failures; /* 0: no limit */
 	unsigned stress;       /* run each test so many times under load; 0: once, without */
-	double max_time_s;     /* 0: no limit */
-	double max_wait_s;     /* for foreign load to pass, over the whole run; negative: default */
+	float *times_s;    /* gets each test's time: negative if it failed, 0 if not run; or NULL */
+	double max_time_s; /* 0: no limit */
+	double max_wait_s; /* for foreign load to pass, over the whole run; negative: default */
 };
 
 /* Runs the tests that are not excluded, in the order given, showing them and then the summary on
- * the console. Gives `run` one result for each test, in the same order, however the run ended.
+ * the console. Gives `run` one result for each test, in the same order, however the run ended;
+ * but see run/cases.h.
  * Fails only when nothing could be started.
  *
  * Installs the handlers of exec/interrupt.h and leaves them. Console text that stdout did not take

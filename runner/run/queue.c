@@ -1,5 +1,7 @@
 #include "run/queue.h"
 
+#include "suite/ties.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -7,6 +9,14 @@
 struct queue_head {
 	atomic_size_t next;
 	atomic_bool offered;
+	atomic_bool failed[]; /* by the number of a tie */
+};
+
+/* A tied test's. */
+struct turn {
+	size_t test;
+	size_t blockers; /* the tests that it still waits for */
+	bool is_due;     /* the head has passed it */
 };
 
 /* The tests of a group that the head has passed, from `first` on. */
@@ -17,18 +27,40 @@ struct lane {
 	size_t first, count;
 };
 
+static size_t head_size(size_t count)
+{
+	return sizeof(struct queue_head) + count * sizeof(atomic_bool);
+}
+
+static void count_blockers(struct queue *queue)
+{
+	for (size_t i = 0; i < queue->count; i++) {
+		const struct tie *tie = queue->tests[i].tie;
+
+		if (!tie || queue->tests[i].excluded)
+			continue;
+		if (!queue->turns)
+			queue->turns = xcalloc(queue->count, sizeof(*queue->turns));
+		queue->turns[tie->number].test = i;
+		for (size_t j = 0; j < tie->before.count; j++)
+			queue->turns[tie->before.items[j]->number].blockers++;
+	}
+}
+
 int queue_init(struct queue *queue, const struct test *tests, size_t count, struct error *err)
 {
-	void *shared = mmap(NULL, sizeof(struct queue_head), PROT_READ | PROT_WRITE,
+	void *shared = mmap(NULL, head_size(count), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
 	if (shared == MAP_FAILED)
 		return error_errno(err, "cannot map memory to share with workers");
 	*queue = (struct queue){.tests = tests, .count = count, .head = shared};
+	count_blockers(queue);
 	return 0;
 }
 
-/* Moves the head past the next selected test if `grouped` says rightly whether it has a group. */
+/* Moves the head past the next selected test if `grouped` says rightly whether it has a group
+ * or a tie. */
 static size_t advance(const struct queue *queue, bool grouped)
 {
 	size_t next = atomic_load(&queue->head->next);
@@ -37,9 +69,10 @@ static size_t advance(const struct queue *queue, bool grouped)
 		size_t index = next;
 		const struct test *test = &queue->tests[index];
 
-		if (!test->excluded && (test->group != NULL) != grouped)
+		if (!test->excluded && (test->group || test->tie) != grouped)
 			break;
-		if (!atomic_compare_exchange_strong(&queue->head->next, &next, index + 1))
+		if (!atomic_compare_exchange_strong(&queue->head->next, &next,
+						    index + 1 + test->followers))
 			continue;
 		if (!test->excluded)
 			return index;
@@ -74,6 +107,12 @@ static struct lane *open_lane(const struct queue *queue)
 	return best;
 }
 
+static void start_if_free(struct queue *queue, const struct turn *turn)
+{
+	if (turn->is_due && !turn->blockers)
+		queue_repeat(queue, turn->test);
+}
+
 bool queue_has_next(struct queue *queue)
 {
 	while (!queue->repeat_count && !open_lane(queue)) {
@@ -81,6 +120,13 @@ bool queue_has_next(struct queue *queue)
 
 		if (test == NO_TEST)
 			return atomic_load(&queue->head->next) < queue->count;
+		if (queue->tests[test].tie) {
+			struct turn *turn = &queue->turns[queue->tests[test].tie->number];
+
+			turn->is_due = true;
+			start_if_free(queue, turn);
+			continue;
+		}
 		struct lane *lane = lane_of(queue, queue->tests[test].group);
 
 		*APPEND(lane->tests, lane->count) = test;
@@ -104,10 +150,31 @@ size_t queue_take(struct queue *queue)
 	return test;
 }
 
-void queue_done(struct queue *queue, size_t test)
+void queue_done(struct queue *queue, size_t test, bool failed)
 {
+	const struct tie *tie = queue->tests[test].tie;
+
 	if (queue->tests[test].group)
 		lane_of(queue, queue->tests[test].group)->running--;
+	if (!tie)
+		return;
+	atomic_store(&queue->head->failed[tie->number], failed);
+	for (size_t i = tie->before.count; i-- > 0;) {
+		struct turn *turn = &queue->turns[tie->before.items[i]->number];
+
+		turn->blockers--;
+		start_if_free(queue, turn);
+	}
+}
+
+const char *queue_failed_setup(const struct queue *queue, size_t test)
+{
+	const struct tie *tie = queue->tests[test].tie;
+
+	for (size_t i = 0; tie && i < tie->setups.count; i++)
+		if (atomic_load(&queue->head->failed[tie->setups.items[i]->number]))
+			return tie->setups.items[i]->name;
+	return NULL;
 }
 
 void queue_repeat(struct queue *queue, size_t test)
@@ -131,7 +198,8 @@ void queue_clear(struct queue *queue)
 		free(queue->lanes[i].tests);
 	free(queue->lanes);
 	free(queue->repeats);
+	free(queue->turns);
 	if (queue->head)
-		munmap(queue->head, sizeof(*queue->head));
+		munmap(queue->head, head_size(queue->count));
 	*queue = (struct queue){0};
 }

@@ -203,18 +203,46 @@ done:
 	return known->root ? 0 : -1;
 }
 
+static struct known_suite *add_suite(struct catalog *catalog, const char *key, const char *folder)
+{
+	struct known_suite *known = xcalloc(1, sizeof(*known));
+
+	known->suite.name = xstrdup(folder[1] ? path_name(folder) : "root");
+	known->suite.source_root = xstrdup(folder);
+	known->suite.exec_root = xstrdup(folder);
+	known->claim_fd = -1;
+	table_put(&catalog->suites, key, known);
+	return known;
+}
+
+struct known_suite *catalog_bare_suite(struct catalog *catalog, const char *folder)
+{
+	char *key = xasprintf("bare %s", folder);
+	struct known_suite *known = add_suite(catalog, key, folder);
+
+	known->root = catalog_bare_settings(catalog, known);
+	free(key);
+	return known;
+}
+
+struct settings *catalog_bare_settings(struct catalog *catalog, struct known_suite *known)
+{
+	struct settings *settings = xcalloc(1, sizeof(*settings));
+	char key[32];
+
+	*settings = (struct settings){.config = {.suite = &known->suite, .retries = -1},
+				      .is_bare = true};
+	snprintf(key, sizeof(key), "bare %016zu", catalog->settings.count);
+	return keep_settings(catalog, key, settings);
+}
+
 struct known_suite *catalog_suite(struct catalog *catalog, const char *folder, struct error *err)
 {
 	char *real = path_real(NULL, folder);
 	struct known_suite *known = table_get(&catalog->suites, real);
 
 	if (!known) {
-		known = xcalloc(1, sizeof(*known));
-		known->suite.name = xstrdup(real[1] ? path_name(real) : "root");
-		known->suite.source_root = xstrdup(real);
-		known->suite.exec_root = xstrdup(real);
-		known->claim_fd = -1;
-		table_put(&catalog->suites, real, known);
+		known = add_suite(catalog, real, real);
 		if (load_suite(catalog, known, folder, real, err) < 0)
 			known = NULL;
 	}
@@ -285,29 +313,67 @@ static struct parallelism_group *find_group(struct catalog *catalog, const json_
 	return group;
 }
 
-int catalog_add_test(struct catalog *catalog, const struct settings *settings, char *path,
+const struct parallelism_group *catalog_group(struct catalog *catalog, const json_t *reply)
+{
+	return find_group(catalog, json_object_get(reply, "group"));
+}
+
+int catalog_add_test(struct catalog *catalog, const struct settings *settings, struct test test,
 		     struct error *err)
 {
-	struct test *test = APPEND(catalog->tests, catalog->count);
+	struct test *added = APPEND(catalog->tests, catalog->count);
 
-	test->config = &settings->config;
-	test->path = path;
-	test->timing_sensitive = settings_mark_sensitive(settings, path);
-	if (!settings->python)
+	*added = test;
+	added->config = &settings->config;
+	added->timing_sensitive |= settings_mark_sensitive(settings, test.path);
+	if (!settings->python || test.format->knows_groups)
 		return 0;
 
 	bool computed = json_is_null(json_object_get(settings->python, "group"));
-	json_t *reply = computed ? python_group(&catalog->python, settings->python, test, err)
+	json_t *reply = computed ? python_group(&catalog->python, settings->python, added, err)
 				 : json_incref(settings->python);
 
 	if (!reply)
 		return -1;
-	test->group = find_group(catalog, json_object_get(reply, "group"));
+	added->group = catalog_group(catalog, reply);
 	json_decref(reply);
 	return 0;
 }
 
-static int finish_python(struct catalog *catalog, double *timeout_s, struct error *err)
+int catalog_add_path(const struct site *site, const struct format *format, char *path,
+		     struct error *err)
+{
+	return catalog_add_test(site->catalog, site->settings,
+				(struct test){.format = format, .path = path}, err);
+}
+
+struct kept {
+	void *thing;
+	void (*release)(void *);
+};
+
+bool catalog_keep(struct catalog *catalog, const char *key, void *thing, void (*release)(void *))
+{
+	if (table_get(&catalog->kept, key)) {
+		release(thing);
+		return false;
+	}
+	struct kept *kept = xcalloc(1, sizeof(*kept));
+
+	*kept = (struct kept){thing, release};
+	table_put(&catalog->kept, key, kept);
+	return true;
+}
+
+static void free_kept(void *pointer)
+{
+	struct kept *kept = pointer;
+
+	kept->release(kept->thing);
+	free(kept);
+}
+
+static int finish_python(struct catalog *catalog, struct config *common, struct error *err)
 {
 	json_t *reply = python_finish(&catalog->python, err);
 	const json_t *groups = json_object_get(reply, "groups");
@@ -322,7 +388,8 @@ static int finish_python(struct catalog *catalog, double *timeout_s, struct erro
 		if (group)
 			group->limit = limit < 1 ? 1 : limit > INT_MAX ? INT_MAX : (unsigned)limit;
 	}
-	*timeout_s = json_number_value(json_object_get(reply, "timeout"));
+	common->timeout_s = json_number_value(json_object_get(reply, "timeout"));
+	common->per_test_coverage = json_is_true(json_object_get(reply, "per_test_coverage"));
 	json_decref(reply);
 	return 0;
 }
@@ -360,18 +427,19 @@ static void sort_tests(struct catalog *catalog)
 int catalog_finish(struct catalog *catalog, struct error *err)
 {
 	const struct suite_options *options = catalog->options;
-	double python_timeout_s = 0;
+	struct config common = {.per_test_coverage = options->per_test_coverage};
 
-	if (catalog->python.pid && finish_python(catalog, &python_timeout_s, err) < 0)
+	if (catalog->python.pid && finish_python(catalog, &common, err) < 0)
 		return -1;
 	for (size_t i = 0; i < catalog->settings.count; i++) {
-		struct config *config =
-			&((struct settings *)catalog->settings.rows[i].value)->config;
+		struct settings *settings = catalog->settings.rows[i].value;
+		struct config *config = &settings->config;
 
-		if (options->timeout_given)
+		config->per_test_coverage = common.per_test_coverage;
+		if (options->timeout_given && !settings->is_bare)
 			config->timeout_s = options->timeout_s;
 		else if (config->timeout_s < 0)
-			config->timeout_s = python_timeout_s;
+			config->timeout_s = common.timeout_s;
 		if (config->retries < 0)
 			config->retries = options->retries;
 	}
@@ -416,6 +484,7 @@ void catalog_clear(struct catalog *catalog)
 		free(catalog->tests[i].path);
 	free(catalog->tests);
 	strlist_clear(&catalog->warnings);
+	table_clear(&catalog->kept, free_kept);
 	table_clear(&catalog->settings, settings_free);
 	table_clear(&catalog->suites, free_suite);
 	table_clear(&catalog->inis, free_ini);

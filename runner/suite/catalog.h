@@ -3,6 +3,7 @@
 #ifndef SUITE_CATALOG_H
 #define SUITE_CATALOG_H
 
+#include "suite/format.h"
 #include "suite/python.h"
 #include "suite/settings.h"
 #include "suite/table.h"
@@ -24,6 +25,7 @@ struct catalog {
 	struct strlist warnings;
 	struct python python;
 	struct table suites, settings, inis, groups;
+	struct table kept; /* what formats have handed over */
 };
 
 /* What a folder's own config files make of it. */
@@ -44,9 +46,23 @@ struct known_suite *catalog_suite(struct catalog *catalog, const char *folder, s
 struct settings *catalog_refine(struct catalog *catalog, struct settings *parent, const char *path,
 				struct error *err);
 
-/* Takes ownership of the path. */
-int catalog_add_test(struct catalog *catalog, const struct settings *settings, char *path,
+/* For tests that no config file describes: a suite in the folder, and settings of their own. */
+struct known_suite *catalog_bare_suite(struct catalog *catalog, const char *folder);
+struct settings *catalog_bare_settings(struct catalog *catalog, struct known_suite *known);
+
+/* Takes ownership of the test's path, and fills in what the settings say. */
+int catalog_add_test(struct catalog *catalog, const struct settings *settings, struct test test,
 		     struct error *err);
+/* The same for a test that is one file. */
+int catalog_add_path(const struct site *site, const struct format *format, char *path,
+		     struct error *err);
+
+/* The parallelism group that a reply of the bridge names, or NULL. */
+const struct parallelism_group *catalog_group(struct catalog *catalog, const json_t *reply);
+
+/* Keeps what a format's tests point to. When the key is taken already, it is released at once and
+ * the answer is false. */
+bool catalog_keep(struct catalog *catalog, const char *key, void *thing, void (*release)(void *));
 
 /* Once all tests are added: applies what holds for the whole run, sorts the tests by name and
  * drops repeated ones. */

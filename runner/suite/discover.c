@@ -1,9 +1,9 @@
 #include "suite/discover.h"
 
 #include "base/file.h"
+#include "suite/format.h"
 #include "suite/paths.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,61 +16,14 @@ struct search {
 	struct error *err;
 };
 
-struct listing {
-	struct strlist files, folders;
-};
-
 static int search_folder(struct search *search, struct settings *settings, const char *path);
 
-/* A broken link counts as a file, so that its test is seen to fail. Pipes and devices do not. */
-static int list_folder(const char *folder, struct listing *listing, struct error *err)
+/* `files` is NULL when the path is that of a file. */
+static int ask_format(struct search *search, const struct settings *settings, const char *path,
+		      const struct strlist *files)
 {
-	DIR *stream = opendir(folder);
-
-	if (!stream)
-		return error_errno(err, "cannot search %s for tests", folder);
-	for (const struct dirent *entry; (entry = readdir(stream));) {
-		const char *name = entry->d_name;
-		unsigned type = entry->d_type;
-		struct stat status;
-
-		if (type == DT_LNK || type == DT_UNKNOWN)
-			type = fstatat(dirfd(stream), name, &status, 0) < 0
-				       ? DT_REG
-				       : IFTODT(status.st_mode);
-		if (type == DT_REG)
-			strlist_add(&listing->files, name);
-		else if (type == DT_DIR && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-			strlist_add(&listing->folders, name);
-	}
-	closedir(stream);
-	strlist_sort(&listing->folders);
-	return 0;
-}
-
-static void listing_clear(struct listing *listing)
-{
-	strlist_clear(&listing->files);
-	strlist_clear(&listing->folders);
-}
-
-static int check_format(const struct settings *settings, const char *place, struct error *err)
-{
-	char *name = python_text(json_object_get(settings->python, "foreign_format"));
-	int rc = 0;
-
-	if (*name)
-		rc = error_set(err,
-			       "%s uses the test format %s, and lull runs only ShTest; run it with "
-			       "lit, and name its folder under `excludes` in a lull.ini above it",
-			       place, name);
-	free(name);
-	return rc;
-}
-
-static bool is_standalone(const struct settings *settings)
-{
-	return json_is_true(json_object_get(settings->python, "standalone"));
+	return settings->format->find(&(struct site){search->catalog, settings, path, files},
+				      search->err);
 }
 
 static int search_suite(struct search *search, struct known_suite *known, struct settings *settings,
@@ -172,23 +125,15 @@ static int consider_folder(struct search *search, struct settings *parent, const
 
 static int search_folder(struct search *search, struct settings *settings, const char *path)
 {
-	if (is_standalone(settings))
+	if (settings_are_standalone(settings))
 		return 0;
 
 	char *source = path_join(settings->config.suite->source_root, path);
 	struct listing listing = {0};
-	int rc = check_format(settings, source, search->err);
+	int rc = listing_read(&listing, source, search->err);
 
 	if (rc == 0)
-		rc = list_folder(source, &listing, search->err);
-	for (size_t i = 0; rc == 0 && i < listing.files.count; i++) {
-		char *file = path_join(path, listing.files.items[i]);
-
-		if (settings_accept_file(settings, file))
-			rc = catalog_add_test(search->catalog, settings, file, search->err);
-		else
-			free(file);
-	}
+		rc = ask_format(search, settings, path, &listing.files);
 	for (size_t i = 0; rc == 0 && i < listing.folders.count; i++) {
 		char *folder = path_join(path, listing.folders.items[i]);
 
@@ -258,13 +203,12 @@ static int search_in_suite(struct search *search, struct known_suite *known, con
 			   : "it is excluded, or lacks one of the suite's suffixes";
 	if (exists && !(settings = descend(search, known, path, length - (length && !is_folder))))
 		rc = -1;
-	else if (is_folder && is_standalone(settings))
+	else if (is_folder && settings_are_standalone(settings))
 		*why = "its config sets standalone_tests, so name each test's file";
 	else if (is_folder)
 		rc = search_suite(search, known, settings, path);
-	else if (exists && (rc = check_format(settings, source, search->err)) == 0 &&
-		 (known->loose || is_standalone(settings) || settings_accept_file(settings, path)))
-		rc = catalog_add_test(search->catalog, settings, xstrdup(path), search->err);
+	else if (exists)
+		rc = ask_format(search, settings, path, NULL);
 	free(source);
 	return rc;
 }
@@ -273,7 +217,7 @@ static int search_in_suite(struct search *search, struct known_suite *known, con
 static int search_for_suites(struct search *search, const char *folder, const char **why)
 {
 	struct listing listing = {0};
-	int rc = list_folder(folder, &listing, search->err);
+	int rc = listing_read(&listing, folder, search->err);
 
 	*why = "there is no " INI_NAME " or lit.cfg in it or above it; `lull init` writes one";
 	for (size_t i = 0; rc >= 0 && i < listing.folders.count; i++) {

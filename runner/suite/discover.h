@@ -4,8 +4,8 @@
 
 #include "suite/catalog.h"
 
-/* Fills and finishes the catalog. A path without tests is a warning there; a bad config, or a
- * format that lull cannot run, is an error. */
+/* Fills and finishes the catalog. A path without tests is a warning there; a bad config is an
+ * error. */
 int discover_tests(struct catalog *catalog, const struct strlist *paths, struct error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <fnmatch.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -18,18 +19,24 @@ static const char passed_names[] =
 	"SOURCE_DATE_EPOCH SSH_AUTH_SOCK TEMP TEMPDIR TERM TMP TMPDIR TSAN_OPTIONS "
 	"TSAN_SYMBOLIZER_PATH UBSAN_OPTIONS UBSAN_SYMBOLIZER_PATH LULL_LOCK_DIR LULL_LOCK_WAIT";
 
-void host_environment(const struct suite_options *options, struct strlist *env)
+static void set_path(const struct suite_options *options, struct strlist *env)
 {
 	const char *inherited = getenv("PATH");
-	struct strlist names = {0};
 	struct buf path = {0};
 
 	for (size_t i = 0; i < options->path.count; i++)
 		buf_printf(&path, "%s:", options->path.items[i]);
 	buf_add_text(&path, inherited ? inherited : "/usr/bin:/bin");
 	env_set(env, "PATH", buf_text(&path));
-	env_set(env, "LLVM_DISABLE_CRASH_REPORT", "1");
+	buf_clear(&path);
+}
 
+void host_environment(const struct suite_options *options, struct strlist *env)
+{
+	struct strlist names = {0};
+
+	set_path(options, env);
+	env_set(env, "LLVM_DISABLE_CRASH_REPORT", "1");
 	strlist_split(&names, passed_names, " ");
 	for (size_t i = 0; i < names.count; i++) {
 		const char *value = getenv(names.items[i]);
@@ -38,7 +45,30 @@ void host_environment(const struct suite_options *options, struct strlist *env)
 			env_set(env, names.items[i], value);
 	}
 	strlist_clear(&names);
-	buf_clear(&path);
+}
+
+void host_whole_environment(const struct suite_options *options, struct strlist *env)
+{
+	host_pass_variables("*", env);
+	set_path(options, env);
+}
+
+void host_add_missing_variables(struct strlist *env)
+{
+	for (char **entry = environ; *entry; entry++) {
+		char *name = xstrndup(*entry, strcspn(*entry, "="));
+
+		if (!env_get(env, name))
+			strlist_add(env, *entry);
+		free(name);
+	}
+}
+
+size_t host_cpu_count(void)
+{
+	cpu_set_t cpus;
+
+	return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
 }
 
 void host_pass_variables(const char *glob, struct strlist *env)

@@ -10,6 +10,15 @@ void host_environment(const struct suite_options *options, struct strlist *env);
 /* Adds lull's own variables whose names match the glob. */
 void host_pass_variables(const char *glob, struct strlist *env);
 
+/* Adds all of lull's own variables, with --path applied. */
+void host_whole_environment(const struct suite_options *options, struct strlist *env);
+
+/* Adds those of lull's own variables that are not set yet. */
+void host_add_missing_variables(struct strlist *env);
+
+/* The CPUs that this process may use. */
+size_t host_cpu_count(void);
+
 /* Adds the features that every suite has: valgrind and vg_leak, where asked for. */
 void host_lit_features(const struct suite_options *options, struct strlist *features);
 

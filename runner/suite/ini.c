@@ -16,8 +16,8 @@ static const char *const sections[] = {"suite",       "parameters", "substitutio
 				       "environment", "features",   "defaults"};
 
 static const char *const suite_keys[] = {
-	"name",     "source",  "output", "suffixes",         "excludes",        "features",
-	"requires", "timeout", "shell",  "timing-sensitive", "pass-environment"};
+	"name",     "source",  "output", "suffixes",         "excludes",         "features",
+	"requires", "timeout", "shell",  "timing-sensitive", "pass-environment", "format"};
 
 static void make_lower_case(char *text)
 {

@@ -11,16 +11,19 @@ enum verbosity {
 };
 
 struct suite_options {
-	struct strlist parameters; /* -D, as NAME=VALUE */
-	struct strlist path;       /* absolute folders that go before PATH */
-	struct strlist valgrind;   /* the command that wraps each test; empty without --vg */
+	const struct format *const *formats; /* to choose from, the default first; ends in NULL */
+	struct strlist parameters;           /* -D, as NAME=VALUE */
+	struct strlist path;                 /* absolute folders that go before PATH */
+	struct strlist valgrind; /* the command that wraps each test; empty without --vg */
 	bool leak_check;
 	const char *config_prefix; /* NULL: "lit" */
 	char *output_dir;          /* absolute; NULL: each suite has its own */
 	bool timeout_given;
 	double timeout_s;
 	unsigned retries; /* where neither the test nor its config allows any */
-	bool no_execute, debug;
+	bool no_execute, debug, per_test_coverage, update_tests;
+	bool no_gtest_sharding, shuffles;
+	bool by_case; /* tests are treated one by one, so none may hide in a shard */
 	enum verbosity verbosity;
 };
 

@@ -4,6 +4,7 @@
 #include "base/strlist.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -56,4 +57,36 @@ const char *path_within(const char *folder, const char *path)
 	if (!rest || (*rest && *rest != '/'))
 		return NULL;
 	return rest + (*rest == '/');
+}
+
+int listing_read(struct listing *listing, const char *folder, struct error *err)
+{
+	DIR *stream = opendir(folder);
+
+	if (!stream)
+		return error_errno(err, "cannot search %s for tests", folder);
+	for (const struct dirent *entry; (entry = readdir(stream));) {
+		const char *name = entry->d_name;
+		unsigned type = entry->d_type;
+		struct stat status;
+
+		if (type == DT_LNK || type == DT_UNKNOWN)
+			type = fstatat(dirfd(stream), name, &status, 0) < 0
+				       ? DT_REG
+				       : IFTODT(status.st_mode);
+		if (type == DT_REG)
+			strlist_add(&listing->files, name);
+		else if (type == DT_DIR && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+			strlist_add(&listing->folders, name);
+	}
+	closedir(stream);
+	strlist_sort(&listing->files);
+	strlist_sort(&listing->folders);
+	return 0;
+}
+
+void listing_clear(struct listing *listing)
+{
+	strlist_clear(&listing->files);
+	strlist_clear(&listing->folders);
 }

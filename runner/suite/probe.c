@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "exec/interrupt.h"
 #include "exec/shell.h"
 #include "exec/tree.h"
@@ -19,7 +20,8 @@ static void read_source(const struct test *test, struct buf *text)
 	char *source = test_source(test);
 	struct error ignored;
 
-	file_read(source, SCRIPT_SIZE_LIMIT, text, &ignored);
+	if (text_ends_with(source, test->path)) /* else it is a program, and has no directives */
+		file_read(source, SCRIPT_SIZE_LIMIT, text, &ignored);
 	free(source);
 }
 

@@ -5,6 +5,7 @@
 #include "suite/host.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,20 +15,31 @@
 
 EMBED(bridge_source, "runner/suite/bridge.py");
 EMBED(stand_in_source, "runner/suite/stand_in.py");
+EMBED(locate_source, "runner/suite/locate.py");
+EMBED(foreign_source, "runner/suite/foreign.py");
 
 /* The script is an argument too, so that nothing is imported from the working directory. */
 static const char launcher[] = "import sys; sys.path = [p for p in sys.path if p]; "
-			       "exec(sys.argv.pop())";
+			       "sys.version_info < (3, 8) and sys.exit('lull: configs need Python "
+			       "3.8 or later; name one in LULL_PYTHON'); "
+			       "exec(sys.argv[-1])";
+
+void python_widen(struct buf *wide, const char *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		unsigned char byte = bytes[i];
+
+		if (byte >= 0x80)
+			buf_add_char(wide, (char)(0xc0 | byte >> 6));
+		buf_add_char(wide, (char)(byte >= 0x80 ? byte & 0xbf : byte));
+	}
+}
 
 static json_t *string_of(const char *bytes)
 {
 	struct buf wide = {0};
 
-	for (const unsigned char *byte = (const unsigned char *)bytes; *byte; byte++) {
-		if (*byte >= 0x80)
-			buf_add_char(&wide, (char)(0xc0 | *byte >> 6));
-		buf_add_char(&wide, (char)(*byte & (*byte >= 0x80 ? 0xbf : 0x7f)));
-	}
+	python_widen(&wide, bytes, strlen(bytes));
 	json_t *string = json_string(buf_text(&wide));
 
 	buf_clear(&wide);
@@ -49,7 +61,7 @@ char *python_text(const json_t *string)
 	return buf_detach(&bytes);
 }
 
-static json_t *list_of(const struct strlist *list)
+json_t *python_strings(const struct strlist *list)
 {
 	json_t *array = json_array();
 
@@ -72,22 +84,27 @@ static int send_part(const char *bytes, size_t length, void *line)
 	return 0;
 }
 
-/* Releases the request. */
-static json_t *ask(struct python *python, json_t *request, struct error *err)
+/* A failure shows when the reply is missing. */
+void python_send(struct python *python, json_t *request)
 {
 	struct buf sent = {0};
+
+	json_dump_callback(request, send_part, &sent, JSON_COMPACT);
+	buf_add_char(&sent, '\n');
+	send(fileno(python->socket), sent.data, sent.length, MSG_NOSIGNAL);
+	buf_clear(&sent);
+	json_decref(request);
+}
+
+json_t *python_receive(struct python *python, struct error *err)
+{
 	json_t *reply = NULL;
 	char *line = NULL;
 	size_t size = 0;
 
-	json_dump_callback(request, send_part, &sent, JSON_COMPACT);
-	buf_add_char(&sent, '\n');
-	if (send(fileno(python->socket), sent.data, sent.length, MSG_NOSIGNAL) >= 0 &&
-	    getline(&line, &size, python->socket) > 0)
+	if (getline(&line, &size, python->socket) > 0)
 		reply = json_loads(line, JSON_ALLOW_NUL, NULL);
 	free(line);
-	buf_clear(&sent);
-	json_decref(request);
 
 	const json_t *refusal = json_object_get(reply, "error");
 
@@ -96,31 +113,49 @@ static json_t *ask(struct python *python, json_t *request, struct error *err)
 	char *message = python_text(refusal);
 
 	error_format(err, "%s",
-		     reply ? message : "Python ended while it was reading lit's configs");
+		     reply             ? message
+		     : python->options ? "Python ended while it was reading lit's configs"
+				       : "the Python that ran the test's format ended");
 	free(message);
 	json_decref(reply);
 	return NULL;
+}
+
+static json_t *ask(struct python *python, json_t *request, struct error *err)
+{
+	python_send(python, request);
+	return python_receive(python, err);
+}
+
+void python_command(struct strlist *argv, const char *interpreter, int socket)
+{
+	strlist_add(argv, interpreter);
+	strlist_add(argv, "-c");
+	strlist_add(argv, launcher);
+	strlist_add(argv, launcher);
+	strlist_adopt(argv, xasprintf("%d", socket));
+	strlist_add(argv, stand_in_source);
+	strlist_add(argv, locate_source);
+	strlist_add(argv, foreign_source);
+	strlist_add(argv, bridge_source);
 }
 
 static int spawn(struct python *python, const char *file, struct error *err)
 {
 	const char *chosen = getenv("LULL_PYTHON");
 	const char *program = chosen && *chosen ? chosen : "python3";
-	posix_spawn_file_actions_t actions;
-	char descriptor[16];
+
+	struct strlist argv = {0};
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "cannot start %s", program);
-	snprintf(descriptor, sizeof(descriptor), "%d", ends[1]);
-	const char *argv[] = {program,         "-c",          launcher, descriptor,
-			      stand_in_source, bridge_source, NULL};
+	python_command(&argv, program, ends[1]);
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], ends[1]); /* keeps it open */
-	int cause = posix_spawnp(&python->pid, program, &actions, NULL, (char **)argv, environ);
+	fcntl(ends[1], F_SETFD, 0);
+	int cause = posix_spawnp(&python->pid, program, NULL, NULL, argv.items, environ);
 
-	posix_spawn_file_actions_destroy(&actions);
+	strlist_clear(&argv);
 	close(ends[1]);
 	if (cause) {
 		close(ends[0]);
@@ -144,12 +179,22 @@ static int start(struct python *python, const char *file, struct error *err)
 		return -1;
 	host_environment(options, &environment);
 	host_lit_features(options, &features);
-	json_t *request = json_pack("{ss so so so so so sb sb ss}", "do", "start", "params",
-				    list_of(&options->parameters), "path", list_of(&options->path),
-				    "valgrind", list_of(&options->valgrind), "environment",
-				    list_of(&environment), "features", list_of(&features),
-				    "no_execute", options->no_execute, "debug", options->debug,
-				    "diagnostic_level", levels[options->verbosity]);
+	json_t *request = json_pack(
+		"{ss so so so so so sb sb ss}", "do", "start", "params",
+		python_strings(&options->parameters), "path", python_strings(&options->path),
+		"valgrind", python_strings(&options->valgrind), "environment",
+		python_strings(&environment), "features", python_strings(&features), "no_execute",
+		options->no_execute, "debug", options->debug, "diagnostic_level",
+		levels[options->verbosity]);
+	json_t *more = json_pack(
+		"{sb sb sb ss si so}", "per_test_coverage", options->per_test_coverage,
+		"update_tests", options->update_tests, "gtest_sharding",
+		!options->no_gtest_sharding, "order", options->shuffles ? "random" : "smart",
+		"retries", options->retries, "prefix",
+		string_of(options->config_prefix ? options->config_prefix : "lit"));
+
+	json_object_update(request, more);
+	json_decref(more);
 	json_t *reply = ask(python, request, err);
 	int rc = reply ? 0 : -1;
 
@@ -185,9 +230,29 @@ json_t *python_group(struct python *python, const json_t *config, const struct t
 	return ask(python, request, err);
 }
 
+json_t *python_find(struct python *python, const json_t *config, const struct suite *suite,
+		    const char *path, bool is_file, struct error *err)
+{
+	return ask(
+		python,
+		json_pack("{ss sO so so so sb}", "do", "find", "id", json_object_get(config, "id"),
+			  "source_root", string_of(suite->source_root), "exec_root",
+			  string_of(suite->exec_root), "path", string_of(path), "is_file", is_file),
+		err);
+}
+
 json_t *python_finish(struct python *python, struct error *err)
 {
-	return ask(python, json_pack("{ss}", "do", "finish"), err);
+	json_t *reply = ask(python, json_pack("{ss}", "do", "finish"), err);
+
+	python->interpreter = python_text(json_object_get(reply, "interpreter"));
+	python->store = python_text(json_object_get(reply, "store"));
+	return reply;
+}
+
+json_t *python_adoption(const struct python *bridge)
+{
+	return json_pack("{ss so}", "do", "adopt", "store", string_of(bridge->store));
 }
 
 void python_stop(struct python *python)
@@ -197,5 +262,7 @@ void python_stop(struct python *python)
 	shutdown(fileno(python->socket), SHUT_RDWR);
 	fclose(python->socket);
 	TEMP_FAILURE_RETRY(waitpid(python->pid, NULL, 0));
-	python->pid = 0;
+	free(python->interpreter);
+	free(python->store);
+	*python = (struct python){.options = python->options};
 }

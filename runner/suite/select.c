@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "suite/shard.h"
+#include "suite/ties.h"
 #include "suite/times.h"
 
 #include <inttypes.h>
@@ -13,6 +14,17 @@
 static int matches(const struct regex *regex, const char *text, int absent, struct error *err)
 {
 	return regex->code ? regex_search(regex, text, strlen(text), 0, err) : absent;
+}
+
+static int matches_label(const struct regex *regex, const struct test *test, int absent,
+			 struct error *err)
+{
+	const struct strlist *labels = &test->config->labels;
+	int found = regex->code ? 0 : absent;
+
+	for (size_t i = 0; !found && i < labels->count; i++)
+		found = matches(regex, labels->items[i], 0, err);
+	return found;
 }
 
 static int compare_name(const void *name, const void *item)
@@ -34,6 +46,10 @@ static int mark(const struct selection *selection, struct test *test, struct err
 	int out = matches(&selection->filter_out, name, 0, err);
 	int sensitive = matches(&selection->sensitive, test->path, 0, err);
 
+	if (in > 0)
+		in = matches_label(&selection->label, test, 1, err);
+	if (!out)
+		out = matches_label(&selection->label_out, test, 0, err);
 	if (!sensitive)
 		sensitive = matches(&selection->sensitive, name, 0, err);
 	test->excluded = !in || out;
@@ -54,6 +70,25 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 	return hash;
 }
 
+/* Tests that depend on each other go to the shard of the first of them. */
+static void keep_together(const struct test *tests, size_t count, unsigned *shards)
+{
+	unsigned *chosen = xcalloc(count, sizeof(*chosen)); /* from 1, by the leader's number */
+
+	for (size_t i = 0; i < count; i++) {
+		if (tests[i].excluded)
+			continue;
+		if (tests[i].tie) {
+			unsigned *shard = &chosen[tie_leader(tests[i].tie)->number];
+
+			*shard = *shard ? *shard : *shards + 1;
+			*shards = *shard - 1;
+		}
+		shards++;
+	}
+	free(chosen);
+}
+
 static int keep_shard(const struct selection *selection, struct test *tests, size_t count,
 		      struct selected *out, struct error *err)
 {
@@ -71,6 +106,7 @@ static int keep_shard(const struct selection *selection, struct test *tests, siz
 		if (!tests[i].excluded)
 			seconds[matched++] = seconds[i];
 	shard_assign(seconds, matched, selection->shard_count, shards);
+	keep_together(tests, count, shards);
 
 	for (size_t i = 0, next = 0; i < count; i++) {
 		char shard[16];
@@ -134,6 +170,7 @@ int selection_apply(const struct selection *selection, struct test *tests, size_
 				     (selection->max_tests && out->count == selection->max_tests);
 		out->count += !tests[i].excluded;
 	}
+	out->count += ties_complete(tests, count);
 	return 0;
 }
 
@@ -142,6 +179,8 @@ void selection_clear(struct selection *selection)
 	regex_clear(&selection->filter);
 	regex_clear(&selection->filter_out);
 	regex_clear(&selection->sensitive);
+	regex_clear(&selection->label);
+	regex_clear(&selection->label_out);
 	strlist_clear(&selection->xfail);
 	strlist_clear(&selection->xfail_not);
 }

@@ -14,7 +14,8 @@ enum order {
 /* A zeroed struct selects all. The filters search a test's full name. */
 struct selection {
 	struct regex filter, filter_out;
-	struct regex sensitive; /* marks a test whose path or full name it matches */
+	struct regex sensitive;        /* marks a test whose path or full name it matches */
+	struct regex label, label_out; /* search each of a test's labels */
 	bool failed_only;
 	struct strlist xfail, xfail_not; /* sorted paths or full names */
 	bool exclude_xfail;
@@ -31,7 +32,8 @@ struct selected {
 };
 
 /* Marks the tests, which come sorted by name, and puts them in the order to run. Recorded times
- * affect only that order, `failed_only` and `max_tests`, which all apply within the shard. */
+ * affect only that order, `failed_only` and `max_tests`, which all apply within the shard. The
+ * fixtures of the selected tests are added last. */
 int selection_apply(const struct selection *selection, struct test *tests, size_t count,
 		    struct selected *out, struct error *err);
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/seconds.h"
 #include "base/text.h"
+#include "suite/format.h"
 #include "suite/host.h"
 #include "suite/parameters.h"
 #include "suite/python.h"
@@ -10,6 +11,15 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static const struct format *find_format(const struct suite_options *options, const char *name)
+{
+	for (const struct format *const *format = options->formats; format && *format; format++)
+		if (!name || strcasecmp((*format)->name, name) == 0)
+			return *format;
+	return NULL;
+}
 
 static void start_from_python(struct settings *settings, const json_t *python)
 {
@@ -129,9 +139,20 @@ static int set_suffixes(struct settings *settings, const char *value, struct err
 {
 	if (strchr(value, '*'))
 		return error_set(err, "a suffix is no pattern: write .c, not *.c");
+	settings->has_ini_suffixes = true;
 	strlist_clear(&settings->suffixes);
 	python_list(settings->python, "suffixes", &settings->suffixes);
 	return split_words(&settings->suffixes, value, err);
+}
+
+static int set_format(struct settings *settings, const char *value,
+		      const struct suite_options *options, struct error *err)
+{
+	settings->format = find_format(options, value);
+	settings->has_ini_format = true;
+	if (!settings->format || (strcasecmp(value, "python") == 0 && !settings->python))
+		return error_set(err, "expected shtest, googletest or executable, not '%s'", value);
+	return 0;
 }
 
 static int set_shell(struct config *config, const char *value, struct error *err)
@@ -155,7 +176,7 @@ static int pass_variables(struct config *config, const char *value, struct error
 
 /* name, source and output describe the suite, not a folder: see suite/catalog.c. */
 static int set_suite_key(struct settings *settings, const char *key, const char *value,
-			 struct error *err)
+			 const struct suite_options *options, struct error *err)
 {
 	struct config *config = &settings->config;
 
@@ -172,6 +193,8 @@ static int set_suite_key(struct settings *settings, const char *key, const char 
 		return split_words(&settings->needed_features, value, err);
 	if (strcmp(key, "timeout") == 0)
 		return seconds_parse(value, &config->timeout_s, err);
+	if (strcmp(key, "format") == 0)
+		return set_format(settings, value, options, err);
 	if (strcmp(key, "shell") == 0)
 		return set_shell(config, value, err);
 	if (strcmp(key, "pass-environment") == 0)
@@ -184,7 +207,7 @@ static int set_suite_key(struct settings *settings, const char *key, const char 
 
 /* `inherited`: the parent has this file too, and has declared its probes. */
 static int apply_ini(struct settings *settings, const struct ini *ini, bool inherited,
-		     struct error *err)
+		     const struct suite_options *options, struct error *err)
 {
 	struct config *config = &settings->config;
 	size_t added = 0;
@@ -199,7 +222,7 @@ static int apply_ini(struct settings *settings, const struct ini *ini, bool inhe
 			return -1;
 		switch (entry->section) {
 		case INI_SUITE:
-			rc = set_suite_key(settings, entry->key, value, err);
+			rc = set_suite_key(settings, entry->key, value, options, err);
 			break;
 		case INI_PARAMETERS:
 			break;
@@ -238,7 +261,7 @@ static int apply_inis(struct settings *settings, size_t inherited,
 			      &options->parameters, err) < 0)
 		return -1;
 	for (size_t i = 0; i < settings->ini_count; i++)
-		if (apply_ini(settings, settings->inis[i], i < inherited, err) < 0)
+		if (apply_ini(settings, settings->inis[i], i < inherited, options, err) < 0)
 			return -1;
 	for (size_t i = 0; i < parameters->count; i++) {
 		int length = (int)strcspn(parameters->items[i], "=");
@@ -266,6 +289,8 @@ struct settings *settings_new(const struct suite *suite, const struct settings *
 		*APPEND(settings->probes, settings->probe_count) = parent->probes[i];
 	settings->inherited_probe_count = settings->probe_count;
 
+	settings->format =
+		find_format(options, json_string_value(json_object_get(python, "format")));
 	if (python)
 		start_from_python(settings, python);
 	else
@@ -277,7 +302,7 @@ struct settings *settings_new(const struct suite *suite, const struct settings *
 	return settings;
 }
 
-bool settings_exclude(const struct settings *settings, const char *path)
+bool settings_exclude_by_glob(const struct settings *settings, const char *path)
 {
 	const char *name = path_name(path);
 
@@ -287,7 +312,13 @@ bool settings_exclude(const struct settings *settings, const char *path)
 		if (fnmatch(glob, strchr(glob, '/') ? path : name, FNM_PATHNAME) == 0)
 			return true;
 	}
-	return strlist_has(&settings->excluded_names, name);
+	return false;
+}
+
+bool settings_exclude(const struct settings *settings, const char *path)
+{
+	return settings_exclude_by_glob(settings, path) ||
+	       strlist_has(&settings->excluded_names, path_name(path));
 }
 
 bool settings_accept_file(const struct settings *settings, const char *path)
@@ -300,6 +331,24 @@ bool settings_accept_file(const struct settings *settings, const char *path)
 		if (text_ends_with(name, settings->suffixes.items[i]))
 			return !settings_exclude(settings, path);
 	return false;
+}
+
+bool settings_accept_program(const struct settings *settings, const char *path)
+{
+	if (!settings->has_ini_format || settings->has_ini_suffixes)
+		return settings_accept_file(settings, path);
+
+	char *file = path_join(settings->config.suite->source_root, path);
+	bool accepted = path_name(path)[0] != '.' && access(file, X_OK) == 0 &&
+			!settings_exclude(settings, path);
+
+	free(file);
+	return accepted;
+}
+
+bool settings_are_standalone(const struct settings *settings)
+{
+	return json_is_true(json_object_get(settings->python, "standalone"));
 }
 
 bool settings_mark_sensitive(const struct settings *settings, const char *path)
@@ -325,6 +374,7 @@ static void config_clear(struct config *config)
 	strlist_clear(&config->required_features);
 	strlist_clear(&config->preamble);
 	strlist_clear(&config->defaults);
+	strlist_clear(&config->labels);
 }
 
 void settings_free(void *pointer)

@@ -25,6 +25,7 @@ struct probe {
 struct settings {
 	struct config config; /* a negative timeout or number of retries is not set yet */
 	json_t *python;       /* the bridge's description of the config, or NULL */
+	const struct format *format;
 	const struct ini **inis;
 	size_t ini_count;
 	struct strlist parameters;
@@ -34,6 +35,8 @@ struct settings {
 	size_t sensitive_count;
 	struct probe **probes;
 	size_t probe_count, inherited_probe_count;
+	bool has_ini_format, has_ini_suffixes;
+	bool is_bare; /* no config file is behind it, and its maker has set the timeout */
 	bool prepared;
 };
 
@@ -55,8 +58,14 @@ struct substitution *settings_add_substitution(struct settings *settings, const 
 
 /* `path` is that of a file or folder within the suite. */
 bool settings_exclude(const struct settings *settings, const char *path);
+bool settings_exclude_by_glob(const struct settings *settings, const char *path);
 bool settings_accept_file(const struct settings *settings, const char *path);
+/* The same for a format of programs: under lull.ini without `suffixes`, any executable file. */
+bool settings_accept_program(const struct settings *settings, const char *path);
 bool settings_mark_sensitive(const struct settings *settings, const char *path);
+
+/* lit's standalone_tests: only files that are named are tests. */
+bool settings_are_standalone(const struct settings *settings);
 
 void settings_free(void *settings);
 

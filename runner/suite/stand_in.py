@@ -8,13 +8,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
-__path__: list[str] = []
 __version__ = "22.0.0"
 __versioninfo__ = (22, 0, 0)
 
 
 class TestFormat:
-    """A class of its own with one of these methods is a format that lull refuses."""
+    """A class of its own with one of these methods needs the real package."""
 
     execute = getTestsInDirectory = getTestsForPath = None
 
@@ -29,6 +28,15 @@ class ShTest(TestFormat):
         self.execute_external = execute_external
         self.extra_substitutions = list(extra_substitutions)
         self.preamble_commands = list(preamble_commands)
+
+
+class GoogleTest(TestFormat):
+    def __init__(self, test_sub_dirs: object, test_suffix: str, run_under: object = (),
+                 test_prefix: str | None = None) -> None:
+        self.test_sub_dirs = str(test_sub_dirs).split(";")
+        self.test_suffixes = {test_suffix, f"{test_suffix}.py"}
+        self.test_prefixes = {test_prefix} if test_prefix else None
+        self.run_under = run_under
 
 
 class SubstituteCaptures(str):
@@ -64,9 +72,28 @@ def provide(name: str, **members: object) -> None:
     vars(module).update(members)
 
 
-provide("formats", TestFormat=TestFormat, ShTest=ShTest,
-        **{name: type(name, (TestFormat,), {})
-           for name in ("FileBasedTest", "ExecutableTest", "GoogleTest")})
+def report_misses(on_miss: Any) -> None:
+    """Calls it before a module or a name of lit's turns out to be missing here."""
+    class Watch:
+        def find_spec(self, name: str, *_: object) -> None:
+            if name.startswith("lit."):
+                on_miss()
+
+    def lookup_in(module: str) -> Any:
+        def lookup(name: str) -> None:
+            if not name.startswith("__"):
+                on_miss()
+            raise AttributeError(f"module '{module}' has no attribute '{name}'")
+        return lookup
+
+    sys.meta_path.insert(0, Watch())
+    for name, module in sys.modules.items():
+        if name.partition(".")[0] == "lit":
+            vars(module).update(__getattr__=lookup_in(name), __path__=[])
+
+
+provide("formats", TestFormat=TestFormat, ShTest=ShTest, GoogleTest=GoogleTest,
+        **{name: type(name, (TestFormat,), {}) for name in ("FileBasedTest", "ExecutableTest")})
 provide("util", which=which, pythonize_bool=pythonize_bool, executeCommand=execute_command,
         make_word_regex=lambda word: rf"\b{word}\b", abs_path_preserve_drive=os.path.realpath,
         usable_core_count=lambda: len(os.sched_getaffinity(0)),

@@ -7,7 +7,7 @@
 
 char *test_source(const struct test *test)
 {
-	return path_join(test->config->suite->source_root, test->path);
+	return path_join(test->config->suite->source_root, test->file ? test->file : test->path);
 }
 
 char *test_exec_folder(const struct test *test)
@@ -40,6 +40,8 @@ int test_compare_names(const void *a, const void *b)
 	const struct suite *one = first->config->suite, *other = second->config->suite;
 	int order = one == other ? 0 : strcmp(one->name, other->name);
 
+	if (!order)
+		order = (first->rank > second->rank) - (first->rank < second->rank);
 	if (!order)
 		order = strcmp(first->path, second->path);
 	if (!order)

@@ -21,6 +21,8 @@ struct config {
 	long retries;         /* for tests without ALLOW_RETRIES */
 	double timeout_s;     /* 0: none */
 	bool unsupported, pipefail, external_shell, python;
+	bool per_test_coverage;
+	struct strlist labels; /* CTest's */
 	char *unsupported_why; /* or NULL */
 };
 
@@ -33,9 +35,16 @@ struct parallelism_group {
 /* Kept small: a run may hold 100,000. The command line has been applied. */
 struct test {
 	const struct config *config;
+	const struct format *format;           /* NULL for `lull measure` */
 	const struct parallelism_group *group; /* or NULL */
 	char *path;                            /* within the suite */
-	float previous_s;                      /* as recorded; 0 when unknown */
+	const char *file;      /* absolute, where `path` does not name it; else NULL */
+	const void *detail;    /* its format's */
+	const void *batch_key; /* tests with the same one can share a process; or NULL */
+	struct tie *tie;       /* or NULL */
+	unsigned followers;    /* how many of the tests after it are in its batch */
+	unsigned rank;         /* from 1, where its suite has an order of its own */
+	float previous_s;      /* as recorded; 0 when unknown */
 	bool previous_failed;
 	bool timing_sensitive;         /* by lull.ini or --timing-sensitive */
 	bool force_xfail, never_xfail; /* --xfail, --xfail-not */
@@ -50,7 +59,7 @@ char *test_tmp_base(const struct test *test);    /* FOLDER/Output/NAME */
 
 /* "SUITE :: PATH", which the caller frees. */
 char *test_name(const struct test *test);
-/* For qsort: by suite name, then by path. */
+/* For qsort: by suite name, then by rank and path. */
 int test_compare_names(const void *a, const void *b);
 
 #endif

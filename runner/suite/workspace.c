@@ -148,6 +148,8 @@ static int prepare(struct workspace *workspace, struct catalog *catalog, struct 
 	for (size_t i = 0; i < settings->probe_count; i++)
 		if (prepare(workspace, catalog, settings->probes[i]->owner, err) < 0)
 			return -1;
+	if (settings->is_bare)
+		return 0;
 	return !settings->python || settings->ini_count ? provide_header(settings, err) : 0;
 }
 

@@ -131,7 +131,7 @@ def test_the_lit_package_is_used_where_it_can_be_imported(project):
     write_suite(project, "import lit.llvm\nconfig.available_features.add(lit.llvm.feature)",
                 {"a.test": "REQUIRES: real\nRUN: true"})
     assert project.run(env={"PYTHONPATH": str(project.path / "site")}).test["code"] == "PASS"
-    run = project.run()
+    run = project.run(env={"PATH": "/nowhere", "LULL_PYTHON": sys.executable})
     assert run.status == 2 and "lit.cfg:5: ModuleNotFoundError" in run.err
     assert "PYTHONPATH" in run.err
 
@@ -144,9 +144,6 @@ def test_the_lit_package_is_used_where_it_can_be_imported(project):
     ("lit_config.substitute('%(mode)s')", "suite/lit.cfg:5: give -D mode=VALUE"),
     ("config.recursiveExpansionLimit = 'x'", "recursiveExpansionLimit must be a whole number"),
     ("os._exit(0)", "Python ended"),
-    ("config.test_format = lit.formats.GoogleTest('.', 'Tests')", "test format GoogleTest"),
-    ("class Mine(lit.formats.ShTest):\n    def execute(self): pass\nconfig.test_format = Mine()",
-     "test format Mine"),
 ])
 def test_a_config_that_cannot_be_used_is_refused(project, config, message):
     write_suite(project, config, {"a.test": "RUN: touch %S/ran"})

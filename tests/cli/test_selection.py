@@ -147,7 +147,8 @@ def test_listings_run_nothing(project):
 
 
 @pytest.mark.parametrize("args, env, message", [
-    (["--update-tests"], {}, "--update-tests is not supported"),
+    (["--ctest-config=Debug"], {}, "--ctest-config needs --ctest"),
+    (["--update-tests"], {}, "--update-tests needs a Python config"),
     (["--resultdb-output=x"], {}, "--resultdb-output is not supported"),
     (["--fliter=x"], {}, "did you mean --filter?"),
     (["--filter=("], {}, "--filter: bad regular expression"),
@@ -158,7 +159,7 @@ def test_listings_run_nothing(project):
     ([*shard(1), "--shard-times=self"], {}, "self: expected SECONDS PATH, not '@self'"),
     (["--junit=suite/one.test/report.xml"], {}, "report.xml"),
     (["@self"], {}, "does it name itself?"),
-    ([], {"LIT_OPTS": "--per-test-coverage"}, "LIT_OPTS: --per-test-coverage is not supported"),
+    ([], {"LIT_OPTS": "--order=best"}, "LIT_OPTS: --order"),
     ([], {"LIT_MAX_WORKERS": "many"}, "LIT_MAX_WORKERS: "),
 ])
 def test_bad_usage_is_refused_before_anything_runs(project, args, env, message):

@@ -23,7 +23,7 @@ TEST(a_full_group_is_passed_over_and_then_comes_first)
 	assert_int_equal(queue_help_self(&queue), 4);
 	queue_repeat(&queue, 0);
 	assert_int_equal(queue_take(&queue), 0);
-	queue_done(&queue, 0);
+	queue_done(&queue, 0, false);
 	queue_offer(&queue, true);
 	assert_int_equal(queue_help_self(&queue), NO_TEST);
 	assert_int_equal(queue_take(&queue), 2);

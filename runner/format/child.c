@@ -1,0 +1,230 @@
+#include "format/child.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "exec/capture.h"
+#include "exec/command.h"
+#include "exec/group.h"
+#include "exec/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ASK_TIMEOUT_NS (300 * NS_PER_S)
+
+/* The descriptors of one start. */
+struct wiring {
+	int output[2], input, signals;
+};
+
+static int wire(struct wiring *wiring, const sigset_t *signals, struct error *err)
+{
+	wiring->input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	wiring->signals = signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (wiring->input < 0 || wiring->signals < 0 || pipe2(wiring->output, O_CLOEXEC) < 0)
+		return error_errno(err, "cannot create a pipe");
+	return 0;
+}
+
+static pid_t start(const struct child *child, const struct wiring *wiring, struct error *err)
+{
+	struct strlist argv = {0};
+	pid_t pid = -1;
+
+	if (child->wrapper)
+		strlist_add_all(&argv, child->wrapper);
+	strlist_add_all(&argv, child->argv);
+	char *path = command_find(argv.items[0], env_get(child->env, "PATH"), child->folder);
+	struct spawn spawn = {.path = path,
+			      .argv = argv.items,
+			      .envp = child->env->count ? child->env->items : (char *[]){NULL},
+			      .cwd = child->folder,
+			      .fds = {wiring->input, wiring->output[1],
+				      child->shows_errors ? STDERR_FILENO : wiring->output[1]},
+			      .group = child->group,
+			      .own_session = child->own_session};
+
+	if (path)
+		pid = spawn_start(&spawn, err);
+	else
+		error_format(err, "cannot start '%s': it does not exist, or is not executable",
+			     argv.items[0]);
+	free(path);
+	strlist_clear(&argv);
+	return pid;
+}
+
+static ssize_t hear(struct child *child, int fd)
+{
+	char bytes[64 << 10];
+	ssize_t got = read(fd, bytes, sizeof(bytes));
+
+	if (got > 0)
+		child->listen(child, bytes, (size_t)got);
+	return got;
+}
+
+/* What the pipe holds now: a process that outlives the program may write for ever. */
+static void hear_rest(struct child *child, int fd)
+{
+	int waiting = 0;
+
+	ioctl(fd, FIONREAD, &waiting);
+	for (ssize_t got; waiting > 0 && (got = hear(child, fd)) > 0;)
+		waiting -= (int)got;
+}
+
+/* This process keeps the pipe's other end open, so that it never reads as ended. */
+static enum ending await(struct child *child, pid_t pid, const struct wiring *wiring, int *status)
+{
+	struct pollfd fds[] = {{wiring->output[0], POLLIN, 0},
+			       {wiring->signals, POLLIN, 0},
+			       {interrupt_fd(), POLLIN, 0}};
+	struct signalfd_siginfo signalled;
+
+	while (!interrupt_requested()) {
+		struct timespec left = timespec_of(child->deadline_ns - clock_now_ns());
+
+		if (ppoll(fds, COUNT_OF(fds), child->deadline_ns == NO_DEADLINE ? NULL : &left,
+			  NULL) < 0)
+			continue;
+		if (fds[0].revents)
+			hear(child, fds[0].fd);
+		if (fds[1].revents && read(fds[1].fd, &signalled, sizeof(signalled)) > 0 &&
+		    waitpid(pid, status, WNOHANG) == pid)
+			return WIFSIGNALED(*status) ? ENDING_SIGNAL : ENDING_EXIT;
+		if (clock_now_ns() >= child->deadline_ns)
+			return ENDING_TIMEOUT;
+	}
+	return ENDING_INTERRUPTED;
+}
+
+static void follow(struct child *child, pid_t pid, const struct wiring *wiring, struct outcome *out)
+{
+	const char *name = path_name(child->argv->items[0]);
+	int status = 0;
+
+	out->ending = await(child, pid, wiring, &status);
+	if (out->ending == ENDING_EXIT) {
+		out->status = WEXITSTATUS(status);
+		error_format(&out->note, "'%s' exited with status %d", name, out->status);
+	} else if (out->ending == ENDING_SIGNAL) {
+		out->status = WTERMSIG(status);
+		error_format(&out->note, "'%s' was killed by signal %d (%s)", name, out->status,
+			     strsignal(out->status));
+	} else {
+		group_kill(pid);
+		if (kill(pid, SIGKILL) == 0)
+			TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+		out->status = -SIGKILL;
+		error_format(&out->note, "'%s' was still running when %s", name,
+			     out->ending == ENDING_TIMEOUT ? "the time ran out"
+							   : "the run was interrupted");
+	}
+	hear_rest(child, wiring->output[0]);
+}
+
+void child_run(struct child *child, struct outcome *out)
+{
+	struct wiring wiring = {{-1, -1}, -1, -1};
+	sigset_t signals, before;
+
+	*out = (struct outcome){.ending = ENDING_ERROR, .status = STATUS_NOT_RUN};
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &signals, &before);
+	pid_t pid =
+		wire(&wiring, &signals, &out->note) < 0 ? -1 : start(child, &wiring, &out->note);
+
+	if (pid > 0)
+		follow(child, pid, &wiring, out);
+	fd_close(&wiring.output[0]);
+	fd_close(&wiring.output[1]);
+	fd_close(&wiring.input);
+	fd_close(&wiring.signals);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+struct transcript {
+	struct capture ends;
+	struct buf *whole; /* or NULL */
+};
+
+static void transcribe(struct child *child, const char *bytes, size_t length)
+{
+	struct transcript *transcript = child->listener;
+
+	capture_add(&transcript->ends, bytes, length);
+	if (transcript->whole && transcript->whole->length <= CHILD_OUTPUT_LIMIT)
+		buf_add(transcript->whole, bytes, length);
+}
+
+int child_ask(const struct strlist *argv, const struct strlist *env, const char *folder,
+	      struct buf *answer, struct error *err)
+{
+	struct transcript transcript = {.whole = answer};
+	struct child child = {.argv = argv,
+			      .env = env,
+			      .folder = folder,
+			      .deadline_ns = clock_now_ns() + ASK_TIMEOUT_NS,
+			      .shows_errors = true,
+			      .listen = transcribe,
+			      .listener = &transcript};
+	struct outcome outcome;
+
+	child_run(&child, &outcome);
+	capture_clear(&transcript.ends);
+	if (answer->length > CHILD_OUTPUT_LIMIT)
+		return error_set(err, "'%s' printed more than %d MiB", argv->items[0],
+				 CHILD_OUTPUT_LIMIT >> 20);
+	return child_succeeded(&outcome) ? 0 : error_set(err, "%s", outcome.note.text);
+}
+
+void child_describe(struct buf *log, const struct strlist *argv)
+{
+	buf_add_text(log, "Script:\n--\n");
+	for (size_t i = 0; i < argv->count; i++) {
+		text_add_quoted(log, argv->items[i]);
+		buf_add_char(log, i + 1 < argv->count ? ' ' : '\n');
+	}
+	buf_add_text(log, "--\n");
+}
+
+void child_try(struct context *context, const struct strlist *argv, struct buf *whole,
+	       struct outcome *out)
+{
+	const struct shell *shell = &context->shell;
+	struct transcript transcript = {.whole = whole};
+	struct child child = {.wrapper = shell->wrapper,
+			      .argv = argv,
+			      .env = &shell->env,
+			      .folder = shell->cwd,
+			      .deadline_ns = shell->deadline_ns,
+			      .group = group_get(0),
+			      .own_session = shell->own_session,
+			      .listen = transcribe,
+			      .listener = &transcript};
+
+	child_describe(shell->log, argv);
+	child_run(&child, out);
+	capture_show(&transcript.ends, shell->log);
+	capture_clear(&transcript.ends);
+	if (shell->log->data[shell->log->length - 1] != '\n')
+		buf_add_char(shell->log, '\n');
+}
+
+void child_conclude(struct context *context, const struct outcome *outcome)
+{
+	context->failure.status =
+		outcome->ending == ENDING_SIGNAL ? -outcome->status : outcome->status;
+	context_conclude_outcome(context, outcome);
+}

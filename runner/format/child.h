@@ -1,0 +1,49 @@
+/* Runs one program, with no shell between, and hears its output as it comes. */
+#ifndef FORMAT_CHILD_H
+#define FORMAT_CHILD_H
+
+#include "run/context.h"
+
+/* All borrowed. */
+struct child {
+	const struct strlist *wrapper; /* goes before `argv`; or NULL */
+	const struct strlist *argv, *env;
+	const char *folder;
+	int64_t deadline_ns; /* or NO_DEADLINE; `listen` may move it */
+	pid_t group;         /* as in struct spawn */
+	bool own_session;
+	bool shows_errors; /* its stderr is lull's own, and not part of the output */
+	void (*listen)(struct child *child, const char *bytes, size_t length);
+	void *listener;
+};
+
+/* A program that cannot start is ENDING_ERROR. When it is cut short, its process group is killed;
+ * whatever else it leaves running is the caller's to kill. */
+void child_run(struct child *child, struct outcome *out);
+
+enum {
+	CHILD_OUTPUT_LIMIT = 256 << 20
+};
+
+/* Runs a program for what it prints, while tests are being found. */
+int child_ask(const struct strlist *argv, const struct strlist *env, const char *folder,
+	      struct buf *answer, struct error *err);
+
+/* Runs a program as a try at a test: with its shell's folder, environment, wrapper and deadline.
+ * The command and the ends of its output go to the log, and all of it to `whole` if that is given,
+ * until it is longer than CHILD_OUTPUT_LIMIT. */
+void child_try(struct context *context, const struct strlist *argv, struct buf *whole,
+	       struct outcome *out);
+
+static inline bool child_succeeded(const struct outcome *outcome)
+{
+	return outcome->ending == ENDING_EXIT && !outcome->status;
+}
+
+/* Concludes the try by an outcome that is no success. */
+void child_conclude(struct context *context, const struct outcome *outcome);
+
+/* Adds the line by which a user can run the program. */
+void child_describe(struct buf *log, const struct strlist *argv);
+
+#endif

@@ -1,0 +1,38 @@
+/* The tests of a CMake build folder, as CTest lists and judges them. */
+#ifndef FORMAT_CTEST_H
+#define FORMAT_CTEST_H
+
+#include "format/ctest_listing.h"
+#include "suite/catalog.h"
+#include "suite/format.h"
+#include "suite/ties.h"
+
+/* Tests with the same properties share one of these. */
+struct ctest_kind {
+	struct ctest_properties properties;
+	struct settings *settings;
+	char *problem; /* with the properties; or NULL */
+};
+
+/* A test's `detail`. */
+struct ctest_entry {
+	const struct ctest_kind *kind;
+	char *name;
+	struct strlist argv; /* empty when CTest did not find the program */
+	/* For a test that is one GoogleTest case: its name, within `argv`, and the other words. */
+	const char *case_name;
+	struct strlist program;
+	struct tie tie;
+	bool is_tied;
+};
+
+extern const struct format ctest_format;
+
+/* Adds the tests of a build folder. `configuration` is for ctest's -C, or NULL. */
+int ctest_find(struct catalog *catalog, const char *build, const char *configuration,
+	       struct error *err);
+
+/* In ctest_ties.c: sets `tie` and `is_tied` from DEPENDS and the fixtures. */
+void ctest_tie(struct ctest_entry *entries, size_t count, size_t first_number);
+
+#endif
