@@ -4,6 +4,11 @@ set -eu
 build=$1 version=$2
 umask 022
 
+command -v dpkg-shlibdeps >/dev/null || {
+	echo "This needs Debian's package dpkg-dev." >&2
+	exit 2
+}
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 root=$work/debian/lull

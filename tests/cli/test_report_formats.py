@@ -97,7 +97,8 @@ def junit_cases(project, *flags):
         assert (suite.tests, suite.failures, suite.errors, suite.skipped) == (
             len(list(suite)), *map(kinds.count, (junitparser.Failure, junitparser.Error,
                                                  junitparser.Skipped)))
-    return {case.name: case for suite in suites for case in suite}
+    # Before version 2, junitparser escapes what case.name returns.
+    return {case._elem.get("name"): case for suite in suites for case in suite}
 
 
 def test_junit_reads_back(project):
