@@ -147,7 +147,22 @@ static void add_judged(struct buf *out, const struct finding *finding, struct es
 		     MAX(digits, digits_for(finding, estimate.value)));
 }
 
-static void put_figures(struct strlist *rows, const struct finding *finding)
+static void add_sides(struct buf *out, const struct measurement *measurement,
+		      const struct finding *finding)
+{
+	double own = finding_own_figure(measurement, finding).value;
+	double divisor = finding_divisor(measurement, finding);
+
+	buf_printf(out, "%s, against %s", quantity_text(divisor, finding->dimension).text,
+		   quantity_text(own, finding->dimension).text);
+	if (own != finding->raw.value || divisor != finding->baseline)
+		buf_printf(out, " (with interference, %s against %s)",
+			   quantity_text(finding->baseline, finding->dimension).text,
+			   quantity_text(finding->raw.value, finding->dimension).text);
+}
+
+static void put_figures(struct strlist *rows, const struct measurement *measurement,
+			const struct finding *finding)
 {
 	struct estimate figure = finding_figure(finding);
 	bool corrected = finding_is_corrected(finding);
@@ -163,9 +178,7 @@ static void put_figures(struct strlist *rows, const struct finding *finding)
 		add_judged(&text, finding, finding_raw_figure(finding), " with interference");
 	end_row(rows, "raw", &text);
 	if (finding->relative && isfinite(finding->raw.value))
-		buf_printf(&text, "%s, against %s",
-			   quantity_text(finding->baseline, finding->dimension).text,
-			   quantity_text(finding->raw.value, finding->dimension).text);
+		add_sides(&text, measurement, finding);
 	end_row(rows, finding->against ? "divisor" : "baseline", &text);
 }
 
@@ -210,7 +223,7 @@ struct strlist explain_rows(const struct measurement *measurement, const struct 
 	struct buf text = {0};
 
 	if (finding->measured)
-		put_figures(&rows, finding);
+		put_figures(&rows, measurement, finding);
 	if (finding->sample_count || measurement->broken_records)
 		add_fates(&text, measurement, finding);
 	end_row(&rows, "samples", &text);

@@ -189,23 +189,23 @@ static bool leads_to_ratio(const struct figure *figure, const struct figure *end
 static void add_figures(struct reading *reading, struct track *track, const struct entry *entry)
 {
 	for (size_t i = 0; i < entry->figure_count; i++) {
-		const struct figure *figure = &entry->figures[i], *measured = NULL;
+		const struct figure *figure = &entry->figures[i], *own = NULL;
 
 		if (leads_to_ratio(figure, entry->figures + entry->figure_count)) {
-			measured = figure;
+			own = figure;
 			figure = &entry->figures[++i];
 		}
 		if (!isfinite(figure->value))
 			continue;
 		struct trend *trend = trend_of(reading, track, figure);
 
-		if (measured)
-			trend->measured_dimension = measured->dimension;
+		if (own)
+			trend->own_dimension = own->dimension;
 		*APPEND(trend->points, trend->count) = (struct trend_point){
 			.value = figure->value,
 			.bound_low = figure->bound_low,
 			.bound_high = figure->bound_high,
-			.measured = measured ? measured->value : NAN,
+			.own = own ? own->value : NAN,
 			.run = (uint32_t)(track->count - 1),
 			.code = figure->code,
 		};

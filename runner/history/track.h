@@ -19,15 +19,14 @@ struct past_run {
 /* One of a test's metrics in one run. */
 struct trend_point {
 	double value, bound_low, bound_high;
-	double measured; /* beside a ratio: the command's own figure, which was not judged; or NAN
-			  */
-	uint32_t run;    /* an index into the track's runs */
+	double own;   /* beside a ratio: the command's own figure; or NAN */
+	uint32_t run; /* an index into the track's runs */
 	enum code code;
 };
 
 struct trend {
 	char *key, *left;
-	enum dimension dimension, measured_dimension;
+	enum dimension dimension, own_dimension;
 	bool is_ratio;
 	struct trend_point *points; /* oldest first; at least one */
 	size_t count;

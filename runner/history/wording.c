@@ -52,9 +52,8 @@ void history_add_figure(struct buf *out, const struct trend *trend, const struct
 		buf_add_text(out, " x ");
 		legible_add(out, slash + 1, CONTROLS_NONE);
 	}
-	if (isfinite(point->measured))
-		buf_printf(out, " (%s as measured)",
-			   quantity_text(point->measured, trend->measured_dimension).text);
+	if (isfinite(point->own))
+		buf_printf(out, " (%s)", quantity_text(point->own, trend->own_dimension).text);
 }
 
 void history_add_change(struct buf *out, const struct track *track, const struct trend *trend,

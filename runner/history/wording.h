@@ -7,7 +7,7 @@
 /* "2026-01-05 03:10 UTC", and then the start of its revision, if it has one: " (0123456789ab)". */
 void history_add_when(struct buf *out, const struct past_run *run);
 
-/* A point's figure: "12.53 ms", or "1.012 x baseline (83 ms as measured)". */
+/* A point's figure: "12.53 ms", or "1.012 x baseline (83 ms)". */
 void history_add_figure(struct buf *out, const struct trend *trend,
 			const struct trend_point *point);
 

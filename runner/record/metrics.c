@@ -13,12 +13,13 @@ static char *next_key(json_t *uses, const char *left)
 	return number > 1 ? xasprintf("%s#%lld", left, (long long)number) : xstrdup(left);
 }
 
-static void add_finding(struct metrics *metrics, const struct finding *finding, const char *key)
+static void add_finding(struct metrics *metrics, const struct measurement *measurement,
+			const struct finding *finding, const char *key)
 {
 	*APPEND(metrics->items, metrics->count) = (struct metric){
 		.key = xstrdup(key),
 		.finding = finding,
-		.figure = finding->relative ? finding->raw : finding_figure(finding),
+		.figure = finding_own_figure(measurement, finding),
 		.bound_low = finding->relative ? -INFINITY : finding->bound_low,
 		.bound_high = finding->relative ? INFINITY : finding->bound_high,
 	};
@@ -48,7 +49,7 @@ static void add_measurement(struct metrics *metrics, json_t *uses,
 		char *key = next_key(uses, left);
 
 		if (finding->measured && isfinite(finding->raw.value))
-			add_finding(metrics, finding, key);
+			add_finding(metrics, measurement, finding, key);
 		free(key);
 		free(left);
 	}

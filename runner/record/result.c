@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of a figure. A smaller one is not worth a word in a report. */
+#define LEAST_CORRECTION 0.005
+
 bool result_fails(const struct result *result, struct strictness strictness)
 {
 	return code_is_failure(result->code) ||
@@ -126,7 +129,39 @@ bool finding_is_corrected(const struct finding *finding)
 
 	return finding->measured &&
 	       (finding->rests_on_correction ||
-		fabs(corrected - raw) > 0.005 * fmin(fabs(corrected), fabs(raw)));
+		fabs(corrected - raw) > LEAST_CORRECTION * fmin(fabs(corrected), fabs(raw)));
+}
+
+struct estimate finding_own_figure(const struct measurement *measurement,
+				   const struct finding *finding)
+{
+	double raw = 0, corrected = 0;
+
+	if (!finding->relative)
+		return finding_figure(finding);
+	for (size_t i = 0; i < finding->sample_count; i++) {
+		const struct sample *sample = &finding->samples[i];
+
+		if (sample->fate == FATE_KEPT && !measurement->launches[sample->launch].baseline) {
+			raw += sample->value;
+			corrected += sample_corrected(sample);
+		}
+	}
+	double share = corrected > 0 && fabs(corrected / raw - 1) > LEAST_CORRECTION && raw > 0
+			       ? corrected / raw
+			       : 1;
+
+	return (struct estimate){finding->raw.value * share, finding->raw.low * share,
+				 finding->raw.high * share};
+}
+
+double finding_divisor(const struct measurement *measurement, const struct finding *finding)
+{
+	double own = finding_own_figure(measurement, finding).value;
+	double divisor = own / finding_figure(finding).value;
+	bool corrected = own != finding->raw.value || finding_is_corrected(finding);
+
+	return corrected && isfinite(divisor) ? divisor : finding->baseline;
 }
 
 bool finding_has_bounds(const struct finding *finding)

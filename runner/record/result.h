@@ -145,6 +145,12 @@ struct estimate finding_figure(const struct finding *finding);
 struct estimate finding_raw_figure(const struct finding *finding);
 /* Whether the two differ enough to tell apart in a report. */
 bool finding_is_corrected(const struct finding *finding);
+/* The command's own figure, in the metric's base unit even when the finding is relative. It then
+ * loses as much of its raw figure as the kept samples do of theirs. */
+struct estimate finding_own_figure(const struct measurement *measurement,
+				   const struct finding *finding);
+/* What a relative finding's ratio divides that by. */
+double finding_divisor(const struct measurement *measurement, const struct finding *finding);
 /* Whether its line sets a bound; a figure that is only reported has none. */
 bool finding_has_bounds(const struct finding *finding);
 /* The best guess at what a sample would have been without interference. */

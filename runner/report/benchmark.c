@@ -51,7 +51,7 @@ static void put_metric(struct json_out *out, const struct host *host, const stru
 }
 
 /* A figure that allowed no verdict would only raise a false alert. So would the time beside a
- * ratio, which is never corrected, if it was disturbed. */
+ * ratio, which no verdict rests on, if it was disturbed. */
 static bool is_sound(const struct metric *metric)
 {
 	const struct finding *finding = metric->finding;

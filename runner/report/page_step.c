@@ -107,33 +107,20 @@ static void put_samples(struct json_out *out, const struct plot *plot, size_t ro
 	json_out_close(out, ']');
 }
 
-/* A finding keeps only the raw figure of its baseline. */
-static double baseline_level(const struct plot *plot)
-{
-	double raw = 0, corrected = 0;
-
-	for (size_t i = 0; plot->corrected && i < plot->finding->sample_count; i++) {
-		const struct sample *sample = &plot->finding->samples[i];
-
-		if (sample->fate == FATE_KEPT && plot->step->launches[sample->launch].baseline) {
-			raw += sample->value;
-			corrected += sample_corrected(sample);
-		}
-	}
-	return plot->finding->baseline * (raw > 0 ? corrected / raw : 1);
-}
-
 static void put_plot(struct json_out *out, const struct measurement *step,
 		     const struct finding *finding, size_t room)
 {
-	struct plot plot = {step, finding, .corrected = finding_is_corrected(finding), .unit = 1};
+	double divisor = finding->relative ? finding_divisor(step, finding) : NAN;
+	struct plot plot = {step, finding,
+			    .corrected = finding_is_corrected(finding) ||
+					 (isfinite(divisor) && divisor != finding->baseline)};
 	/* A spread is not on the scale of its samples. */
 	bool level = finding->measured && explain_form(finding->text).statistic != STAT_STDDEV;
-	bool as_ratio = level && finding->relative && isnormal(baseline_level(&plot));
+	bool as_ratio = level && isnormal(divisor);
 
 	for (size_t i = 0; i < step->validations.count; i++)
 		plot.check_dimensions[i] = explain_form(step->validations.items[i]).dimension;
-	plot.unit = as_ratio ? baseline_level(&plot) : 1;
+	plot.unit = as_ratio ? divisor : 1;
 	json_out_open(out, "plot", '{');
 	json_out_text(out, "dimension", as_ratio ? "ratio" : dimension_name(finding->dimension));
 	json_out_number(out, "corrected", plot.corrected);

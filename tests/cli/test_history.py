@@ -52,7 +52,7 @@ def test_comparison_follows_its_ratio_and_not_the_load(project):
     ratio = figure(1.01, key="wall/baseline", dimension="count", is_ratio=True, bound_high=1.05)
     out = shown(project, [record(night, figure(0.04 if night > 4 else 0.01), ratio)
                           for night in range(9)])
-    assert "1.01 x baseline (40 ms as measured), 3.8% headroom, 0.0% on the earlier median" in out
+    assert "1.01 x baseline (40 ms), 3.8% headroom, 0.0% on the earlier median" in out
     assert "changed" not in out
 
 

@@ -18,11 +18,10 @@ def start() -> webdriver.Chrome:
     options = webdriver.ChromeOptions()
     options.binary_location = find("chromium", "chromium-browser", "google-chrome")
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-                 "--disable-background-networking", "--disable-component-update",
-                 "--disable-smooth-scrolling", "--disable-dev-shm-usage", "--hide-scrollbars",
-                 *["--no-sandbox"] * (os.geteuid() == 0)):
-        options.add_argument(flag)
+    options.arguments.extend([
+        "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+        "--disable-background-networking", "--disable-component-update", "--disable-smooth-scrolling",
+        "--disable-dev-shm-usage", "--hide-scrollbars", *["--no-sandbox"] * (os.geteuid() == 0)])
     return webdriver.Chrome(service=Service(find("chromedriver")), options=options)
 
 
