@@ -174,8 +174,6 @@ static int apply(struct parser *parser, const struct spelling *spelling, const c
 	const struct flag *flag = spelling->flag;
 	const char *name = spelling->name;
 
-	if (!flag->set)
-		return error_set(err, "%s is not supported: %s", name, flag->help);
 	if (!flag->value && value)
 		return error_set(err, "%s takes no value", name);
 	if (flag->value && !value) {
@@ -244,7 +242,7 @@ enum flags_result flags_read(const struct syntax *syntax, int argc, char **argv,
 
 static void print_flag(const struct flag *flag)
 {
-	if (!flag->set || !flag->help)
+	if (!flag->help)
 		return;
 	int column = printf("  %s%s%s", flag->names, flag->value ? " " : "",
 			    flag->value ? flag->value : "");

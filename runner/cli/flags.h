@@ -23,9 +23,9 @@ typedef int flag_setter(const struct flag_use *use, struct error *err);
 struct flag {
 	const char *names; /* separated by ", ": "-j, --workers" */
 	const char *value; /* what --help calls its value, or NULL when it takes none */
-	flag_setter *set;  /* NULL: the flag is refused, and `help` says why */
-	size_t offset;     /* of its field in the group's target */
-	const char *help;  /* NULL leaves it out of --help */
+	flag_setter *set;
+	size_t offset;    /* of its field in the group's target */
+	const char *help; /* NULL leaves it out of --help */
 };
 
 flag_setter flag_on, flag_off; /* bool */

@@ -102,7 +102,8 @@ static const struct flag report_flags[] = {
 	 "leave all but failures out of the reports"},
 	{"--use-unique-output-file-name", NULL, flag_on, REPORT(unique_names),
 	 "put a unique part into each report's name, so that none is replaced"},
-	{"--resultdb-output", "FILE", NULL, 0, "use -o for JSON, or --junit"},
+	{"--resultdb-output", "FILE", flag_text, REPORT(resultdb),
+	 "write JSON for LUCI's ResultDB"},
 };
 
 /* `offset` is that of a field of struct strictness. */

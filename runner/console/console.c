@@ -197,7 +197,7 @@ static void end_line(struct buf *out)
 static void add_result_line(const struct console *console, struct buf *out,
 			    const struct result *result, const char *name)
 {
-	summary_paint(out, console->colour, result->code, code_name(result->code));
+	summary_paint(out, console->colour, result->code, result_code_name(result));
 	buf_printf(out, ": %s (%zu of %zu", name, console->done, console->total);
 	if (result->attempt_count)
 		buf_printf(out, ", %zu attempts", result->attempt_count + 1);
@@ -238,6 +238,35 @@ static void add_details(const struct console *console, struct buf *out, const st
 		add_explanation(out, result);
 	} else {
 		explain_briefly(out, result);
+	}
+}
+
+static void add_metric_lines(struct buf *out, const char *indent, const struct own_metric *metrics,
+			     size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		buf_add_text(out, indent);
+		legible_add(out, metrics[i].name, CONTROLS_NONE);
+		buf_printf(out, ": %s\n", metrics[i].json);
+	}
+}
+
+/* Those of a Python format, under lit's headings. */
+static void add_own_metrics(struct buf *out, const struct result *result, const char *name)
+{
+	if (result->own_metric_count) {
+		buf_printf(out, "%.10s TEST '%s' RESULTS %.10s\n", STARS, name, STARS);
+		add_metric_lines(out, "", result->own_metrics, result->own_metric_count);
+		buf_printf(out, "%.10s\n", STARS);
+	}
+	for (const struct part *part = result->parts;
+	     part && part < result->parts + result->part_count; part++) {
+		if (part->is_case)
+			continue;
+		buf_add_text(out, "*** MICRO-TEST: ");
+		legible_add(out, part->name, CONTROLS_NONE);
+		buf_add_char(out, '\n');
+		add_metric_lines(out, "    ", part->own_metrics, part->own_metric_count);
 	}
 }
 
@@ -293,6 +322,7 @@ void console_result(struct console *console, struct buf *out, const struct resul
 		hide_progress(console, out);
 		add_result_line(console, out, result, name.data);
 		add_details(console, out, result, name.data);
+		add_own_metrics(out, result, name.data);
 		buf_clear(&name);
 		free(raw_name);
 	}

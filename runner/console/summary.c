@@ -187,20 +187,72 @@ static void add_times(struct buf *out, const struct run_record *run)
 	free(slowest);
 }
 
-static void add_lists(struct buf *out, const struct run_record *run, const size_t *counts,
+/* The results of one code, or of one that a format has made its own. */
+struct row {
+	enum code code;
+	const char *label;
+	size_t count;
+};
+
+struct rows {
+	struct row *items;
+	size_t count;
+};
+
+static const char *label_of(const struct result *result)
+{
+	bool is_own = result->own_label && result_code_name(result) == result->own_code;
+
+	return is_own ? result->own_label : summary_label(result->code);
+}
+
+static bool is_in_row(const struct result *result, const struct row *row)
+{
+	return result->code == row->code && strcmp(label_of(result), row->label) == 0;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	return a->code != b->code ? (int)a->code - (int)b->code : strcmp(a->label, b->label);
+}
+
+static struct rows count_rows(const struct run_record *run)
+{
+	struct rows rows = {0};
+
+	for (size_t i = 0; i < run->count; i++) {
+		const struct result *result = &run->results[i];
+		size_t at = 0;
+
+		while (at < rows.count && !is_in_row(result, &rows.items[at]))
+			at++;
+		if (at == rows.count)
+			*APPEND(rows.items, rows.count) =
+				(struct row){result->code, label_of(result), 0};
+		rows.items[at].count++;
+	}
+	if (rows.count)
+		qsort(rows.items, rows.count, sizeof(*rows.items), compare_rows);
+	return rows;
+}
+
+static void add_lists(struct buf *out, const struct run_record *run, struct rows rows,
 		      const struct console_options *options)
 {
 	const struct result **sorted = NULL;
 
-	for (enum code code = 0; code < CODE_COUNT; code++) {
-		if (!counts[code] ||
-		    !(options->listed[code] || summary_names(code, options->strictness)))
+	for (size_t at = 0; at < rows.count; at++) {
+		const struct row *row = &rows.items[at];
+
+		if (!options->listed[row->code] && !summary_names(row->code, options->strictness))
 			continue;
 		if (!sorted)
 			sorted = run_record_sorted(run);
-		buf_printf(out, STARS "\n%s Tests (%zu):\n", summary_label(code), counts[code]);
+		buf_printf(out, STARS "\n%s Tests (%zu):\n", row->label, row->count);
 		for (size_t i = 0; i < run->count; i++) {
-			if (sorted[i]->code != code)
+			if (!is_in_row(sorted[i], row))
 				continue;
 			buf_add_text(out, "  ");
 			add_name(out, sorted[i], options->relative_paths);
@@ -229,7 +281,7 @@ static void add_failure_rates(struct buf *out, const struct run_record *run)
 	free(sorted);
 }
 
-static void add_counts(struct buf *out, const struct run_record *run, size_t *counts,
+static void add_counts(struct buf *out, const struct run_record *run, struct rows rows,
 		       const struct console_options *options, bool colour)
 {
 	bool terse = options->quiet || options->terse_summary;
@@ -238,22 +290,26 @@ static void add_counts(struct buf *out, const struct run_record *run, size_t *co
 	if (!terse)
 		buf_printf(out, "\nTesting Time: %.2fs\n", run->elapsed_s);
 	buf_printf(out, "\nTotal Discovered Tests: %zu\n", run->count);
-	for (enum code code = 0; code < CODE_COUNT; code++) {
-		if (terse && !summary_names(code, options->strictness))
-			counts[code] = 0;
-		if (counts[code]) {
-			label_width = MAX(label_width, (int)strlen(summary_label(code)));
-			count_width = MAX(count_width, snprintf(NULL, 0, "%zu", counts[code]));
+	for (size_t at = 0; at < rows.count; at++) {
+		struct row *row = &rows.items[at];
+
+		if (terse && !summary_names(row->code, options->strictness))
+			row->count = 0;
+		if (row->count) {
+			label_width = MAX(label_width, (int)strlen(row->label));
+			count_width = MAX(count_width, snprintf(NULL, 0, "%zu", row->count));
 		}
 	}
-	for (enum code code = 0; code < CODE_COUNT; code++) {
-		if (!counts[code])
+	for (size_t at = 0; at < rows.count; at++) {
+		const struct row *row = &rows.items[at];
+
+		if (!row->count)
 			continue;
 		buf_add_text(out, "  ");
-		summary_paint(out, colour, code, summary_label(code));
-		buf_printf(out, "%*s: %*zu (%.2f%%)\n",
-			   label_width - (int)strlen(summary_label(code)), "", count_width,
-			   counts[code], 100.0 * (double)counts[code] / (double)run->count);
+		summary_paint(out, colour, row->code, row->label);
+		buf_printf(out, "%*s: %*zu (%.2f%%)\n", label_width - (int)strlen(row->label), "",
+			   count_width, row->count,
+			   100.0 * (double)row->count / (double)run->count);
 	}
 }
 
@@ -261,21 +317,20 @@ void summary_add(struct buf *out, const struct run_record *run,
 		 const struct console_options *options, bool colour)
 {
 	struct strlist warnings = summary_warnings(run, options->strictness);
-	size_t counts[CODE_COUNT] = {0};
+	struct rows rows = count_rows(run);
 	bool stressed = false;
 
-	for (size_t i = 0; i < run->count; i++) {
-		counts[run->results[i].code]++;
+	for (size_t i = 0; i < run->count; i++)
 		stressed |= run->results[i].tally.runs > 0;
-	}
 	if (options->time_tests)
 		add_times(out, run);
 	if (stressed)
 		add_failure_rates(out, run);
-	add_lists(out, run, counts, options);
+	add_lists(out, run, rows, options);
 	if (!options->quiet && !options->terse_summary)
 		machine_add_summary(out, run);
-	add_counts(out, run, counts, options, colour);
+	add_counts(out, run, rows, options, colour);
+	free(rows.items);
 	for (size_t i = 0; i < warnings.count; i++) {
 		buf_add_char(out, '\n');
 		summary_paint(out, colour, CODE_INCONCLUSIVE, "*** WARNING:");

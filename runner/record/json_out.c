@@ -88,6 +88,17 @@ void json_out_named_number(struct json_out *out, const char *name, double number
 	json_out_number(out, NULL, number);
 }
 
+void json_out_named_json(struct json_out *out, const char *name, const char *text)
+{
+	json_t *value = json_loads(text ? text : "", JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+
+	json_out_text(out, NULL, name);
+	putc_unlocked(':', out->file);
+	json_dump_callback(value ? value : json_null(), put_piece, out,
+			   JSON_ENCODE_ANY | JSON_COMPACT);
+	json_decref(value);
+}
+
 static void put_object(struct json_out *out, const char *key, const struct shape *shape,
 		       const void *record)
 {

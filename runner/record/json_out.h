@@ -26,6 +26,8 @@ void json_out_text(struct json_out *out, const char *key, const char *text);
 void json_out_number(struct json_out *out, const char *key, double number);
 /* A member whose key is a user's text. */
 void json_out_named_number(struct json_out *out, const char *name, double number);
+/* The same with a value that is JSON text already; null if it is not. */
+void json_out_named_json(struct json_out *out, const char *name, const char *text);
 
 /* The shape's fields from `first` on, as members of the open object. */
 void json_out_fields(struct json_out *out, const struct shape *shape, size_t first,

@@ -4,6 +4,7 @@
 #include "record/json_in.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NOT_OURS "this is not a result that `lull -o` wrote"
@@ -23,10 +24,21 @@ static int read_version(struct json_in *in, bool *seen)
 	return 0;
 }
 
+/* The code that lit's readers see, which may be a format's own. */
+struct shown {
+	char *code;
+};
+
+#define RECORD struct shown
+static const struct field shown_fields[] = {FIELD(code, TEXT)};
+static const struct shape shown_shape = SHAPE(shown_fields);
+#undef RECORD
+
 /* A test's members and those of its `lull` object fill one record. */
 struct test_reading {
 	struct json_record fields;
-	bool versioned;
+	struct json_record shown;
+	bool versioned, is_part;
 	double log_bytes;
 };
 
@@ -36,6 +48,7 @@ static int read_own_test_member(struct json_in *in, const char *key, void *conte
 
 	if (strcmp(key, "version") == 0)
 		return read_version(in, &test->versioned);
+	test->is_part |= strcmp(key, "is_part") == 0;
 	if (strcmp(key, "log_bytes") == 0)
 		return json_in_number(in, &test->log_bytes);
 	return json_in_member(in, key, &test->fields);
@@ -47,6 +60,8 @@ static int read_test_member(struct json_in *in, const char *key, void *context)
 
 	if (strcmp(key, "lull") == 0)
 		return json_in_object(in, read_own_test_member, test);
+	if (strcmp(key, "code") == 0)
+		return json_in_member(in, key, &test->shown);
 	return json_in_member(in, key, &test->fields);
 }
 
@@ -65,15 +80,43 @@ static int check_measurement(const struct measurement *measurement, struct error
 	return 0;
 }
 
+/* Unless the `lull` object has one. `code` is the first field of a result. */
+static int take_shown_code(struct test_reading *test, const char *name, struct error *err)
+{
+	struct result *result = test->fields.record;
+
+	if (!name || test->fields.seen & 1)
+		return 0;
+	test->fields.seen |= 1;
+	for (result->code = 0; result->code < CODE_COUNT; result->code++)
+		if (strcmp(code_name(result->code), name) == 0)
+			return 0;
+	result->code = CODE_UNRESOLVED;
+	return error_set(err, "\"code\" has a value that lull does not know: %.80s", name);
+}
+
 static int read_test(struct json_in *in, const char *key, void *context)
 {
 	struct run_record *run = context;
 	struct result *result = APPEND(run->results, run->count);
-	struct test_reading test = {.fields = {&result_shape, result, 0}, .log_bytes = NAN};
+	struct shown shown = {0};
+	struct test_reading test = {.fields = {&result_shape, result, 0},
+				    .shown = {&shown_shape, &shown, 0},
+				    .log_bytes = NAN};
 
 	(void)key;
-	if (json_in_object(in, read_test_member, &test) < 0)
+	int rc = json_in_object(in, read_test_member, &test);
+
+	if (rc == 0 && test.versioned)
+		rc = take_shown_code(&test, shown.code, in->err);
+	free(shown.code);
+	if (rc < 0)
 		return -1;
+	if (test.is_part) { /* its test has it too */
+		result_clear(result);
+		run->count--;
+		return 0;
+	}
 	if (!test.versioned)
 		return error_set(in->err, "a test has no `lull` object: " NOT_OURS);
 	if (json_in_complete(in, &test.fields) < 0)

@@ -142,14 +142,16 @@ struct provenance {
 };
 
 /* Of the results of one name, those of one part stay. The others must have been excluded, unless
- * they are shards' tests from different files in suites of one name. */
+ * they are shards' tests from different files in suites of one name, or a fixture that several
+ * shards have run: of that, the worst stays. */
 static int settle_name(const struct run_record *run, const struct result **group, size_t count,
 		       struct provenance *sources, bool sharded, struct error *err)
 {
 	const struct result *kept = group[0];
 
-	for (size_t i = 1; i < count && kept->code == CODE_EXCLUDED; i++)
-		kept = group[i];
+	for (size_t i = 1; i < count; i++)
+		if (kept->code == CODE_EXCLUDED || (sharded && group[i]->code > kept->code))
+			kept = group[i];
 
 	const struct provenance *keeper = &sources[kept - run->results];
 
@@ -158,9 +160,10 @@ static int settle_name(const struct run_record *run, const struct result **group
 
 		if (source->part == keeper->part)
 			continue;
-		if (group[i]->code == CODE_EXCLUDED)
+		if (group[i]->code == CODE_EXCLUDED ||
+		    (sharded && same_text(group[i]->file, kept->file)))
 			source->dropped = true;
-		else if (!sharded || same_text(group[i]->file, kept->file))
+		else if (!sharded)
 			return error_set(err,
 					 "'%s :: %s' is repeated, in %s and %s; merge each test's "
 					 "result once, or collect runs with --history",

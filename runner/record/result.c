@@ -43,6 +43,13 @@ bool result_was_judged(const struct result *result)
 	return false;
 }
 
+const char *result_code_name(const struct result *result)
+{
+	bool stands = result->own_code && (result->code == CODE_PASS || result->code == CODE_FAIL);
+
+	return stands ? result->own_code : code_name(result->code);
+}
+
 char *result_name(const struct result *result)
 {
 	return xasprintf("%s :: %s", result->suite, result->path);

@@ -128,6 +128,8 @@ bool result_was_stopped(const struct result *result);
 /* Whether a finding accounts for its code, as none does when a command failed. */
 bool result_was_judged(const struct result *result);
 
+/* The name of its code, or of its format's own. */
+const char *result_code_name(const struct result *result);
 /* "SUITE :: PATH", which the caller frees. */
 char *result_name(const struct result *result);
 /* The run's results in order of suite and path. The caller frees the array. */

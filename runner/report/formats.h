@@ -21,6 +21,7 @@ void html_write(FILE *file, const struct report *report);
 void markdown_write(FILE *file, const struct report *report);
 void benchmark_write(FILE *file, const struct report *report);
 void trace_write(FILE *file, const struct report *report);
+void resultdb_write(FILE *file, const struct report *report);
 
 /* The same document as json_write gives. */
 void json_put_run(struct json_out *out, const struct report *report);

@@ -8,15 +8,40 @@
 
 #include <stdlib.h>
 
+static void put_own_metrics(struct json_out *out, const struct own_metric *metrics, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		json_out_named_json(out, metrics[i].name, metrics[i].json);
+}
+
+/* A micro result is a test of its own to lit's readers. */
+static void put_part(struct json_out *out, const char *test_name, const struct part *part)
+{
+	char *name = xasprintf("%s:%s", test_name, part->name);
+
+	json_out_open(out, NULL, '{');
+	json_out_text(out, "name", name);
+	json_out_text(out, "code", code_name(part->code));
+	json_out_number(out, "elapsed", part->elapsed_s);
+	json_out_text(out, "output", part->output);
+	json_out_open(out, "metrics", '{');
+	put_own_metrics(out, part->own_metrics, part->own_metric_count);
+	json_out_close(out, '}');
+	json_out_named_json(out, "lull", "{\"is_part\":true}");
+	json_out_close(out, '}');
+	free(name);
+}
+
 static void put_metrics(struct json_out *out, const struct result *result)
 {
 	struct metrics metrics = metrics_of(result);
 
-	if (!metrics.count)
+	if (!metrics.count && !result->own_metric_count)
 		return;
 	json_out_open(out, "metrics", '{');
 	for (size_t i = 0; i < metrics.count; i++)
 		json_out_named_number(out, metrics.items[i].key, metrics.items[i].figure.value);
+	put_own_metrics(out, result->own_metrics, result->own_metric_count);
 	json_out_close(out, '}');
 	metrics_clear(&metrics);
 }
@@ -31,15 +56,19 @@ static void put_test(struct json_out *out, const struct result *result)
 	size_t log_bytes = output.length;
 
 	explain_after_log(&output, result, result->file);
+	for (size_t i = 0; i < result->part_count; i++)
+		put_part(out, name, &result->parts[i]);
 	json_out_open(out, NULL, '{');
 	json_out_text(out, "name", name);
-	json_out_text(out, "code", code_name(result->code));
+	json_out_text(out, "code", result_code_name(result));
 	json_out_number(out, "elapsed", result->elapsed_s);
 	json_out_text(out, "output", buf_text(&output));
 	put_metrics(out, result);
 	json_out_open(out, "lull", '{');
 	json_out_number(out, "version", RESULT_VERSION);
 	json_out_number(out, "log_bytes", (double)log_bytes);
+	if (result->own_code)
+		json_out_text(out, "code", code_name(result->code));
 	json_out_fields(out, &result_shape, LIT_FIELD_COUNT, result);
 	json_out_close(out, '}');
 	json_out_close(out, '}');

@@ -33,6 +33,7 @@ static const struct format {
 	{PATH_OPTION(markdown), markdown_write, DRAFT_APPEND, false},
 	{PATH_OPTION(benchmark), benchmark_write, DRAFT_REPLACE, false},
 	{PATH_OPTION(trace), trace_write, DRAFT_REPLACE, true},
+	{PATH_OPTION(resultdb), resultdb_write, DRAFT_REPLACE, true},
 };
 
 static const char *path_of(const struct report_options *options, const struct format *format)

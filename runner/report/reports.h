@@ -12,6 +12,7 @@ struct report_options {
 	const char *markdown;              /* --markdown, which is added to */
 	const char *benchmark;             /* --benchmark-json */
 	const char *trace;                 /* --time-trace-output */
+	const char *resultdb;              /* --resultdb-output */
 	const char *history;               /* --history */
 	bool junit_properties, junit_file; /* --junit-properties, --junit-file */
 	bool failures_only;                /* --report-failures-only */

@@ -149,7 +149,6 @@ def test_listings_run_nothing(project):
 @pytest.mark.parametrize("args, env, message", [
     (["--ctest-config=Debug"], {}, "--ctest-config needs --ctest"),
     (["--update-tests"], {}, "--update-tests needs a Python config"),
-    (["--resultdb-output=x"], {}, "--resultdb-output is not supported"),
     (["--fliter=x"], {}, "did you mean --filter?"),
     (["--filter=("], {}, "--filter: bad regular expression"),
     (["--order=best"], {}, "expected smart, lexical or random"),

@@ -19,8 +19,8 @@ static const struct flag flags[] = {
 	{"-j, --workers", "N", flag_count, offsetof(struct chosen, jobs), "help"},
 	{"--timeout", "SECONDS", flag_seconds, offsetof(struct chosen, timeout_s), "help"},
 	{"-D", "TEXT", flag_append, offsetof(struct chosen, parameters), "help"},
-	{"--update", NULL, NULL, 0, "it never will be"},
-	{"--upload", NULL, NULL, 0, "nor will this"},
+	{"--update", NULL, flag_on, offsetof(struct chosen, verbose), "help"},
+	{"--upload", NULL, flag_on, offsetof(struct chosen, verbose), "help"},
 };
 
 static enum flags_result read_line(const char *line, bool command_follows, struct chosen *chosen)
@@ -111,7 +111,6 @@ TEST(mistakes_are_named)
 		{"--timeout -1", "expected seconds"},
 		{"--timeout 3KiB", "expected seconds"},
 		{"--verbose=yes", "--verbose takes no value"},
-		{"--update", "--update is not supported: it never will be"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
