@@ -3,6 +3,7 @@
 #include "base/brief_io.h"
 #include "base/clock.h"
 #include "exec/interrupt.h"
+#include "run/notice.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -50,9 +51,16 @@ void outlet_drain(struct outlet *outlet)
 
 int outlet_finish(struct outlet *outlet)
 {
+	static const char note[] = "lull: note: the run is over; waiting for stdout to be read\n";
+	int64_t say_ns = clock_now_ns() + SILENT_WAIT_NS;
+
 	while (outlet_flush(outlet) && !interrupt_requested() &&
-	       (!outlet->give_up_ns || clock_now_ns() < outlet->give_up_ns))
-		await_room();
+	       (!outlet->give_up_ns || clock_now_ns() < outlet->give_up_ns)) {
+		if (await_room() || clock_now_ns() < say_ns)
+			continue;
+		fd_write_briefly(STDERR_FILENO, note, sizeof(note) - 1);
+		say_ns = NO_DEADLINE;
+	}
 	bool lost = outlet->failure || outlet->text.length;
 
 	buf_clear(&outlet->text);

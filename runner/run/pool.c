@@ -5,6 +5,7 @@
 #include "run/crew.h"
 #include "run/ledger.h"
 #include "run/lookout.h"
+#include "run/notice.h"
 #include "schedule/stress.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ struct pool {
 	struct scheduler *scheduler;
 	struct crew crew;
 	struct lookout lookout;
+	struct notice notice;
 	int64_t deadline_ns; /* of the run; once it is ending, of the workers' grace */
 	bool ending;
 };
@@ -256,6 +258,17 @@ static bool has_work(struct pool *pool)
 	return queue_has_next(&pool->queue);
 }
 
+static int64_t tell_of_wait(struct pool *pool, const struct pause *pause)
+{
+	if (pool->ledger.run->cut_short)
+		return notice_update(&pool->notice, &pool->ledger, "the running tests to end",
+				     NULL);
+	size_t test = pause->waiter < 0 ? NO_TEST : pool->crew.workers[pause->waiter].test;
+
+	return notice_update(&pool->notice, &pool->ledger, pause->awaited,
+			     test == NO_TEST ? NULL : &pool->ledger.tests[test]);
+}
+
 static struct pause schedule(struct pool *pool)
 {
 	struct pause pause = {.until_ns = NO_DEADLINE, .fd = -1};
@@ -273,7 +286,9 @@ static struct pause schedule(struct pool *pool)
 		crew_dismiss(&pool->crew, SIGKILL);
 		pool->deadline_ns = NO_DEADLINE;
 	}
-	pause.until_ns = MIN(pause.until_ns, pool->deadline_ns);
+	int64_t notice_ns = tell_of_wait(pool, &pause);
+
+	pause.until_ns = MIN(MIN(pause.until_ns, notice_ns), pool->deadline_ns);
 	return pause;
 }
 

@@ -239,6 +239,24 @@ static int64_t due_ns(const struct floor *floor, unsigned number)
 	}
 }
 
+static const char *find_awaited(const struct scheduler *scheduler, int *waiter)
+{
+	const struct outlook *outlook = &scheduler->floor.outlook;
+
+	for (*waiter = 0; *waiter < (int)outlook->seat_count; ++*waiter)
+		if (outlook->seats[*waiter].phase == PHASE_WANTS_LOCKS &&
+		    outlook->seats[*waiter].retry_ns > outlook->now_ns)
+			return "a LOCK that another lull has, perhaps a suspended one; "
+			       "LULL_LOCK_WAIT sets how long";
+	*waiter = -1;
+	if (scheduler->move == MOVE_DEFER)
+		return "cores that another lull has reserved, perhaps a suspended one; "
+		       "LULL_LOCK_WAIT sets how long";
+	if (scheduler->keeps_back)
+		return "another lull, which has reserved every CPU; --max-wait sets how long";
+	return NULL;
+}
+
 struct pause scheduler_pause(struct scheduler *scheduler)
 {
 	const struct outlook *outlook = &scheduler->floor.outlook;
@@ -248,6 +266,7 @@ struct pause scheduler_pause(struct scheduler *scheduler)
 		.uncontended = scheduler->move == MOVE_START && !would_intrude(scheduler),
 	};
 
+	pause.awaited = find_awaited(scheduler, &pause.waiter);
 	jobserver_trim(&scheduler->jobserver, admission_census(outlook).active);
 	peers_set_stalled(&scheduler->floor.peers, only_waits_for_locks(outlook));
 	for (unsigned i = 0; i < outlook->seat_count; i++)

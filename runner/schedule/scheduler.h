@@ -20,9 +20,11 @@ struct scheduler_options {
 };
 
 struct pause {
-	int64_t until_ns; /* or NO_DEADLINE */
-	int fd;           /* also wake when this is readable; or -1 */
-	bool uncontended; /* a worker may go on to another ordinary test without asking */
+	int64_t until_ns;    /* or NO_DEADLINE */
+	int fd;              /* also wake when this is readable; or -1 */
+	bool uncontended;    /* a worker may go on to another ordinary test without asking */
+	const char *awaited; /* from outside the run: static text after "waiting for"; or NULL */
+	int waiter;          /* the seat that waits for it, or -1 */
 };
 
 /* NULL for a mistake in the environment. hwloc is not loaded until cores are wanted. */
