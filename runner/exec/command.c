@@ -116,6 +116,8 @@ static int expand_words(struct strlist *out, const struct shell_command *syntax,
 
 		if (word->pattern)
 			command_add_matches(out, word, cwd);
+		else if (!word->reads_file)
+			strlist_add(out, word->text);
 		else if (add_with_files_read(out, word->text, cwd, err) < 0)
 			return -1;
 	}

@@ -47,6 +47,16 @@ void external_add_command(struct buf *script, const char *command)
 	buf_clear(&checks);
 }
 
+/* PATH cannot hold a colon, so such a folder is opened, and named by its descriptor. */
+static void add_to_path(struct buf *script, const char *folder)
+{
+	bool has_colon = strchr(folder, ':');
+
+	buf_add_text(script, has_colon ? "exec {lull_bin}<" : "export PATH=\"$PATH\":");
+	text_add_quoted(script, folder);
+	buf_add_text(script, has_colon ? "\nexport PATH=\"$PATH:/proc/$$/fd/$lull_bin\"\n" : "\n");
+}
+
 /* Where PATH has no FileCheck, adds a folder in which lull goes by that name. */
 static int provide_filecheck(const struct shell *shell, struct buf *script, struct error *err)
 {
@@ -64,9 +74,7 @@ static int provide_filecheck(const struct shell *shell, struct buf *script, stru
 	unlink(link);
 	if (rc == 0 && (!self || symlink(self, link) < 0))
 		rc = error_errno(err, "cannot create %s", link);
-	buf_add_text(script, "export PATH=\"$PATH\":");
-	text_add_quoted(script, folder);
-	buf_add_char(script, '\n');
+	add_to_path(script, folder);
 	free(self);
 	free(link);
 	free(folder);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "script/shell_syntax.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,18 @@ char *path_value(const char *text, const struct plan_context *context)
 	return value;
 }
 
+/* With a quote in the middle of what would be taken for a %{readfile:PATH}. */
+static void add_quoted(struct buf *command, const char *path)
+{
+	for (const char *mark; (mark = strstr(path, READFILE_OPENING)); path = mark + 1) {
+		char *start = xstrndup(path, (size_t)(mark + 1 - path));
+
+		text_add_quoted(command, start);
+		free(start);
+	}
+	text_add_quoted(command, path);
+}
+
 void path_add_to_command(struct buf *command, struct quoting *quoting, const char *path)
 {
 	if (!strpbrk(path, " \t\r\n'\"\\$`&|;<>()*?[{#")) {
@@ -138,11 +151,12 @@ void path_add_to_command(struct buf *command, struct quoting *quoting, const cha
 		else if (!quoting->open && (c == '\'' || c == '"'))
 			quoting->open = c;
 	}
-	if (quoting->open && !strpbrk(path, quoting->open == '"' ? "\"\\$`" : "'")) {
+	if (quoting->open && !strpbrk(path, quoting->open == '"' ? "\"\\$`" : "'") &&
+	    !strstr(path, READFILE_OPENING)) {
 		buf_add_text(command, path);
 	} else {
 		buf_add(command, &quoting->open, quoting->open != 0);
-		text_add_quoted(command, path);
+		add_quoted(command, path);
 		buf_add(command, &quoting->open, quoting->open != 0);
 	}
 	quoting->seen = command->length;

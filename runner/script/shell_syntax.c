@@ -31,8 +31,7 @@ void shell_add_unglobbed(struct buf *pattern, const char *text, size_t length)
 
 char *shell_next_readfile(const char **text, struct buf *out)
 {
-	static const char opening[] = "%{readfile:";
-	const char *start = strstr(*text, opening);
+	const char *start = strstr(*text, READFILE_OPENING);
 	const char *end = start ? strchr(start, '}') : NULL;
 
 	if (!end) {
@@ -41,7 +40,7 @@ char *shell_next_readfile(const char **text, struct buf *out)
 	}
 	buf_add(out, *text, (size_t)(start - *text));
 	*text = end + 1;
-	start += strlen(opening);
+	start += strlen(READFILE_OPENING);
 	return xstrndup(start, (size_t)(end - start));
 }
 
@@ -92,6 +91,7 @@ static void read_quoted(struct parser *parser, struct word_draft *draft)
 /* Returns false, with the word untouched, when an operator or the end comes next. */
 static bool read_word(struct parser *parser, struct shell_word *word)
 {
+	const char *start = parser->at;
 	struct word_draft draft = {0};
 
 	if (ends_word(*parser->at))
@@ -116,6 +116,8 @@ static bool read_word(struct parser *parser, struct shell_word *word)
 			parser->at++;
 		}
 	}
+	word->reads_file = memmem(start, (size_t)(parser->at - start), READFILE_OPENING,
+				  strlen(READFILE_OPENING));
 	parser->at = text_skip_space(parser->at);
 	/* Copies, since a buffer is far larger than most words. */
 	word->text = xstrdup(buf_text(&draft.text));

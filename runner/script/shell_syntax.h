@@ -14,9 +14,12 @@ enum {
 	SHELL_REDIRECTION_LIMIT = 32,
 };
 
+#define READFILE_OPENING "%{readfile:"
+
 struct shell_word {
-	char *text;    /* without its quotes */
-	char *pattern; /* for glob(3), when the word has a bare * or ?; else NULL */
+	char *text;      /* without its quotes */
+	char *pattern;   /* for glob(3), when the word has a bare * or ?; else NULL */
+	bool reads_file; /* it has a %{readfile:PATH} that no quote interrupts */
 };
 
 enum redirection_kind {
