@@ -12,7 +12,8 @@ CLANG ?= clang-19
 # The shell asks pkg-config when a recipe runs, so that `make setup all` works in one call.
 PACKAGES := libpcre2-8 libxml-2.0 jansson hwloc
 INCLUDES = -Irunner $$(pkg-config --cflags $(PACKAGES))
-LIBS = $$(pkg-config --libs $(PACKAGES)) $(LDLIBS) -pthread -ldl -lm
+# -z now: bound lazily, symbols would be looked up again within each measured launch.
+LIBS = $$(pkg-config --libs $(PACKAGES)) $(LDLIBS) -pthread -ldl -lm -Wl,-z,now
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DLULL_VERSION='"$(VERSION)"'
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)

@@ -21,6 +21,7 @@ struct program {
 	struct shell_list list;
 	bool is_direct; /* `command` is started, and nothing is interpreted */
 	struct command command;
+	struct footprint footprint;
 };
 
 static bool is_single(const struct shell_list *list)
@@ -74,6 +75,8 @@ struct program *program_prepare(const struct shell *shell, const char *command, 
 		program_free(program);
 		return NULL;
 	}
+	if (shell->sheds_footprint)
+		footprint_find(&program->footprint);
 	return program;
 }
 
@@ -123,6 +126,7 @@ void program_become(const struct program *program)
 
 	if (redirect_apply(program->command.syntax, &shell, spawn.fds, &opened, &err) < 0)
 		spawn_give_up(&err);
+	spawn.footprint = program->footprint;
 	spawn_become(&spawn);
 }
 
@@ -131,6 +135,7 @@ void program_free(struct program *program)
 	if (!program)
 		return;
 	command_clear(&program->command);
+	footprint_clear(&program->footprint);
 	shell_list_clear(&program->list);
 	free(program->text);
 	free(program);

@@ -83,6 +83,7 @@ SHARES_MEMORY static void try_program(struct attempt *attempt)
 	enum obstacle obstacle = set_up(spawn);
 
 	if (obstacle == OBSTACLE_NONE) {
+		footprint_shed(&spawn->footprint);
 		execve(spawn->path, spawn->argv, spawn->envp);
 		obstacle = OBSTACLE_EXEC;
 	}

@@ -2,6 +2,7 @@
 #ifndef EXEC_SPAWN_H
 #define EXEC_SPAWN_H
 
+#include "exec/footprint.h"
 #include "exec/shell.h"
 
 enum {
@@ -18,7 +19,8 @@ struct spawn {
 	const char *cwd;
 	int fds[3]; /* become 0 to 2; every other descriptor is closed */
 	struct shell_limits limits;
-	pid_t group;      /* from group_get; 0: this process's */
+	struct footprint footprint; /* shed before exec */
+	pid_t group;                /* from group_get; 0: this process's */
 	bool own_session; /* a program gets a new session, and a new group in place of `group` */
 };
 

@@ -148,8 +148,10 @@ static void send_side(const struct supervisor *supervisor, const struct shell *s
 		      const char *command, const struct strlist *asking)
 {
 	static const char *const requests[] = {"LULL_EVENTS", "LULL_USAGE"};
-	struct wire_setup setup = {
-		.pipefail = shell->pipefail, .external = shell->external, .limits = shell->limits};
+	struct wire_setup setup = {.pipefail = shell->pipefail,
+				   .external = shell->external,
+				   .sheds_footprint = shell->sheds_footprint,
+				   .limits = shell->limits};
 	struct strlist env = {0};
 	struct buf strings = {0};
 

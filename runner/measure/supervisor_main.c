@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct side {
@@ -46,6 +47,7 @@ static int read_side(struct side *side, struct error *err)
 	side->shell = (struct shell){.cwd = xstrdup(next_string(&at)),
 				     .pipefail = setup.pipefail,
 				     .external = setup.external,
+				     .sheds_footprint = setup.sheds_footprint,
 				     .limits = setup.limits,
 				     .deadline_ns = NO_DEADLINE};
 	side->command = next_string(&at);
@@ -79,6 +81,15 @@ static void serve(struct service *service, const struct wire_request *request,
 		launch_run(&service->launcher, program, &request->order, &reply->report);
 }
 
+/* glibc's posix_spawn leaves its own signals ignored, and its sigaction refuses to touch them. */
+static void restore_reserved_signals(void)
+{
+	static const uint64_t default_action[4];
+
+	for (int number = SIGSYS + 1; number < SIGRTMIN; number++)
+		syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
+}
+
 int supervisor_main(void)
 {
 	struct service service = {0};
@@ -89,6 +100,7 @@ int supervisor_main(void)
 	prctl(PR_SET_NAME, "lull");
 	for (int fd = WIRE_SOCKET; fd <= WIRE_ERROR; fd++)
 		fcntl(fd, F_SETFD, FD_CLOEXEC);
+	restore_reserved_signals();
 	tree_adopt_orphans();
 	setpriority(PRIO_PROCESS, 0, task_best_nice());
 	group_begin_session();

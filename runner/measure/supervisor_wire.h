@@ -16,7 +16,7 @@ enum {
  * NUL-terminated strings: the folder, the command (empty for none), the stem for scripts and the
  * environment. The two are answered by one reply. */
 struct wire_setup {
-	bool pipefail, external;
+	bool pipefail, external, sheds_footprint;
 	struct shell_limits limits;
 	size_t length;
 };
