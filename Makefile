@@ -52,6 +52,20 @@ $(BUILD)/%.o: %.c $$(call embedded,$$*.c) | $(SETUP)
 	@echo "CC $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
+# lull carries the corrected clock's library, which tests load: it takes neither CFLAGS nor LDLIBS.
+CLOCK_LIBRARY := $(BUILD)/lull-clock.so
+CLOCK_SOURCES := $(wildcard runner/clock/preload/*.c) \
+	$(patsubst %,runner/clock/%.c,account kernel programs stretch)
+LANGUAGE += -DCLOCK_LIBRARY='"$(CLOCK_LIBRARY)"'
+
+$(CLOCK_LIBRARY): $(CLOCK_SOURCES) $(wildcard runner/clock/*.h runner/clock/*/*.h) | $(SETUP)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(CC) $(LANGUAGE) $(WARNINGS) -Irunner -O2 -U_FORTIFY_SOURCE -shared -fPIC -s \
+		-fvisibility=hidden $(CLOCK_SOURCES) -pthread -ldl -Wl,-z,defs,-z,now -o $@
+
+$(BUILD)/runner/clock/corrected.o: $(CLOCK_LIBRARY)
+
 $(BUILD)/liblull.a: $(filter-out $(MAIN),$(OBJECTS))
 	@rm -f $@
 	@$(AR) qcs $@ $^
@@ -66,7 +80,7 @@ $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/liblull.a
 
 $(BUILD)/tests/bench/%: tests/bench/%.c runner/include/lull.h | $(SETUP)
 	@mkdir -p $(@D)
-	@$(COMPILE) -Irunner/include $(if $(findstring openmp,$*),-fopenmp) $< -o $@
+	@$(COMPILE) -Irunner/include -pthread $(if $(findstring openmp,$*),-fopenmp) $< -o $@
 
 $(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/liblull.a
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@

@@ -1,6 +1,6 @@
 # Refuses an #include, in the given files of runner/, that points to a higher layer.
 BEGIN {
-	order = "include base script check exec judge measure schedule suite record console history report run format cli"
+	order = "include base script check clock exec judge measure schedule suite record console history report run format cli"
 	count = split(order, names)
 	for (i = 1; i <= count; i++)
 		rank[names[i]] = i

@@ -40,6 +40,19 @@ char *text_trimmed(const char *text, size_t length)
 	return xstrndup(text, length);
 }
 
+bool text_to_bool(const char *text, bool *out)
+{
+	static const char *const answers[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+
+	for (size_t i = 0; i < COUNT_OF(answers); i++) {
+		if (strcasecmp(text, answers[i]) == 0) {
+			*out = i % 2;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool text_to_long(const char *text, long min, long max, long *out)
 {
 	char *end;

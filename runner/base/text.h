@@ -16,6 +16,9 @@ char *text_trimmed(const char *text, size_t length);
 /* Reads text that is nothing but a decimal integer from min to max. */
 bool text_to_long(const char *text, long min, long max, long *out);
 
+/* Reads yes or no, true or false, on or off, 1 or 0, in any letter case. */
+bool text_to_bool(const char *text, bool *out);
+
 /* Edits (insert, delete, replace, swap) between two words, ignoring letter case. */
 size_t text_distance(const char *a, const char *b);
 /* The candidate that `word` is most likely a misspelling of, or NULL when none is near. */

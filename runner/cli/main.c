@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "check/filecheck.h"
 #include "cli/commands.h"
+#include "clock/corrected.h"
 #include "measure/supervisor_main.h"
 
 #include <fcntl.h>
@@ -29,6 +30,7 @@ int main(int argc, char **argv)
 	/* Scripts that bash runs reach the built-in FileCheck through a link to this program. */
 	if (argc > 0 && strcmp(path_name(argv[0]), "FileCheck") == 0)
 		return filecheck_main(argc, argv);
+	corrected_leave(argv);
 	if (argc == 2 && strcmp(argv[1], SUPERVISOR_FLAG) == 0)
 		return supervisor_main();
 	for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)

@@ -206,6 +206,8 @@ static const struct flag execution_flags[] = {
 static const struct flag timing_flags[] = {
 	{"--timing-sensitive", "REGEX", set_exact_regex, AT(selection.sensitive),
 	 "treat the tests whose path matches as TIMING-SENSITIVE"},
+	{"--deflake", NULL, flag_on, AT(pool.test.deflake),
+	 "judge any test that fails beside other load again, as TIMING-SENSITIVE"},
 	{"--no-noise-correction", NULL, flag_on, AT(pool.test.no_correction),
 	 "let no pass rest on subtracted delay"},
 	{"--max-wait", "SECONDS", flag_seconds, AT(pool.max_wait_s),

@@ -1,24 +1,8 @@
 #include "exec/delay.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
-
-bool task_read_times(pid_t thread, struct task_times *times)
-{
-	char path[64], text[96], *at = text;
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/schedstat", thread, thread);
-	file_peek(path, text, sizeof(text));
-	times->run_ns = strtoll(at, &at, 10);
-	times->delay_ns = strtoll(at, &at, 10);
-	/* A kernel that keeps no record shows no time slices either. */
-	return strtoll(at, NULL, 10) > 0;
-}
 
 bool delay_is_partial(const struct delay_usage *command)
 {
@@ -26,32 +10,6 @@ bool delay_is_partial(const struct delay_usage *command)
 	int64_t slack_ns = 40 * NS_PER_US + command->main.run_ns / 500;
 
 	return command->total_cpu_ns > command->main.run_ns + slack_ns;
-}
-
-bool delay_matters(const char *program)
-{
-	static const char *const tools[] = {
-		"FileCheck", "ar",     "as",      "c++",       "cc",      "ccache", "clang",
-		"clang++",   "cmake",  "flang",   "flang-new", "g++",     "gcc",    "gfortran",
-		"hipcc",     "icc",    "icpc",    "icpx",      "icx",     "ifort",  "ifx",
-		"ld",        "ld.bfd", "ld.gold", "ld.lld",    "llc",     "make",   "mpic++",
-		"mpicc",     "mpicxx", "mpifort", "ninja",     "nvc",     "nvc++",  "nvcc",
-		"objcopy",   "opt",    "ranlib",  "rustc",     "sccache", "strip",
-	};
-	const char *name = path_name(program);
-	size_t length = strlen(name);
-
-	/* A name may have a target before it and a version after: aarch64-linux-gnu-gcc-12. */
-	while (length && strchr("0123456789.-", name[length - 1]))
-		length--;
-	for (size_t i = 0; i < COUNT_OF(tools); i++) {
-		size_t size = strlen(tools[i]);
-
-		if (size <= length && memcmp(name + length - size, tools[i], size) == 0 &&
-		    (size == length || name[length - size - 1] == '-'))
-			return false;
-	}
-	return true;
 }
 
 int64_t delay_from_outside(const struct delay_usage *commands, size_t count, unsigned cpus)

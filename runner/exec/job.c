@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "clock/corrected.h"
 #include "exec/background.h"
 #include "exec/group.h"
 #include "exec/interrupt.h"
@@ -89,6 +90,7 @@ static enum ending start_stage(struct job *job, size_t index, struct error *err)
 	if (!state->transparent) {
 		spawn.group = group_get(index);
 		spawn.own_session = job->shell->own_session;
+		spawn.clock = job->shell->clock;
 		spawn.fds[0] = state->null_fd;
 		spawn.fds[1] = state->outlets[0].write;
 		spawn.fds[2] = state->outlets[1 + index].write;
@@ -150,6 +152,8 @@ static bool reap_one(struct job *job)
 		pid = info.si_pid;
 		if (!pid)
 			return false;
+		if (job->shell->clock)
+			corrected_update(job->shell->clock);
 		if (stage_of(job, pid))
 			task_read_times(pid, &stage_of(job, pid)->usage.main);
 	}

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "clock/build_tools.h"
 #include "exec/interrupt.h"
 #include "exec/job.h"
 #include "exec/redirect.h"
@@ -164,7 +165,7 @@ static void account_delay(const struct job *job, int64_t wall_ns)
 		const struct stage *stage = &job->stages[i];
 
 		usage[i] = stage->usage;
-		usage[i].watched = stage->command.path && delay_matters(stage->command.path);
+		usage[i].watched = stage->command.path && !is_build_tool(stage->command.path);
 		any_watched |= usage[i].watched;
 		job->shell->hidden_tasks |= usage[i].watched && delay_is_partial(&usage[i]);
 	}

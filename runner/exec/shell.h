@@ -26,9 +26,10 @@ struct shell {
 	struct strlist env; /* owned */
 	struct shell_limits limits;
 	bool pipefail;
-	bool external;                 /* lit's execute_external */
-	bool own_session;              /* each program starts in a new session */
-	bool sheds_footprint;          /* a measured program starts as in exec/footprint.h */
+	bool external;                       /* lit's execute_external */
+	bool own_session;                    /* each program starts in a new session */
+	bool sheds_footprint;                /* a measured program starts as in exec/footprint.h */
+	const struct corrected_clock *clock; /* that its programs run on, or NULL */
 	const char *tmp_base;          /* where an external script is written: TMP_BASE.script */
 	const struct strlist *wrapper; /* for --vg: put before each program; or NULL */
 	int64_t deadline_ns;           /* or NO_DEADLINE */

@@ -1,6 +1,8 @@
 #include "exec/spawn.h"
 
 #include "base/file.h"
+#include "clock/build_tools.h"
+#include "clock/corrected.h"
 #include "exec/group.h"
 #include "exec/interrupt.h"
 
@@ -10,6 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -213,9 +216,16 @@ static pid_t start_tool(struct attempt *attempt)
 
 pid_t spawn_start(const struct spawn *spawn, struct error *err)
 {
-	struct attempt attempt = {.spawn = spawn};
+	struct spawn own = *spawn;
+	struct attempt attempt = {.spawn = &own};
+	bool takes_clock = spawn->clock && !spawn->tool && !is_build_tool(spawn->path);
+
+	if (takes_clock)
+		own.envp = corrected_hand_on(spawn->clock, spawn->path, spawn->envp);
 	pid_t child = spawn->tool ? start_tool(&attempt) : start_program(&attempt);
 
+	if (takes_clock)
+		free(own.envp);
 	if (child < 0) {
 		describe(&attempt, err);
 		errno = attempt.cause;

@@ -19,8 +19,9 @@ struct spawn {
 	const char *cwd;
 	int fds[3]; /* become 0 to 2; every other descriptor is closed */
 	struct shell_limits limits;
-	struct footprint footprint; /* shed before exec */
-	pid_t group;                /* from group_get; 0: this process's */
+	struct footprint footprint;          /* shed before exec */
+	const struct corrected_clock *clock; /* for a program that spawn_start starts; or NULL */
+	pid_t group;                         /* from group_get; 0: this process's */
 	bool own_session; /* a program gets a new session, and a new group in place of `group` */
 };
 

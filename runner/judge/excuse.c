@@ -1,31 +1,35 @@
 #include "judge/excuse.h"
 
 #include "base/units.h"
+#include "judge/constants.h"
 #include "judge/series.h"
 
 #include <math.h>
 
-#define LEAST_DELAY_S 0.001
-
-bool excuse_find(const struct disturbance *seen, struct error *excuse)
+bool excuse_find(const struct disturbance *seen, bool may_correct, struct error *excuse)
 {
-	double notable_s = fmax(LEAST_DELAY_S, DISTURBED_FRACTION * seen->wall_s);
+	double notable_s = fmax(NOTABLE_DELAY_S, may_correct ? 0 : NOTABLE_PART * seen->wall_s);
 	/* The machine's totals are coarse, and grow with the CPUs. */
-	double coarse_s = (DISTURBED_FRACTION * seen->window_s + TICK_S) * seen->cpus;
+	double coarse_s = (NOTABLE_PART * seen->window_s + TICK_S) * seen->cpus;
+	bool hints_count = may_correct || seen->hidden_tasks;
+	const struct {
+		const char *phrase;
+		double seconds, least_s;
+	} causes[] = {
+		{"it waited for a CPU for", seen->delay_s, notable_s},
+		{"its CPU quota held it back for", seen->throttled_s * hints_count, notable_s},
+		{"the hypervisor held its CPUs for", seen->steal_s, may_correct ? 0 : coarse_s},
+		{"other programs used its CPUs for", seen->foreign_s * hints_count, coarse_s},
+		{"other work on its cores may have cost it",
+		 seen->own_cpu_s * (1 - seen->core_speed) * may_correct, notable_s},
+	};
 
-	if (seen->delay_s > notable_s)
-		error_format(excuse, "it waited %s for a CPU",
-			     quantity_text(seen->delay_s, DIMENSION_TIME).text);
-	else if (seen->hidden_tasks && seen->throttled_s > notable_s)
-		error_format(excuse, "its CPU quota held it back for %s",
-			     quantity_text(seen->throttled_s, DIMENSION_TIME).text);
-	else if (seen->steal_s > coarse_s)
-		error_format(excuse, "the hypervisor took %s from its CPUs",
-			     quantity_text(seen->steal_s, DIMENSION_TIME).text);
-	else if (seen->hidden_tasks && seen->foreign_s > coarse_s)
-		error_format(excuse, "other programs used its CPUs for %s",
-			     quantity_text(seen->foreign_s, DIMENSION_TIME).text);
-	else
-		return false;
-	return true;
+	for (size_t i = 0; i < COUNT_OF(causes); i++) {
+		if (causes[i].seconds > causes[i].least_s) {
+			error_format(excuse, "%s %s", causes[i].phrase,
+				     quantity_text(causes[i].seconds, DIMENSION_TIME).text);
+			return true;
+		}
+	}
+	return false;
 }

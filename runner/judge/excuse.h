@@ -1,5 +1,4 @@
-/* Whether the failure of a test that judges its own timing can be put down to interference. Pure.
- */
+/* Whether a test that failed on the real clock did so beside interference. Pure. */
 #ifndef JUDGE_EXCUSE_H
 #define JUDGE_EXCUSE_H
 
@@ -12,12 +11,16 @@ struct disturbance {
 	double wall_s, delay_s;
 	bool hidden_tasks; /* threads or children, whose waits are not in `delay_s` */
 
-	/* Of its CPUs, over a window that holds the compilers too. */
+	/* Over a window that holds the compilers too. */
 	unsigned cpus;
-	double window_s, foreign_s, steal_s, throttled_s;
+	double window_s, own_cpu_s, foreign_s, steal_s, throttled_s;
+	double core_speed; /* afterwards, where 1 is a core that nobody shares */
 };
 
-/* Sets `excuse` to a phrase that names the interference, or leaves it alone and returns false. */
-bool excuse_find(const struct disturbance *seen, struct error *excuse);
+/* Sets `excuse` to a phrase that names the interference, or leaves it alone and returns false.
+ * When a run on the corrected clock can follow, an excuse cannot hide a fault, and a hint is
+ * enough.
+ */
+bool excuse_find(const struct disturbance *seen, bool may_correct, struct error *excuse);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/delay.h"
 #include "exec/group.h"
 #include "exec/tree.h"
 #include "measure/private_clock.h"
@@ -204,22 +205,6 @@ static void account_machine(struct launcher *launcher, struct launch *launch)
 				       (to->own_cpu_ns - from.own_cpu_ns));
 }
 
-/* Reads the first few of the cores, and returns whether none is shared. */
-static bool read_cores(struct launcher *launcher, const cpu_set_t *cpus,
-		       struct core_readings *readings)
-{
-	int count = MIN(CPU_COUNT(cpus), 8);
-	bool own = true;
-
-	for (int i = 0; i < count; i++) {
-		if (count > 1)
-			task_pin(0, cpus_nth(cpus, i));
-		own &= witness_read_core(&launcher->witness, readings);
-	}
-	sched_setaffinity(0, sizeof(*cpus), cpus);
-	return own;
-}
-
 static bool await_own_cores(struct launcher *launcher, const struct launch_order *order)
 {
 	int64_t until_ns = clock_now_ns() + order->await_core_ns;
@@ -229,7 +214,9 @@ static bool await_own_cores(struct launcher *launcher, const struct launch_order
 		if (clock_now_ns() > until_ns)
 			return false;
 		clock_sleep_ns(NS_PER_MS);
-		in_a_row = read_cores(launcher, &order->cpus, &ignored) ? in_a_row + 1 : 0;
+		in_a_row = witness_read_cores(&launcher->witness, &order->cpus, &ignored)
+				   ? in_a_row + 1
+				   : 0;
 	}
 	return true;
 }
@@ -303,7 +290,7 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	sched_setaffinity(0, sizeof(order->cpus), &order->cpus);
 	if (!await_own_cores(launcher, order))
 		return;
-	read_cores(launcher, &order->cpus, &watch.cores);
+	witness_read_cores(&launcher->witness, &order->cpus, &watch.cores);
 	if (launcher->max_rss_bytes > LARGE_PROGRAM_BYTES)
 		launch->cache_share = witness_cache_share(&launcher->witness);
 	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
@@ -318,7 +305,7 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	if (throttled_ns >= 0)
 		launch->throttled_s =
 			seconds_of(quota_throttled_ns(&launcher->quota) - throttled_ns);
-	read_cores(launcher, &order->cpus, &watch.cores);
+	witness_read_cores(&launcher->witness, &order->cpus, &watch.cores);
 	watch_report(&watch, end_ns, launch);
 	account_machine(launcher, launch);
 }

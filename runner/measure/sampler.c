@@ -33,6 +33,7 @@ int sampler_open(struct sampler *sampler, const char *command)
 					    .metrics = &sampler->metrics,
 					    .measurement = sampler->measurement};
 	sampler->order.events = sampler->metrics.events;
+	shell.sheds_footprint = metric_set_find(&sampler->metrics, "max-rss");
 	enum ending ending = supervisor_start(&sampler->supervisor, &shell, command,
 					      sampler->step->baseline, &sampler->failure.note);
 

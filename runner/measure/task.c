@@ -21,14 +21,6 @@ static bool peek(pid_t thread, const char *name, char *text, size_t size)
 	return file_peek(path, text, size) && text[0];
 }
 
-char task_state(pid_t thread)
-{
-	char text[96];
-	const char *name_end = peek(thread, "stat", text, sizeof(text)) ? strrchr(text, ')') : NULL;
-
-	return name_end && name_end[1] ? name_end[2] : '\0';
-}
-
 int task_cpu(pid_t thread)
 {
 	char text[1024];

@@ -2,15 +2,12 @@
 #ifndef MEASURE_TASK_H
 #define MEASURE_TASK_H
 
-#include "exec/delay.h"
+#include "clock/kernel.h"
 
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-/* R for running or waiting to run, S for asleep, and so on; 0 when it is gone. */
-char task_state(pid_t thread);
 
 /* Where it last ran. */
 int task_cpu(pid_t thread);

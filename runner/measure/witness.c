@@ -2,18 +2,24 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "judge/constants.h"
 #include "judge/stats.h"
 #include "measure/machine.h"
+#include "measure/task.h"
 
 #include <math.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 /* Every x86-64 core with SMT does 3 additions a cycle or more, and a multiplication takes 3. */
 #define LEAST_WIDTH 8.7
-#define OWN_SHARE 0.93
 
 enum {
 	BURSTS = 3,
+	CORES_READ = 8,
+	CALIBRATION_READINGS = 150,
+	READINGS_IN_A_ROW = 3,
+	READINGS_APART = 15,
 	PASSES = 64,
 	ADDITIONS = 96 * PASSES * 2,
 	MULTIPLICATIONS = 16 * PASSES,
@@ -81,10 +87,15 @@ static double read_width(struct witness *witness)
 }
 #endif
 
+static void practise(struct witness *witness, int readings)
+{
+	while (readings--)
+		read_width(witness);
+}
+
 void witness_calibrate(struct witness *witness)
 {
-	for (int i = 0; i < 150; i++)
-		read_width(witness);
+	practise(witness, CALIBRATION_READINGS);
 }
 
 bool witness_read_core(struct witness *witness, struct core_readings *readings)
@@ -96,8 +107,61 @@ bool witness_read_core(struct witness *witness, struct core_readings *readings)
 		return true;
 	readings->share_sum += share;
 	readings->count++;
-	readings->own += share >= OWN_SHARE;
-	return share >= OWN_SHARE;
+	readings->own += share >= OWN_CORE_SPEED;
+	return share >= OWN_CORE_SPEED;
+}
+
+bool witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
+			struct core_readings *readings)
+{
+	int count = MIN(CPU_COUNT(cpus), CORES_READ);
+	bool own = true;
+
+	for (int i = 0; i < count; i++) {
+		if (count > 1)
+			task_pin(0, cpus_nth(cpus, i));
+		own &= witness_read_core(witness, readings);
+	}
+	sched_setaffinity(0, sizeof(*cpus), cpus);
+	return own;
+}
+
+/* A sibling stays for a while, so the median of a few readings ignores a passing interrupt. */
+static double slowest_core(struct witness *witness, const cpu_set_t *cpus)
+{
+	double slowest = 1;
+
+	for (int core = 0; core < MIN(CPU_COUNT(cpus), CORES_READ); core++) {
+		double speeds[READINGS_IN_A_ROW];
+
+		task_pin(0, cpus_nth(cpus, core));
+		for (int i = 0; i < READINGS_IN_A_ROW; i++) {
+			struct core_readings one = {0};
+
+			practise(witness, READINGS_APART);
+			witness_read_core(witness, &one);
+			speeds[i] = one.count ? one.share_sum : 1;
+		}
+		stats_sort(speeds, READINGS_IN_A_ROW);
+		slowest = fmin(slowest, stats_median(speeds, READINGS_IN_A_ROW));
+	}
+	sched_setaffinity(0, sizeof(*cpus), cpus);
+	return slowest < OWN_CORE_SPEED ? slowest : 1;
+}
+
+double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns)
+{
+	static struct witness witness;
+	int64_t until_ns = clock_now_ns() + patience_ns;
+
+	if (!witness.chain_ns)
+		witness_calibrate(&witness);
+	for (;; clock_sleep_ns(10 * NS_PER_MS)) {
+		double speed = slowest_core(&witness, cpus);
+
+		if (speed == 1 || clock_now_ns() >= until_ns)
+			return speed;
+	}
 }
 
 static double read_memory_ns(const volatile unsigned char *memory)

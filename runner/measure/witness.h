@@ -3,7 +3,9 @@
 #ifndef MEASURE_WITNESS_H
 #define MEASURE_WITNESS_H
 
+#include <sched.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A zeroed struct has seen nothing yet. */
 struct witness {
@@ -24,6 +26,14 @@ void witness_calibrate(struct witness *witness);
 /* Reads the throughput of this core as a part of its best, which a busy sibling cuts by up to half,
  * and returns whether it is unshared. Takes 10 microseconds. Only x86-64 gives readings. */
 bool witness_read_core(struct witness *witness, struct core_readings *readings);
+
+/* Reads the first few of the cores in turn, and returns whether none is shared. Leaves the caller
+ * on all of them. */
+bool witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
+			struct core_readings *readings);
+
+/* The speed of those cores now: 1 if nobody shares them, for which it waits up to `patience_ns`. */
+double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns);
 
 /* The speed of re-reading memory after others have had a few milliseconds to evict it, as a part of
  * the speed of re-reading it at once. NAN when nothing else is running. */

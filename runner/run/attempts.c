@@ -1,15 +1,14 @@
 #include "run/attempts.h"
 
 #include "base/clock.h"
+#include "base/units.h"
 #include "exec/interrupt.h"
 #include "exec/tree.h"
+#include "run/watched.h"
 
+#include <signal.h>
 #include <stdlib.h>
-
-/* Tries at a timing-sensitive test whose failures are all disturbed. */
-enum {
-	EXCUSED_TRIES = 6
-};
+#include <sys/param.h>
 
 struct places {
 	const char *folder, *tmp_base;
@@ -49,22 +48,46 @@ static void kill_leftovers(struct context *context)
 	strlist_clear(&names);
 }
 
+static struct try_record record_try(const struct context *context)
+{
+	const struct lines_failure *failure = &context->failure;
+	enum code code = context->result->code;
+	struct try_record try = {context->mode, TRY_CRASHED, .disturbed = failure->excuse.text[0]};
+
+	if (!failure->watched)
+		try.end = TRY_PASSED; /* as far as its own judging goes */
+	else if (code == CODE_TIMEOUT)
+		try.end = TRY_TIMED_OUT;
+	else if (failure->status >= 0 || failure->status == -SIGABRT)
+		try.end = TRY_FAILED;
+	if (context->clock.page)
+		try.clock = corrected_report(&context->clock);
+	return try;
+}
+
 /* One try at the whole test. Its output is framed as lit frames it. */
-static void try_once(struct context *context, const struct places *places, attempt_function *once,
-		     void *argument)
+static struct try_record try_once(struct context *context, const struct places *places,
+				  attempt_function *once, void *argument)
 {
 	struct lines_failure *failure = &context->failure;
 	struct result *result = context->result;
 	struct buf log = {0}, output = {0};
 
 	failure->status = 0;
+	failure->watched = false;
 	failure->excuse.text[0] = '\0';
 	result->code = CODE_PASS;
 	start_shell(context, places, &log);
 	interrupt_watch(&context->shell.deadline_ns);
-	once(context, argument);
+	if (context->plan->action_count)
+		once(context, argument);
+	else
+		watched_run(context, once, argument);
 	interrupt_watch(NULL);
 	kill_leftovers(context);
+	struct try_record try = record_try(context);
+
+	corrected_close(&context->clock);
 	context_release(context);
 	shell_clear(&context->shell);
 	if (result->code == CODE_TIMEOUT)
@@ -78,45 +101,155 @@ static void try_once(struct context *context, const struct places *places, attem
 		buf_add(&output, log.data, log.length);
 	result->output = buf_detach(&output);
 	buf_clear(&log);
+	return try;
 }
 
-/* Moves a failed try into the result's attempts. */
-static void file_attempt(struct result *result, const char *excuse)
+static struct quantity_text time_text(int64_t ns)
 {
-	*APPEND(result->attempts, result->attempt_count) = (struct attempt){
-		.reason = xasprintf("%s%s%s", result->reason, *excuse ? "; excused: " : "", excuse),
-		.output = result->output};
+	return quantity_text(seconds_of(MAX(ns, 0)), DIMENSION_TIME);
+}
+
+/* Completes "it failed" and "it passed". */
+static struct error describe_clock(const struct try_record *try)
+{
+	struct error phrase = {0};
+
+	if (try->mode.clock >= TRY_STRICT)
+		error_format(&phrase, " on the corrected clock%s, with %s of delay taken out%s",
+			     try->mode.paced ? " and paced" : "",
+			     time_text(try->clock.totals.delay_ns).text,
+			     try->mode.clock == TRY_GENEROUS ? " and every doubt in its favour"
+							     : "");
+	return phrase;
+}
+
+static void forget_try(struct result *result)
+{
 	free(result->reason);
+	free(result->output);
 	result->reason = result->output = NULL;
 	for (size_t i = 0; i < result->measurement_count; i++)
 		measurement_clear(&result->measurements[i]);
 	result->measurement_count = 0;
 }
 
+/* Moves a failed try into the result's attempts. */
+static void file_attempt(struct context *context, const struct try_record *try, bool excused)
+{
+	struct result *result = context->result;
+	struct buf reason = {0};
+
+	buf_printf(&reason, "%s%s", result->reason, describe_clock(try).text);
+	if (excused && try->disturbed)
+		buf_printf(&reason, "; excused: %s", context->failure.excuse.text);
+	*APPEND(result->attempts, result->attempt_count) =
+		(struct attempt){.reason = buf_detach(&reason), .output = result->output};
+	result->output = NULL;
+	forget_try(result);
+}
+
+/* What left the tries on the corrected clock in doubt, and the remedy. */
+static struct error describe_doubt(const struct try_record *tries, size_t count)
+{
+	const struct try_record *unfit = rerun_find_unfit(tries, count);
+	const struct clock_totals *totals = &tries[count - 1].clock.totals;
+	struct error text;
+
+	if (unfit && unfit->clock.stranger)
+		error_format(&text,
+			     "its clock cannot be corrected, since '%s' %s; rerun on a "
+			     "quieter machine, or let lull time it with MEASURE:",
+			     unfit->clock.stranger_name,
+			     corrected_stranger_phrase(unfit->clock.stranger));
+	else if (unfit && unfit->end == TRY_TIMED_OUT)
+		error_format(&text,
+			     "it reached the timeout on the corrected clock, which runs slow "
+			     "under load; raise the timeout");
+	else if (unfit)
+		error_format(&text,
+			     "it has more than %d tasks at once, or too many timers, for the "
+			     "corrected clock; rerun on a quieter machine",
+			     CLOCK_TASK_LIMIT);
+	else if (tries[count - 1].mode.clock < TRY_STRICT)
+		error_format(&text, "rerun on a quieter machine, or without --no-noise-correction");
+	else
+		error_format(&text,
+			     "on the corrected clock it passes only with the doubts in its "
+			     "favour: %s in which its threads overlapped, %s of waiting for "
+			     "something outside the test, and any sharing of its cores; rerun on a "
+			     "quieter machine",
+			     time_text(totals->doubt_ns).text, time_text(totals->outside_ns).text);
+	return text;
+}
+
+static void add_to_reason(struct result *result, const char *joint, const char *more)
+{
+	char *reason = xasprintf("%s%s%s", result->reason, joint, more);
+
+	free(result->reason);
+	result->reason = reason;
+}
+
+/* Runs the test until a try's result stands, or no more can be learnt. Returns the last try. */
+static struct try_record decide(struct context *context, const struct places *places,
+				attempt_function *once, void *argument)
+{
+	struct try_record tries[TRY_LIMIT];
+	struct error first_excuse = {0};
+
+	context->mode = (struct try_mode){.clock = context->plan->timing_sensitive ? TRY_REAL
+										   : TRY_PARALLEL};
+	for (unsigned count = 1;; count++) {
+		context->rerun = count - 1;
+		context->may_correct =
+			!context->options->no_correction && !rerun_find_unfit(tries, count - 1);
+		tries[count - 1] = try_once(context, places, once, argument);
+		struct rerun next = rerun_choose(tries, count, !context->options->no_correction);
+		bool is_final = !context->failure.watched && context->result->code != CODE_PASS &&
+				context->result->code != CODE_INCONCLUSIVE;
+
+		if (count == 1)
+			first_excuse = context->failure.excuse;
+		if (is_final || next.action == RERUN_STANDS)
+			return tries[count - 1];
+		if (next.action == RERUN_UNDECIDED) {
+			context_conclude(context, CODE_INCONCLUSIVE, 0,
+					 "%u tries were each disturbed (at first, %s); %s", count,
+					 first_excuse.text, describe_doubt(tries, count).text);
+			return tries[count - 1];
+		}
+		if (context->failure.watched)
+			file_attempt(context, &tries[count - 1], true);
+		else
+			forget_try(context->result); /* a generous clock's pass proves nothing */
+		context->mode = next.mode;
+	}
+}
+
 void attempts_run(struct context *context, const char *folder, const char *tmp_base,
 		  attempt_function *once, void *argument)
 {
 	const struct plan *plan = context->plan;
-	long retries = plan->retries >= 0 ? plan->retries : context->test->config->retries;
+	const struct test *test = context->test;
+	long retries = plan->retries >= 0 ? plan->retries : test->config->retries;
+	bool xfail = (plan->expects_failure || test->force_xfail) && !test->never_xfail;
 	struct result *result = context->result;
+	struct try_record last;
 
-	for (unsigned excused = 0;;) {
-		context->rerun = excused;
-		try_once(context, &(struct places){folder, tmp_base}, once, argument);
-		if (result->code != CODE_FAIL)
+	context->judges_itself = plan->timing_sensitive ||
+				 (!xfail && (context->options->deflake || test->config->deflake));
+	for (;;) {
+		last = decide(context, &(struct places){folder, tmp_base}, once, argument);
+		if (result->code != CODE_FAIL || retries-- <= 0)
 			break;
-		if (context->failure.excuse.text[0] && ++excused == EXCUSED_TRIES) {
-			context_conclude(context, CODE_INCONCLUSIVE, 0,
-					 "it failed %u times, each time disturbed (%s); rerun on a "
-					 "quieter machine, or let lull measure it with MEASURE:",
-					 excused, context->failure.excuse.text);
-			break;
-		}
-		if (!context->failure.excuse.text[0] && retries-- <= 0)
-			break;
-		file_attempt(result, context->failure.excuse.text);
+		file_attempt(context, &last, false);
 	}
+	result->timing |= last.mode.clock != TRY_PARALLEL;
 	if (result->code == CODE_PASS && result->attempt_count)
-		context_conclude(context, CODE_FLAKYPASS, 0, "passed on try %zu",
-				 result->attempt_count + 1);
+		context_conclude(context, CODE_FLAKYPASS, 0, "passed on try %zu%s",
+				 result->attempt_count + 1, describe_clock(&last).text);
+	else if (result->code == CODE_FAIL && context->failure.watched)
+		add_to_reason(result, "", describe_clock(&last).text);
+	else if (result->code == CODE_TIMEOUT && last.disturbed)
+		add_to_reason(result, " under load: ", context->failure.excuse.text);
 }

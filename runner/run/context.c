@@ -82,8 +82,11 @@ int context_reserve(struct context *context, const struct need *need)
 	int64_t asked_ns = clock_now_ns();
 
 	end_span(context);
+	activity_wait(context, need);
 	enum reply reply = broker_reserve(context->broker, need, &context->grant);
 
+	context->holds_cpus = reply == REPLY_GRANTED;
+	activity_resume(context);
 	if (reply == REPLY_STOPPED)
 		return conclude_stopped(context);
 	if (reply == REPLY_TOO_FEW)
@@ -92,7 +95,6 @@ int context_reserve(struct context *context, const struct need *need)
 					need->cpus, broker_core_count(context->broker));
 	if (context->shell.deadline_ns != NO_DEADLINE)
 		context->shell.deadline_ns += clock_now_ns() - asked_ns;
-	context->holds_cpus = true;
 	*APPEND(result->spans, result->span_count) = (struct span){
 		.start_s = run_time_s(context), .cpus = cpus_text(&context->grant.cpus)};
 	return 0;
@@ -103,4 +105,5 @@ void context_release(struct context *context)
 	if (context->holds_cpus)
 		broker_release(context->broker);
 	end_span(context);
+	activity_resume(context);
 }

@@ -3,13 +3,15 @@
 #define RUN_CONTEXT_H
 
 #include "exec/shell.h"
+#include "judge/rerun.h"
 #include "measure/surroundings.h"
 #include "run/test.h"
 
 /* What a failing stretch leaves for the decision to rerun. */
 struct lines_failure {
 	int status;          /* as lit shows it: the exit status, or minus the signal */
-	struct error excuse; /* the interference that was measured; empty for none, or a crash */
+	bool watched;        /* the test judges itself, and this was its own failure or timeout */
+	struct error excuse; /* the interference that was measured; empty for none */
 };
 
 struct context {
@@ -23,7 +25,11 @@ struct context {
 	struct surroundings surroundings; /* of the step that is running */
 	bool holds_cpus;
 	struct grant grant;
-	unsigned rerun; /* excused failures so far */
+	bool judges_itself; /* it is timing-sensitive, or is taken to be once it fails */
+	bool may_correct;   /* as far as is known, it can run on the corrected clock */
+	unsigned rerun;     /* tries so far that did not stand */
+	struct try_mode mode;
+	struct corrected_clock clock; /* of this try */
 	struct lines_failure failure;
 };
 

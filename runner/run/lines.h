@@ -1,4 +1,4 @@
-/* A stretch of RUN lines, and for a timing-sensitive test the evidence about a failure. */
+/* A stretch of RUN lines. */
 #ifndef RUN_LINES_H
 #define RUN_LINES_H
 

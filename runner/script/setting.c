@@ -71,14 +71,8 @@ static int add_locks(struct plan *plan, const char *value, struct error *err)
 
 static int set_timing_sensitive(struct plan *plan, const char *value, struct error *err)
 {
-	static const char *const answers[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
-
-	for (size_t i = 0; i < COUNT_OF(answers); i++) {
-		if (strcasecmp(value, answers[i]) == 0) {
-			plan->timing_sensitive = i % 2;
-			return 0;
-		}
-	}
+	if (text_to_bool(value, &plan->timing_sensitive))
+		return 0;
 	return error_set(err, "'%.40s' is not yes or no", value);
 }
 

@@ -17,7 +17,8 @@ static const char *const sections[] = {"suite",       "parameters", "substitutio
 
 static const char *const suite_keys[] = {
 	"name",     "source",  "output", "suffixes",         "excludes",         "features",
-	"requires", "timeout", "shell",  "timing-sensitive", "pass-environment", "format"};
+	"requires", "timeout", "shell",  "timing-sensitive", "pass-environment", "format",
+	"deflake"};
 
 static void make_lower_case(char *text)
 {

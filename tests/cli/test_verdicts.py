@@ -147,37 +147,3 @@ def test_a_step_is_confined_to_its_cores(project, script, setting, cpus):
     run = project.run_one(f"{setting}MEASURE: {command}\nREPEAT: 1\nEXPECT: cpus == {cpus}\n",
                           **TWO_CORES)
     assert run.test["code"] == "PASS", run
-
-
-# The first line leaves a rival on the test's one CPU, so the second is disturbed on any machine.
-LOOP = "i=0; while [ $i -lt {} ]; do i=$((i + 1)); done"
-DISTURBED = (f"CPUS: 1\nRUN: sh -c '({LOOP.format(5000000)}) >/dev/null 2>&1 &'\n"
-             f"RUN: sh -c '{LOOP.format(40000)}'\n")
-
-
-@pytest.mark.parametrize("mark, ini, flags", [
-    ("TIMING-SENSITIVE.", "", []),
-    ("", "timing-sensitive = ^one\n", []),
-    ("", "", ["--timing-sensitive", "one"]),
-])
-def test_a_disturbed_failure_is_rerun_visibly(project, script, mark, ini, flags):
-    run = project.run_one(f"{mark}\n{DISTURBED}RUN: {script('[ $n = 2 ]')}\n",
-                          "--junit=r.xml", *flags, ini=ini)
-    assert (run.status, run.test["code"]) == (0, "FLAKYPASS"), run
-    assert "excused" in ET.parse(project.path / "r.xml").find(".//flakyFailure").get("message")
-
-
-def test_failures_that_are_all_disturbed_give_no_verdict(project):
-    run = project.run_one(f"TIMING-SENSITIVE.\n{DISTURBED}RUN: false\n")
-    assert run.test["code"] == "INCONCLUSIVE" and "each time disturbed" in run.out, run
-
-
-def test_a_crash_is_never_rerun(project, script):
-    run = project.run_one(f"TIMING-SENSITIVE.\n{DISTURBED}RUN: {script('kill -ABRT $$')}\n")
-    assert (run.test["code"], runs(project)) == ("FAIL", ["command"]), run
-
-
-def test_a_failure_without_interference_stands(project):
-    """Builtins start no process, so there is none to be kept waiting."""
-    run = project.run_one("TIMING-SENSITIVE.\nRUN: rm no-such-file\n")
-    assert (run.test["code"], run.test["lull"].get("attempts") or []) == ("FAIL", []), run

@@ -1,6 +1,7 @@
 #include "testing.h"
 
 #include "base/mem.h"
+#include "clock/build_tools.h"
 #include "exec/delay.h"
 
 TEST(build_tools_are_known_by_name)
@@ -13,9 +14,9 @@ TEST(build_tools_are_known_by_name)
 					     "bias",  "19",         ""};
 
 	for (size_t i = 0; i < COUNT_OF(tools); i++)
-		assert_false(delay_matters(tools[i]));
+		assert_true(is_build_tool(tools[i]));
 	for (size_t i = 0; i < COUNT_OF(others); i++)
-		assert_true(delay_matters(others[i]));
+		assert_false(is_build_tool(others[i]));
 }
 
 TEST(only_unexplained_delay_counts)

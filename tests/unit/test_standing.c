@@ -75,29 +75,6 @@ TEST(looks_are_few_and_end_at_the_most_repeats)
 			 3);
 }
 
-TEST(an_excuse_needs_a_millisecond_and_two_percent)
-{
-	struct error excuse;
-
-	assert_false(
-		excuse_find(&(struct disturbance){.wall_s = 0.01, .delay_s = 0.0009}, &excuse));
-	assert_false(excuse_find(&(struct disturbance){.wall_s = 1, .delay_s = 0.019}, &excuse));
-	assert_true(excuse_find(&(struct disturbance){.wall_s = 1, .delay_s = 0.021}, &excuse));
-	assert_contains(excuse.text, "waited 21 ms");
-}
-
-TEST(other_programs_excuse_only_waits_that_cannot_be_seen)
-{
-	struct disturbance seen = {.wall_s = 0.1, .cpus = 2, .window_s = 0.1, .foreign_s = 0.1};
-	struct error excuse;
-
-	assert_false(excuse_find(&seen, &excuse));
-	seen.hidden_tasks = true;
-	assert_true(excuse_find(&seen, &excuse));
-	seen.foreign_s = 2 * TICK_S;
-	assert_false(excuse_find(&seen, &excuse));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -105,8 +82,6 @@ int main(void)
 		cmocka_unit_test(without_patience_only_a_failure_earns_another_round),
 		cmocka_unit_test(a_round_that_gave_a_code_is_never_pooled_with_the_next),
 		cmocka_unit_test(looks_are_few_and_end_at_the_most_repeats),
-		cmocka_unit_test(an_excuse_needs_a_millisecond_and_two_percent),
-		cmocka_unit_test(other_programs_excuse_only_waits_that_cannot_be_seen),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,31 @@
+/* The corrected clock's numbers, each with its origin. None is a threshold of a verdict. */
+#ifndef CLOCK_CONSTANTS_H
+#define CLOCK_CONSTANTS_H
+
+#include "base/clock.h"
+
+/* Readings closer together than this skip the kernel's records. Derived: two context switches and
+ * another task's turn take longer. */
+#define CLOCK_GAP_NS (20 * NS_PER_US)
+/* How long to spin for another thread before sleeping. Derived: about what sleeping and waking
+ * cost in a virtual machine. */
+#define CLOCK_SPIN_NS (60 * NS_PER_US)
+/* The longest that an idle machine takes to wake a sleeper whose timer has run out. Measured: about
+ * twice the overshoot that `lull doctor` shows in a virtual machine, less the timer's slack. */
+#define CLOCK_WAKE_NS (150 * NS_PER_US)
+/* How often a sleeper checks on what it waits for. Source: the longest tick, at CONFIG_HZ=100. */
+#define CLOCK_TICK_NS (10 * NS_PER_MS)
+/* A generous clock takes whatever the test waits for outside to be slowed this much. Chosen:
+ * twice the slowdown of the gauntlet's heaviest load. */
+#define CLOCK_OUTSIDE_SLOWDOWN 10
+/* How long paced threads run between two checks that all still have a CPU. Measured, with
+ * `make gauntlet`: longer widens the doubt, and shorter only costs time. */
+#define PACE_TURN_NS (200 * NS_PER_US)
+/* Pacing goes on without a thread that has not answered for this long. Derived: several periods of
+ * a CPU quota, which is the longest that the kernel keeps a runnable thread waiting. */
+#define PACE_PATIENCE_NS (500 * NS_PER_MS)
+/* Programs with more code are runtimes and compilers, and are not searched for readings of the
+ * processor's counter. Chosen. */
+#define CLOCK_INSPECTED_BYTES (16 << 20)
+
+#endif

@@ -1,0 +1,52 @@
+/* lull's end of the corrected clock: one for each run of a test or launch of a command.
+ * docs/corrected-clock.md describes it. */
+#ifndef CLOCK_CORRECTED_H
+#define CLOCK_CORRECTED_H
+
+#include "base/error.h"
+#include "base/strlist.h"
+#include "clock/page.h"
+
+/* A zeroed struct is closed. */
+struct corrected_clock {
+	struct clock_page *page;
+	int fd;
+	char path[48]; /* by which other processes of this user open it */
+};
+
+/* What a finished run has shown. Plain data. */
+struct clock_report {
+	struct clock_totals totals;
+	/* A program that does not keep to the clock, compilers apart; else PROGRAM_NONE. */
+	enum program_state stranger;
+	char stranger_name[CLOCK_NAME_BYTES];
+};
+
+/* The clock starts at once. */
+int corrected_open(struct corrected_clock *clock, struct clock_settings settings,
+		   struct error *err);
+/* An environment with the clock in it, for one program that is about to start. That is named later
+ * if it does not load the clock. The caller frees the array, which borrows most of its strings. */
+char **corrected_hand_on(const struct corrected_clock *clock, const char *program,
+			 char *const *environment);
+/* Puts the clock into an environment for good. */
+void corrected_export(const struct corrected_clock *clock, struct strlist *env);
+/* If this process runs on another lull's clock, starts it anew without: it would correct twice. */
+void corrected_leave(char **argv);
+
+/* Counts a task's waits although the library is not in it. */
+void corrected_adopt(const struct corrected_clock *clock, pid_t process, pid_t thread);
+/* Starts the clock anew at a real time, with the tasks adopted so far. */
+void corrected_restart(const struct corrected_clock *clock, int64_t real_ns);
+/* Accounts for the time up to now. */
+void corrected_update(const struct corrected_clock *clock);
+/* Leaves the time since the last update out, for a test that was stopped meanwhile. */
+void corrected_resume(const struct corrected_clock *clock);
+
+/* As of the last update. */
+struct clock_report corrected_report(const struct corrected_clock *clock);
+/* Why a stranger does not keep to the clock, to follow its name: "is a Go program". */
+const char *corrected_stranger_phrase(enum program_state stranger);
+void corrected_close(struct corrected_clock *clock);
+
+#endif

@@ -1,0 +1,16 @@
+/* Brings the runnable threads of a paced test together, each on a CPU of its own. */
+#ifndef CLOCK_PRELOAD_GATHERING_H
+#define CLOCK_PRELOAD_GATHERING_H
+
+#include "clock/preload/library.h"
+
+struct turn {
+	int64_t start_ns, length_ns; /* real time */
+};
+
+/* Sends a tick to each other thread that has woken. */
+void gathering_call(void);
+/* Holds the calling thread, which has arrived, until the next turn is about to start. */
+struct turn gathering_attend(struct clock_task *self);
+
+#endif

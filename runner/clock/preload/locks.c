@@ -1,0 +1,183 @@
+/* Timed waits for another thread or process: condition variables, locks, semaphores and queues. */
+#include "clock/preload/library.h"
+
+#include <mqueue.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <sys/sem.h>
+#include <threads.h>
+#include <unistd.h>
+
+#define NEXT_CONDITION(name) NEXT_VERSION(name, "GLIBC_2.3.2")
+
+/* NOLINTBEGIN(readability-redundant-declaration): glibc has these from 2.30 or 2.31 on */
+int pthread_cond_clockwait(pthread_cond_t *, pthread_mutex_t *, clockid_t, const struct timespec *);
+int pthread_mutex_clocklock(pthread_mutex_t *, clockid_t, const struct timespec *);
+int pthread_rwlock_clockrdlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
+int pthread_rwlock_clockwrlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
+int pthread_clockjoin_np(pthread_t, void **, clockid_t, const struct timespec *);
+int sem_clockwait(sem_t *, clockid_t, const struct timespec *);
+/* NOLINTEND(readability-redundant-declaration) */
+
+/* The body of a wrapper whose last argument is `time`, a time of day on `clock`. It has timed out
+ * when `timed_out` holds of its `result`. */
+#define WAIT_UNTIL(name, clock, timed_out, ...)                                                    \
+	if (!is_corrected(clock) || !time_is_valid(time))                                          \
+		return NEXT(name)(__VA_ARGS__, time);                                              \
+	struct deadline deadline = deadline_at(clock, time);                                       \
+	for (;;) {                                                                                 \
+		__auto_type result = NEXT(name)(__VA_ARGS__, deadline_arm(&deadline));             \
+		if (!deadline_goes_on(&deadline, timed_out))                                       \
+			return result;                                                             \
+	}
+#define BY_RESULT (result == ETIMEDOUT)
+#define BY_ERRNO (result < 0 && errno == ETIMEDOUT)
+
+WRAPPER int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time){
+	WAIT_UNTIL(pthread_mutex_timedlock, CLOCK_REALTIME, BY_RESULT, mutex)}
+
+WRAPPER int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
+				    const struct timespec *time){
+	WAIT_UNTIL(pthread_mutex_clocklock, clock, BY_RESULT, mutex, clock)}
+
+WRAPPER int mtx_timedlock(mtx_t *mutex, const struct timespec *time){
+	WAIT_UNTIL(mtx_timedlock, CLOCK_REALTIME, result == thrd_timedout, mutex)}
+
+WRAPPER int pthread_rwlock_timedrdlock(pthread_rwlock_t *lock, const struct timespec *time){
+	WAIT_UNTIL(pthread_rwlock_timedrdlock, CLOCK_REALTIME, BY_RESULT, lock)}
+
+WRAPPER int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *time){
+	WAIT_UNTIL(pthread_rwlock_timedwrlock, CLOCK_REALTIME, BY_RESULT, lock)}
+
+WRAPPER int pthread_rwlock_clockrdlock(pthread_rwlock_t *lock, clockid_t clock,
+				       const struct timespec *time){
+	WAIT_UNTIL(pthread_rwlock_clockrdlock, clock, BY_RESULT, lock, clock)}
+
+WRAPPER int pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock,
+				       const struct timespec *time){
+	WAIT_UNTIL(pthread_rwlock_clockwrlock, clock, BY_RESULT, lock, clock)}
+
+WRAPPER int pthread_timedjoin_np(pthread_t thread, void **value, const struct timespec *time){
+	WAIT_UNTIL(pthread_timedjoin_np, CLOCK_REALTIME, BY_RESULT, thread, value)}
+
+WRAPPER int pthread_clockjoin_np(pthread_t thread, void **value, clockid_t clock,
+				 const struct timespec *time){
+	WAIT_UNTIL(pthread_clockjoin_np, clock, BY_RESULT, thread, value, clock)}
+
+WRAPPER int sem_timedwait(sem_t *semaphore, const struct timespec *time){
+	WAIT_UNTIL(sem_timedwait, CLOCK_REALTIME, BY_ERRNO, semaphore)}
+
+WRAPPER int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *time){
+	WAIT_UNTIL(sem_clockwait, clock, BY_ERRNO, semaphore, clock)}
+
+WRAPPER int mq_timedsend(mqd_t queue, const char *bytes, size_t length, unsigned priority,
+			 const struct timespec *time){
+	WAIT_UNTIL(mq_timedsend, CLOCK_REALTIME, BY_ERRNO, queue, bytes, length, priority)}
+
+WRAPPER ssize_t mq_timedreceive(mqd_t queue, char *bytes, size_t room, unsigned *priority,
+				const struct timespec *time){
+	WAIT_UNTIL(mq_timedreceive, CLOCK_REALTIME, BY_ERRNO, queue, bytes, room, priority)}
+
+WRAPPER int semtimedop(int set, struct sembuf *operations, size_t count,
+		       const struct timespec *span)
+{
+	if (span ? !time_is_valid(span) : !attached())
+		return NEXT(semtimedop)(set, operations, count, span);
+	struct deadline deadline = deadline_after(span ? time_ns(span) : FAR_NS);
+	int result;
+
+	/* IPC_NOWAIT gives the same error, but before the time is up. */
+	do
+		result = NEXT(semtimedop)(set, operations, count, deadline_arm(&deadline));
+	while (deadline_goes_on(&deadline,
+				result < 0 && errno == EAGAIN &&
+					kernel_clock_ns(CLOCK_MONOTONIC) >= deadline.alarm_ns));
+	return result;
+}
+
+WRAPPER int semop(int set, struct sembuf *operations, size_t count)
+{
+	return semtimedop(set, operations, count, NULL);
+}
+
+/* By its place in its page of memory, which is the same in every process that shares it. */
+static _Atomic int64_t *signalled_ns(const void *condition)
+{
+	return &page->signalled_ns[(uintptr_t)condition / sizeof(long) % CLOCK_CONDITIONS];
+}
+
+static int note_signal(const void *condition, int result)
+{
+	if (attached())
+		*signalled_ns(condition) = reading_real_ns();
+	return result;
+}
+
+/* A signal that comes between two tries finds no waiter, so one that may have ends the wait. A
+ * caller has to allow for waking without cause. `clock` is -1 for the variable's own. */
+static int await_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
+			   const struct timespec *time)
+{
+	clockid_t own = condition->__data.__wrefs & 2 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+	struct deadline deadline = deadline_at(clock < 0 ? own : clock, time);
+
+	for (int64_t absent_from_ns = INT64_MAX;; absent_from_ns = deadline.alarm_ns) {
+		struct timespec *armed = deadline_arm(&deadline);
+		bool missed = *signalled_ns(condition) >= absent_from_ns;
+		int result =
+			missed ? 0
+			: clock < 0
+				? NEXT_CONDITION(pthread_cond_timedwait)(condition, mutex, armed)
+				: NEXT(pthread_cond_clockwait)(condition, mutex, clock, armed);
+
+		if (!deadline_goes_on(&deadline, result == ETIMEDOUT))
+			return result;
+		if (*signalled_ns(condition) >= absent_from_ns)
+			return 0;
+	}
+}
+
+WRAPPER int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+				   const struct timespec *time)
+{
+	if (!time_is_valid(time))
+		return NEXT_CONDITION(pthread_cond_timedwait)(condition, mutex, time);
+	return await_condition(condition, mutex, -1, time);
+}
+
+WRAPPER int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+				   clockid_t clock, const struct timespec *time)
+{
+	if (!is_corrected(clock) || !time_is_valid(time))
+		return NEXT(pthread_cond_clockwait)(condition, mutex, clock, time);
+	return await_condition(condition, mutex, clock, time);
+}
+
+WRAPPER int pthread_cond_signal(pthread_cond_t *condition)
+{
+	return note_signal(condition, NEXT_CONDITION(pthread_cond_signal)(condition));
+}
+
+WRAPPER int pthread_cond_broadcast(pthread_cond_t *condition)
+{
+	return note_signal(condition, NEXT_CONDITION(pthread_cond_broadcast)(condition));
+}
+
+/* glibc's C11 types are the POSIX ones. */
+WRAPPER int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec *time)
+{
+	int result =
+		pthread_cond_timedwait((pthread_cond_t *)condition, (pthread_mutex_t *)mutex, time);
+
+	return !result ? thrd_success : result == ETIMEDOUT ? thrd_timedout : thrd_error;
+}
+
+WRAPPER int cnd_signal(cnd_t *condition)
+{
+	return note_signal(condition, NEXT(cnd_signal)(condition));
+}
+
+WRAPPER int cnd_broadcast(cnd_t *condition)
+{
+	return note_signal(condition, NEXT(cnd_broadcast)(condition));
+}

@@ -1,0 +1,13 @@
+/* Runs part of a try in the way that the try's mode asks, and gathers the evidence about it. */
+#ifndef RUN_WATCHED_H
+#define RUN_WATCHED_H
+
+#include "run/context.h"
+
+/* Reserves the test's CPUs, if it needs any, and calls `run`. That starts its programs as the
+ * context's shell says, and leaves `context->failure.status`. Returns -1, having concluded, when it
+ * could not be called. */
+int watched_run(struct context *context, void (*run)(struct context *context, void *argument),
+		void *argument);
+
+#endif
