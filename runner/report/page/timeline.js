@@ -58,6 +58,17 @@ function drawLane(stretches, top, x) {
   });
 }
 
+// Stretches overlap where many tests wait, and in stored results that have no record of waits.
+function drawLabels(svg, spots) {
+  let last = {};
+  for (const {x, y, width, kind, test} of spots) {
+    const label = test.path.split("/").at(-1), room = 8 + LETTER_WIDTH * label.length;
+    if (width <= room || (y === last.y && x < last.end)) continue;
+    svg.append(shape("text", {class: kind === "waiting" ? "" : "inside", x: x + 4, y: y + 12}, label));
+    last = {y, end: x + room};
+  }
+}
+
 function timelineChart(tests) {
   const lanes = lanesOf(tests), bottom = lanes.length * LANE_PITCH;
   const left = 10 + LETTER_WIDTH * most(lanes.map(([name]) => name.length));
@@ -73,11 +84,7 @@ function timelineChart(tests) {
       const boxes = spots.filter(spot => spot.kind === kind).map(s => `M${s.x} ${s.y}h${s.width}v${s.height}h${-s.width}z`);
       if (boxes.length) svg.append(shape("path", {class: kind, d: [...new Set(boxes)].join("")}));
     }
-    for (const spot of spots) {
-      const label = spot.test.path.split("/").at(-1);
-      if (spot.width > 8 + LETTER_WIDTH * label.length)
-        svg.append(shape("text", {class: spot.kind === "waiting" ? "" : "inside", x: spot.x + 4, y: spot.y + 12}, label));
-    }
+    drawLabels(svg, spots);
     const box = kind => shape("rect", {class: kind, x: 1, y: 1, width: 14, height: 10});
     return {spots, legend: [legendEntry("running, in its result's colour", box("bar good")), legendEntry("waiting", box("waiting"))]};
   });
