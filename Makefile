@@ -151,8 +151,9 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy
 format: ## lay the C sources out as `make lint` wants them
 	@clang-format -i $(C_FILES)
 
-bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest and a bare loop
-	$(PYTHON) -B tests/bench/overhead.py --build $(BUILD) $(BENCH_FLAGS)
+bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest, hyperfine and others
+	$(PYTHON) -B tests/bench/own_cost.py --build $(BUILD) $(BENCH_FLAGS); missed=$$?; \
+		$(PYTHON) -B tests/bench/overhead.py --build $(BUILD) $(BENCH_FLAGS) && exit $$missed
 
 bench-latency: $(BUILD)/lull ## how near snippets come to known latencies, idle and loaded
 	$(PYTHON) -B tests/bench/latency.py --build $(BUILD) $(BENCH_FLAGS)
