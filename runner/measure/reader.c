@@ -92,16 +92,29 @@ char *reader_next_line(struct reader *reader)
 	return strsep(&reader->rest, "\n");
 }
 
-/* The reason in `why`, after the record's line as it was printed. */
-static char *describe(const struct reader *reader)
+/* Goes on from the last call, or a launch with many flaws would take quadratic time. */
+static void find_record(struct reader *reader)
 {
-	const char *line = reader->output, *end = line + reader->output_length;
-	size_t number = MAX(reader->lines_cut, 1), length = 0;
+	struct place *place = &reader->described;
+	const char *end = reader->output + reader->output_length;
 
-	for (const char *c = reader->text; !reader->lines_cut && c < reader->record_start; c++)
-		number += *c == '\n';
-	for (size_t passed = 1; passed < number && line < end; line++)
-		passed += *line == '\n';
+	if (!place->number || reader->record_start < place->in_text)
+		*place = (struct place){1, reader->text, reader->output};
+	size_t number = MAX(reader->lines_cut, place->number);
+
+	for (; !reader->lines_cut && place->in_text < reader->record_start; place->in_text++)
+		number += *place->in_text == '\n';
+	for (; place->number < number && place->line < end; place->line++)
+		place->number += *place->line == '\n';
+}
+
+/* The reason in `why`, after the record's line as it was printed. */
+static char *describe(struct reader *reader)
+{
+	find_record(reader);
+	const char *line = reader->described.line, *end = reader->output + reader->output_length;
+	size_t number = reader->described.number, length = 0;
+
 	while (line + length < end && line[length] && line[length] != '\n' && length < QUOTED_BYTES)
 		length++;
 	char *quoted = text_trimmed(line, length);

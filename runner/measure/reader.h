@@ -27,6 +27,10 @@ struct reader {
 	size_t lines_cut; /* by reader_next_line */
 	const char *record_start;
 	uint32_t record;
+	struct place {
+		size_t number;              /* of the line; 0 at first */
+		const char *in_text, *line; /* the latter in `output` */
+	} described;
 
 	struct readings *out;
 	struct json_t *indexes; /* of `entries`, by name */

@@ -447,6 +447,17 @@ TEST(a_warning_spliced_anywhere_costs_exactly_its_record)
 	check(branches, "4008 0x40Warning:\nlost 1 chunks!\n" STACK, STACK_VALUES, "spliced");
 }
 
+TEST(a_flaw_is_placed_by_its_line_however_many_precede_it)
+{
+	struct buf text = {0};
+
+	for (int i = 0; i < METRIC_NAME_LIMIT - 1; i++)
+		buf_printf(&text, "lull-sample: m%d 1\r\nlull-sample: m%d 1Warning: x\n", i, i);
+	buf_add_text(&text, "lull-sample: last nan\n");
+	check_refused(lines, text.data, "line 99999 of the output, 'lull-sample: last nan'");
+	buf_clear(&text);
+}
+
 TEST(limits)
 {
 	struct buf text = {0};
@@ -497,6 +508,7 @@ int main(void)
 		cmocka_unit_test(branch_stacks),
 		cmocka_unit_test(a_broken_branch_stack_gives_nothing),
 		cmocka_unit_test(a_warning_spliced_anywhere_costs_exactly_its_record),
+		cmocka_unit_test(a_flaw_is_placed_by_its_line_however_many_precede_it),
 		cmocka_unit_test(limits),
 	};
 
