@@ -74,7 +74,7 @@ static char **with_clock(const struct corrected_clock *clock, char *const *envir
 char **corrected_hand_on(const struct corrected_clock *clock, const char *program,
 			 char *const *environment)
 {
-	programs_note(clock->page, program, PROGRAM_UNLOADED);
+	programs_note(clock->page, program, STRANGER_UNLOADED);
 	return with_clock(clock, environment);
 }
 
@@ -146,17 +146,17 @@ struct clock_report corrected_report(const struct corrected_clock *clock)
 
 		snprintf(report.stranger_name, sizeof(report.stranger_name), "%.*s",
 			 CLOCK_NAME_BYTES - 1, program->name);
-		if (program->state > PROGRAM_BUSY && !is_build_tool(report.stranger_name))
+		if (program->state > STRANGER_BUSY && !is_build_tool(report.stranger_name))
 			report.stranger = program->state;
 	}
 	return report;
 }
 
-const char *corrected_stranger_phrase(enum program_state stranger)
+const char *corrected_stranger_phrase(enum stranger stranger)
 {
-	if (stranger == PROGRAM_GO)
+	if (stranger == STRANGER_GO)
 		return "is a Go program, which reads the time without the C library";
-	if (stranger == PROGRAM_COUNTER)
+	if (stranger == STRANGER_COUNTER)
 		return "reads the processor's own counter";
 	return "cannot be preloaded (it is static, setuid or of another ABI)";
 }

@@ -17,8 +17,8 @@ struct corrected_clock {
 /* What a finished run has shown. Plain data. */
 struct clock_report {
 	struct clock_totals totals;
-	/* A program that does not keep to the clock, compilers apart; else PROGRAM_NONE. */
-	enum program_state stranger;
+	/* A program that does not keep to the clock, compilers apart; else STRANGER_NONE. */
+	enum stranger stranger;
 	char stranger_name[CLOCK_NAME_BYTES];
 };
 
@@ -46,7 +46,7 @@ void corrected_resume(const struct corrected_clock *clock);
 /* As of the last update. */
 struct clock_report corrected_report(const struct corrected_clock *clock);
 /* Why a stranger does not keep to the clock, to follow its name: "is a Go program". */
-const char *corrected_stranger_phrase(enum program_state stranger);
+const char *corrected_stranger_phrase(enum stranger stranger);
 void corrected_close(struct corrected_clock *clock);
 
 #endif

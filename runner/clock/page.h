@@ -72,17 +72,17 @@ struct clock_task {
 	_Atomic uint32_t turn;      /* when held: the one that it waits to see the end of */
 };
 
-enum program_state {
-	PROGRAM_NONE,
-	PROGRAM_BUSY,     /* the entry is being written */
-	PROGRAM_UNLOADED, /* started, and the library has not come up in it */
-	PROGRAM_GO,
-	PROGRAM_COUNTER, /* its code reads the processor's counter */
+enum stranger {
+	STRANGER_NONE,
+	STRANGER_BUSY,     /* the entry is being written */
+	STRANGER_UNLOADED, /* started, and the library has not come up in it */
+	STRANGER_GO,
+	STRANGER_COUNTER, /* its code reads the processor's counter */
 };
 
 /* A program that does not keep to this clock, or has yet to show that it does. */
 struct clock_program {
-	_Atomic enum program_state state;
+	_Atomic enum stranger state;
 	char name[CLOCK_NAME_BYTES];
 };
 

@@ -87,18 +87,18 @@ static bool is_named(const struct clock_program *program, const char *path)
 	return strncmp(program->name, last_part(path), CLOCK_NAME_BYTES - 1) == 0;
 }
 
-void programs_note(struct clock_page *page, const char *path, enum program_state state)
+void programs_note(struct clock_page *page, const char *path, enum stranger state)
 {
 	for (size_t i = 0; i < CLOCK_PROGRAM_LIMIT; i++) {
 		struct clock_program *program = &page->programs[i];
-		enum program_state old = PROGRAM_NONE;
+		enum stranger old = STRANGER_NONE;
 
-		if (atomic_compare_exchange_strong(&program->state, &old, PROGRAM_BUSY)) {
+		if (atomic_compare_exchange_strong(&program->state, &old, STRANGER_BUSY)) {
 			strncpy(program->name, last_part(path), CLOCK_NAME_BYTES - 1);
 			program->state = state;
 			return;
 		}
-		if (old == state && state != PROGRAM_UNLOADED && is_named(program, path))
+		if (old == state && state != STRANGER_UNLOADED && is_named(program, path))
 			return;
 	}
 }
@@ -107,10 +107,10 @@ void programs_forget(struct clock_page *page, const char *path)
 {
 	for (size_t i = 0; i < CLOCK_PROGRAM_LIMIT; i++) {
 		struct clock_program *program = &page->programs[i];
-		enum program_state old = PROGRAM_UNLOADED;
+		enum stranger old = STRANGER_UNLOADED;
 
 		if (program->state == old && is_named(program, path) &&
-		    atomic_compare_exchange_strong(&program->state, &old, PROGRAM_NONE))
+		    atomic_compare_exchange_strong(&program->state, &old, STRANGER_NONE))
 			return;
 	}
 }

@@ -26,7 +26,7 @@ static const char *story(struct subject subject, enum try_clock first)
 		if (mode.clock >= TRY_STRICT) {
 			try.disturbed = subject.shares_core && mode.clock == TRY_GENEROUS &&
 					!mode.assumes_sibling;
-			try.clock.stranger = subject.stranger ? PROGRAM_GO : PROGRAM_NONE;
+			try.clock.stranger = subject.stranger ? STRANGER_GO : STRANGER_NONE;
 			try.clock.totals.elapsed_ns = subject.team && !mode.paced ? 900 : 100;
 			try.clock.totals.doubt_ns = subject.team && !mode.paced ? 800 : 0;
 		}
