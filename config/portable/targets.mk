@@ -34,4 +34,4 @@ $(OLD_SYSTEM)/toolchain.ok: config/portable/toolchain.sh
 	@touch $@
 
 check-old-system: $(OLD_SYSTEM)/toolchain.ok ## make check with the oldest tools and libraries
-	CC_LAUNCHER='$(CC_LAUNCHER)' tests/system/old-system.sh $(OLD_SYSTEM)
+	CC_LAUNCHER='$(CC_LAUNCHER)' tests/system/old-system.sh $(BUILD)/old-system

@@ -3,7 +3,7 @@
 # FOLDER/toolchain. lull and its unit tests also run on that toolchain's glibc, and everything
 # with the system calls of Linux 4.18.
 set -euo pipefail
-build=$1 tools=$1/toolchain
+build=$1 tools=$(realpath "$1")/toolchain
 shift
 
 export PATH=$tools/bin:$PATH PKG_CONFIG_LIBDIR=$tools/lib/pkgconfig \
