@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define TURN_NS (1500 * NS_PER_US)
@@ -48,7 +49,7 @@ static void send_stop(const struct pace *pace)
 {
 	group_signal(pace->child, SIGSTOP);
 	for (size_t i = 0; i < pace->task_count; i++)
-		tgkill(pace->tasks[i].process, pace->tasks[i].thread, SIGSTOP);
+		syscall(SYS_tgkill, pace->tasks[i].process, pace->tasks[i].thread, SIGSTOP);
 }
 
 static void await_stop(const struct pace *pace)

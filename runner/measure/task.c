@@ -88,7 +88,13 @@ bool task_awaits_time(pid_t thread)
 	return call_awaits_time(call, arguments);
 }
 
-void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek)
+/* Only these have slices. Any other policy is someone's choice, and stays. */
+static bool is_ordinary(int policy)
+{
+	return policy == SCHED_OTHER || policy == SCHED_BATCH;
+}
+
+static void set_attributes(pid_t thread, int policy, int64_t slice_ns)
 {
 	/* The kernel's struct sched_attr, which glibc 2.36 does not declare. */
 	struct {
@@ -98,7 +104,7 @@ void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek)
 		uint32_t priority;
 		uint64_t runtime_ns, deadline_ns, period_ns;
 	} wanted = {.size = sizeof(wanted),
-		    .policy = meek ? SCHED_BATCH : SCHED_OTHER,
+		    .policy = policy,
 		    .nice = getpriority(PRIO_PROCESS, thread),
 		    .runtime_ns = slice_ns};
 
@@ -107,7 +113,18 @@ void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek)
 
 void task_set_slice(pid_t thread, int64_t slice_ns)
 {
-	task_set_scheduling(thread, slice_ns, false);
+	int policy = sched_getscheduler(thread);
+
+	if (is_ordinary(policy))
+		set_attributes(thread, policy, slice_ns);
+}
+
+void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek)
+{
+	bool batch = meek || sched_getscheduler(0) == SCHED_BATCH;
+
+	if (is_ordinary(sched_getscheduler(thread)))
+		set_attributes(thread, batch ? SCHED_BATCH : SCHED_OTHER, slice_ns);
 }
 
 void task_pin(pid_t thread, int cpu)

@@ -20,10 +20,12 @@ bool call_awaits_time(long call, const uint64_t arguments[4]);
 bool task_awaits_time(pid_t thread);
 
 /* Asks for time slices of this length, or of the default with 0. Since Linux 6.12 a thread with
- * shorter slices than the others gets the CPU as soon as it wakes, but no larger share of it. */
+ * shorter slices than the others gets the CPU as soon as it wakes, but no larger share of it.
+ * The thread keeps its scheduling policy. */
 void task_set_slice(pid_t thread, int64_t slice_ns);
 
-/* The same; a meek thread never takes the CPU from another when it wakes. */
+/* The same; a meek thread never takes the CPU from another when it wakes. For that it moves
+ * between SCHED_OTHER and SCHED_BATCH, unless the caller has the latter. */
 void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek);
 
 #define PROMPT_SLICE_NS INT64_C(100000) /* the shortest */

@@ -21,6 +21,19 @@ enum {
 	WORD = sizeof(uint64_t),
 };
 
+/* The kernel's struct ptrace_syscall_info and its constants, which came with glibc 2.31. */
+struct call_info {
+	uint8_t op;
+	uint32_t architecture;
+	uint64_t instruction_pointer, stack_pointer, number, arguments[6];
+};
+
+enum {
+	GET_CALL_INFO = 0x420e,
+	CALL_ENTRY = 1,
+	CALL_EXIT = 2,
+};
+
 struct threads {
 	struct traced_call *calls;
 	size_t count;
@@ -146,14 +159,14 @@ static void decode(struct traced_call *call, long number, const uint64_t *argume
 /* Handles a stop, and returns the signal that the thread is owed. */
 static int handle_stop(struct tracer *tracer, struct threads *threads, pid_t thread, int status)
 {
-	struct __ptrace_syscall_info info = {0};
+	struct call_info info = {0};
 	int event = status >> 16;
 
 	tracer->stops++;
 	tracer->several_tasks |= thread != tracer->child;
 	if (!event && WSTOPSIG(status) != SYSCALL_STOP)
 		return WSTOPSIG(status);
-	if (trace(PTRACE_GET_SYSCALL_INFO, thread, sizeof(info), (uintptr_t)&info) < 0) {
+	if (trace(GET_CALL_INFO, thread, sizeof(info), (uintptr_t)&info) < 0) {
 		tracer->released = threads->unsupported = true;
 		return 0;
 	}
@@ -161,18 +174,18 @@ static int handle_stop(struct tracer *tracer, struct threads *threads, pid_t thr
 
 	if (event == PTRACE_EVENT_EXEC) {
 		hide_vdso(thread, info.stack_pointer);
-	} else if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
+	} else if (info.op == CALL_ENTRY) {
 		/* A spinner may yield between its readings; then nothing is answered. */
-		call->number = (long)info.entry.nr;
+		call->number = (long)info.number;
 		if (call->number != SYS_sched_yield) {
-			decode(call, call->number, info.entry.args);
+			decode(call, call->number, info.arguments);
 			tracer->enter(tracer, call);
 		}
 		tracer->calls++;
-	} else if (info.op == PTRACE_SYSCALL_INFO_EXIT && call->number != SYS_sched_yield) {
+	} else if (info.op == CALL_EXIT && call->number != SYS_sched_yield) {
 		tracer->leave(tracer, call);
 	}
-	tracer->released |= info.op == PTRACE_SYSCALL_INFO_EXIT && tracer->calls > CALL_LIMIT;
+	tracer->released |= info.op == CALL_EXIT && tracer->calls > CALL_LIMIT;
 	return 0;
 }
 

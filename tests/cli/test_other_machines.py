@@ -1,5 +1,6 @@
 """Machines unlike this one, played by a made-up sysfs and by preloaded libraries."""
 import errno
+import os
 import re
 import subprocess
 
@@ -113,3 +114,17 @@ def test_doctor_says_why_there_is_no_schedstat(project, preload, name, value, ca
     project.write("zeroes", "0 0 0\n")
     said = project.lull("doctor", env={**preload, name: str(value)}).out
     assert re.search(f"^evidence +WARN .*{cause}.*\n +remedy: .*{remedy}", said, re.MULTILINE), said
+
+
+@pytest.mark.parametrize("option, priority, policy", [
+    ("--batch", "0", os.SCHED_BATCH), ("--idle", "0", os.SCHED_IDLE), ("--rr", "1", os.SCHED_RR)])
+def test_commands_keep_the_policy_that_chrt_gave_lull(project, option, priority, policy):
+    chrt = ("chrt", option, priority)
+    if subprocess.run([*chrt, "true"], capture_output=True).returncode:
+        pytest.skip("that policy is not allowed here")
+    check = f"awk '{{ exit $41 != {policy} }}' /proc/self/stat\n"
+    project.suite({"sensitive.test": f"TIMING-SENSITIVE.\nRUN: {check}",
+                   "measured.test": f"MEASURE: {check}REPEAT: 1\nWARMUP: 0\nEXPECT: cpu < 100s\n"
+                                    f"RUN: {check}"})
+    run = project.run("-a", prefix=chrt)
+    assert run.codes == {"sensitive.test": "PASS", "measured.test": "PASS"}, run

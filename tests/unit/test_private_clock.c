@@ -6,8 +6,9 @@
 #include "measure/clock_probe.h"
 #include "measure/private_clock.h"
 
-#include <semaphore.h>
+#include <linux/futex.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,7 +22,7 @@ static bool behave(const char *how)
 {
 	int64_t until_ns = clock_now_ns() + DEADLINE_NS;
 	struct timespec until = timespec_of(until_ns);
-	sem_t never;
+	uint32_t never = 0;
 
 	if (strcmp(how, "glance") == 0)
 		return true;
@@ -37,8 +38,9 @@ static bool behave(const char *how)
 		return fork() == 0 || wait(NULL) > 0;
 	if (strcmp(how, "sleep") == 0)
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-	if (strcmp(how, "wait") == 0 && sem_init(&never, 0, 0) == 0)
-		sem_clockwait(&never, CLOCK_MONOTONIC, &until);
+	if (strcmp(how, "wait") == 0)
+		syscall(SYS_futex, &never, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
+			FUTEX_BITSET_MATCH_ANY);
 	while (strcmp(how, "spin") == 0 && clock_now_ns() < until_ns)
 		continue;
 	return clock_now_ns() >= until_ns && until.tv_nsec == until_ns % NS_PER_S;

@@ -9,7 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#define CMOCKA_DISABLE_DEPRECATION_WARNINGS /* of what cmocka 1 has no replacement for */
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS  /* of what cmocka 1 has no replacement for */
+#define CMOCKA_DISABLE_DEPRECTATION_WARNINGS /* as 2.0.1 spells it */
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
