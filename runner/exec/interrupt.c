@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -62,6 +63,20 @@ static void handle(const int *numbers, size_t count, void (*handler)(int))
 	}
 }
 
+/* glibc's sigaction refuses to touch them. The kernel's struct starts with the handler. */
+void interrupt_restore_reserved(void)
+{
+	static const uintptr_t default_action[5];
+
+	for (int number = SIGSYS + 1; number < SIGRTMIN; number++) {
+		uintptr_t action[5] = {0};
+
+		syscall(SYS_rt_sigaction, number, NULL, action, sizeof(uint64_t));
+		if (action[0] == (uintptr_t)SIG_IGN)
+			syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
+	}
+}
+
 void interrupt_install(void)
 {
 	sigset_t none;
@@ -76,6 +91,7 @@ void interrupt_install(void)
 		under_nohup |= number == SIGHUP;
 		handle(&number, 1, SIG_DFL);
 	}
+	interrupt_restore_reserved();
 	handle(stopping, COUNT_OF(stopping), on_stop);
 	handle(harmless, COUNT_OF(harmless), on_harmless);
 	handle(ticking, COUNT_OF(ticking), on_tick);

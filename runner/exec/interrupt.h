@@ -11,6 +11,9 @@
  */
 void interrupt_install(void);
 
+/* A part of that: glibc's posix_spawn leaves its own real-time signals ignored in a program. */
+void interrupt_restore_reserved(void);
+
 /* Undoes interrupt_install in a forked child that goes on without exec. */
 void interrupt_uninstall(void);
 

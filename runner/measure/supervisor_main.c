@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exec/group.h"
+#include "exec/interrupt.h"
 #include "exec/tree.h"
 #include "measure/clock_probe.h"
 #include "measure/supervisor_wire.h"
@@ -11,7 +12,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 struct side {
@@ -81,15 +81,6 @@ static void serve(struct service *service, const struct wire_request *request,
 		launch_run(&service->launcher, program, &request->order, &reply->report);
 }
 
-/* glibc's posix_spawn leaves its own signals ignored, and its sigaction refuses to touch them. */
-static void restore_reserved_signals(void)
-{
-	static const uint64_t default_action[4];
-
-	for (int number = SIGSYS + 1; number < SIGRTMIN; number++)
-		syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
-}
-
 int supervisor_main(void)
 {
 	struct service service = {0};
@@ -100,7 +91,7 @@ int supervisor_main(void)
 	prctl(PR_SET_NAME, "lull");
 	for (int fd = WIRE_SOCKET; fd <= WIRE_ERROR; fd++)
 		fcntl(fd, F_SETFD, FD_CLOEXEC);
-	restore_reserved_signals();
+	interrupt_restore_reserved();
 	tree_adopt_orphans();
 	setpriority(PRIO_PROCESS, 0, task_best_nice());
 	group_begin_session();

@@ -3,8 +3,11 @@ import os
 import re
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
+from conftest import LULL
+from rivalry import build
 from scheduling import Gates, finish, measured, start
 
 
@@ -49,6 +52,14 @@ def test_samples_are_read_from_up_to_16_mib(project):
     assert printing(16 << 20).test["code"] == "PASS"
     run = printing((16 << 20) + 1)
     assert run.test["code"] == "UNRESOLVED" and "more than 16 MiB" in run.out, run
+
+
+@pytest.mark.skipif(b"__asan_init" in Path(LULL).read_bytes() or os.sysconf("SC_PAGESIZE") > 4096,
+                    reason="shadow memory, or large pages, outweigh the difference")
+def test_lull_gives_back_its_memory_for_a_step_that_judges_max_rss(project):
+    tiny = build(project, "tiny", "int main(void) { return 0; }")
+    run = project.run_one(f"MEASURE: {tiny}\nEXPECT: min(max-rss) < 1500KiB\n")
+    assert run.test["code"] == "PASS", run
 
 
 def test_a_measured_command_cannot_start_a_console_line(project):
