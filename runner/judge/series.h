@@ -55,6 +55,7 @@ struct evidence {
 	unsigned round;
 	enum clock_use clock_use[2]; /* of the command, and of its baseline */
 	bool no_correction;
+	const char *obstacle;    /* to a correction on this machine, with its remedy; or NULL */
 	unsigned earlier_rounds; /* that are taken together with it */
 	bool large;              /* the program's memory does not fit in its own core's caches */
 };

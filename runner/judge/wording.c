@@ -85,6 +85,8 @@ static const char *interference_remedy(const struct question *question,
 {
 	if (evidence->no_correction)
 		return "rerun on a quieter machine, or without --no-noise-correction";
+	if (evidence->obstacle)
+		return evidence->obstacle;
 	if (evidence->clock_use[0] == CLOCK_USE_DEADLINE)
 		return "the program watches the clock, so its waiting cannot be subtracted; rerun "
 		       "on a quieter machine";

@@ -1,10 +1,12 @@
 #include "measure/trace.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "exec/group.h"
 #include "exec/tree.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -237,4 +239,47 @@ bool trace_run(struct tracer *tracer, const struct launcher *launcher,
 	}
 	tree_kill_descendants(NULL);
 	return traced;
+}
+
+static int explain_refusal(struct error *err)
+{
+	char scope[8], status[2048];
+
+	file_peek("/proc/sys/kernel/yama/ptrace_scope", scope, sizeof(scope));
+	file_peek("/proc/self/status", status, sizeof(status));
+	if (strstr(status, "TracerPid:") && !strstr(status, "TracerPid:\t0"))
+		return error_set(err, "ptrace is taken by a program that traces lull; run lull "
+				      "outside strace or the debugger");
+	if (scope[0] >= '2')
+		return error_set(err,
+				 "Yama's ptrace_scope of %c forbids ptrace; set "
+				 "kernel.yama.ptrace_scope to 1%s",
+				 scope[0], scope[0] == '2' ? "" : ", and reboot");
+	return error_set(err, "ptrace is refused; allow it in the seccomp, SELinux or AppArmor "
+			      "policy, in Docker with --cap-add SYS_PTRACE");
+}
+
+int trace_check(struct error *err)
+{
+	struct call_info info;
+	pid_t child = fork();
+	int status = 0;
+
+	/* The child asks first, since a seccomp filter may kill whoever does. */
+	if (child == 0)
+		_exit(trace(PTRACE_TRACEME, 0, 0, 0) < 0 || raise(SIGSTOP));
+	if (child < 0)
+		return error_set(err, "no process can be started to trace; raise `ulimit -u`");
+	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+		continue;
+	if (!WIFSTOPPED(status))
+		return explain_refusal(err);
+	bool tells_calls = trace(GET_CALL_INFO, child, sizeof(info), (uintptr_t)&info) >= 0;
+
+	kill(child, SIGKILL);
+	while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	return tells_calls ? 0
+			   : error_set(err, "this kernel's ptrace lacks PTRACE_GET_SYSCALL_INFO; "
+					    "use Linux 5.3 or later");
 }

@@ -37,6 +37,9 @@ struct tracer {
 bool trace_run(struct tracer *tracer, const struct launcher *launcher,
 	       const struct program *program);
 
+/* Whether programs can be traced here. An error gives the cause and, after "; ", the remedy. */
+int trace_check(struct error *err);
+
 /* A struct timespec in the thread's memory. */
 int64_t trace_read_time(pid_t thread, uint64_t address);
 void trace_write_time(pid_t thread, uint64_t address, int64_t ns);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "exec/interrupt.h"
 #include "exec/tree.h"
+#include "run/obstacle.h"
 #include "run/watched.h"
 
 #include <signal.h>
@@ -170,6 +171,8 @@ static struct error describe_doubt(const struct try_record *tries, size_t count)
 			     "it has more than %d tasks at once, or too many timers, for the "
 			     "corrected clock; rerun on a quieter machine",
 			     CLOCK_TASK_LIMIT);
+	else if (obstacle_find(false))
+		error_format(&text, "its clock cannot be corrected: %s", obstacle_find(false));
 	else if (tries[count - 1].mode.clock < TRY_STRICT)
 		error_format(&text, "rerun on a quieter machine, or without --no-noise-correction");
 	else
@@ -196,15 +199,15 @@ static struct try_record decide(struct context *context, const struct places *pl
 {
 	struct try_record tries[TRY_LIMIT];
 	struct error first_excuse = {0};
+	bool corrects = !context->options->no_correction && !obstacle_find(false);
 
 	context->mode = (struct try_mode){.clock = context->plan->timing_sensitive ? TRY_REAL
 										   : TRY_PARALLEL};
 	for (unsigned count = 1;; count++) {
 		context->rerun = count - 1;
-		context->may_correct =
-			!context->options->no_correction && !rerun_find_unfit(tries, count - 1);
+		context->may_correct = corrects && !rerun_find_unfit(tries, count - 1);
 		tries[count - 1] = try_once(context, places, once, argument);
-		struct rerun next = rerun_choose(tries, count, !context->options->no_correction);
+		struct rerun next = rerun_choose(tries, count, corrects);
 		bool is_final = !context->failure.watched && context->result->code != CODE_PASS &&
 				context->result->code != CODE_INCONCLUSIVE;
 

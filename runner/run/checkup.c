@@ -7,6 +7,7 @@
 #include "measure/counters.h"
 #include "measure/machine.h"
 #include "measure/task.h"
+#include "measure/trace.h"
 #include "measure/witness.h"
 #include "schedule/topology.h"
 
@@ -162,10 +163,25 @@ static void examine_cpus(struct checkup *checkup, const cpu_set_t *cpus)
 		note(checkup, "quota", NULL, "none");
 }
 
+/* `check` is one whose error gives a cause and a remedy. */
+static void note_check(struct checkup *checkup, const char *topic, int (*check)(struct error *err),
+		       const char *good, const char *consequence)
+{
+	struct error why;
+
+	if (check(&why) == 0) {
+		note(checkup, topic, NULL, "%s", good);
+		return;
+	}
+	const char *remedy = strstr(why.text, "; ");
+
+	note(checkup, topic, remedy + 2, "%.*s, so %s", (int)(remedy - why.text), why.text,
+	     consequence);
+}
+
 static void examine_settings(struct checkup *checkup)
 {
 	int nice = task_best_nice();
-	struct error why;
 	char governor[64];
 
 	note(checkup, "priority",
@@ -173,14 +189,11 @@ static void examine_settings(struct checkup *checkup)
 		      : "allow less with `USER - nice -20` in /etc/security/limits.conf, "
 			"or `--cap-add SYS_NICE` in a container",
 	     "measured commands run at nice %d", nice);
-	if (machine_check_schedstat(&why) == 0) {
-		note(checkup, "evidence", NULL, "the kernel records each thread's wait for a CPU");
-	} else {
-		const char *remedy = strstr(why.text, "; ");
-
-		note(checkup, "evidence", remedy + 2, "%.*s, so load makes more tests INCONCLUSIVE",
-		     (int)(remedy - why.text), why.text);
-	}
+	note_check(checkup, "evidence", machine_check_schedstat,
+		   "the kernel records each thread's wait for a CPU",
+		   "load makes more tests INCONCLUSIVE");
+	note_check(checkup, "ptrace", trace_check, "lull may trace the programs that it measures",
+		   "load leaves a program that needs tracing INCONCLUSIVE");
 	if (peek_word("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", governor,
 		      sizeof(governor)))
 		note(checkup, "governor",

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "judge/loss.h"
+#include "run/obstacle.h"
 
 #include <math.h>
 
@@ -28,12 +29,14 @@ struct round {
 struct evidence round_evidence(const struct rounds *rounds, unsigned round)
 {
 	const struct measurement *measurement = rounds->sampler.measurement;
+	bool needs_ptrace = rounds->clock_use[0] == CLOCK_USE_DEADLINE;
 
 	return (struct evidence){.launches = measurement->launches,
 				 .launch_count = measurement->launch_count,
 				 .round = round,
 				 .clock_use = {rounds->clock_use[0], rounds->clock_use[1]},
 				 .no_correction = rounds->no_correction,
+				 .obstacle = obstacle_find(needs_ptrace),
 				 .large = rounds->sampler.large};
 }
 

@@ -6,8 +6,10 @@ import subprocess
 
 import pytest
 from conftest import LULL, ROOT
+from rivalry import BUDGET, RIVALLED, build, rival
 from scheduling import CPUS, TWO_CORES, quota_is_tight
 
+assert rival
 two_cpus = pytest.mark.skipif(len(CPUS) < 2 or quota_is_tight(), reason="needs two CPUs")
 
 # Opens REPLACEMENT, or fails with REFUSAL, in place of any schedstat file.
@@ -116,6 +118,14 @@ def test_doctor_says_why_there_is_no_schedstat(project, preload, name, value, ca
     assert re.search(f"^evidence +WARN .*{cause}.*\n +remedy: .*{remedy}", said, re.MULTILINE), said
 
 
+@pytest.mark.usefixtures("rival")
+def test_without_schedstat_no_test_is_judged_on_the_corrected_clock(project, preload):
+    run = project.run_one(f"TIMING-SENSITIVE.\nRUN: {build(project, 'budget', BUDGET)} 0\n",
+                          env={**preload, "LULL_LOCK_WAIT": "0"}, **RIVALLED)
+    assert run.test["code"] == "INCONCLUSIVE", run
+    assert re.search("cannot be corrected.*CONFIG_SCHED_INFO", run.test["lull"]["reason"])
+
+
 @pytest.mark.parametrize("option, priority, policy", [
     ("--batch", "0", os.SCHED_BATCH), ("--idle", "0", os.SCHED_IDLE), ("--rr", "1", os.SCHED_RR)])
 def test_commands_keep_the_policy_that_chrt_gave_lull(project, option, priority, policy):
@@ -128,3 +138,22 @@ def test_commands_keep_the_policy_that_chrt_gave_lull(project, option, priority,
                                     f"RUN: {check}"})
     run = project.run("-a", prefix=chrt)
     assert run.codes == {"sensitive.test": "PASS", "measured.test": "PASS"}, run
+
+
+def test_doctor_says_whether_ptrace_is_refused(project):
+    project.write("sandbox.c", """
+        #include "refusing.h"
+        #include <errno.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        int main(int argc, char **argv)
+        {
+            return refuse_call(SYS_ptrace, EPERM) ? execv(argv[1], argv + 1) : 1;
+        }
+        """)
+    subprocess.run(["cc", "-I", ROOT / "runner", "-I", ROOT / "tests/unit", "sandbox.c", "-o",
+                    "sandbox"], cwd=project.path, check=True)
+    if not re.search("^ptrace +ok", project.lull("doctor").out, re.MULTILINE):
+        pytest.skip("ptrace is refused here anyway")
+    said = project.lull("doctor", prefix=["./sandbox"], env={"ASAN_OPTIONS": "detect_leaks=0"}).out
+    assert re.search("^ptrace +WARN ptrace is refused.*\n +remedy: .*seccomp", said, re.MULTILINE)

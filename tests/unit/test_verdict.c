@@ -115,6 +115,9 @@ TEST(waits_excuse_a_program_with_a_deadline_but_never_pass_it)
 	add_loaded_work(CLOCK_USE_DEADLINE);
 	assert_int_equal(judge("wall < 70ms"), CODE_INCONCLUSIVE);
 	assert_contains(finding.remedy, "watches the clock");
+	evidence.obstacle = "ptrace is refused; allow it";
+	assert_int_equal(judge("wall < 70ms"), CODE_INCONCLUSIVE);
+	assert_string_equal(finding.remedy, evidence.obstacle);
 	assert_int_equal(judge("wall > 21ms"), CODE_INCONCLUSIVE);
 }
 
