@@ -271,7 +271,7 @@ static int64_t tell_of_wait(struct pool *pool, const struct pause *pause)
 
 static struct pause schedule(struct pool *pool)
 {
-	struct pause pause = {.until_ns = NO_DEADLINE, .fd = -1};
+	struct pause pause = {.until_ns = NO_DEADLINE, .fd = -1, .waiter = -1};
 
 	check_limits(pool);
 	if (!pool->ending && !has_work(pool))
