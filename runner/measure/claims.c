@@ -68,23 +68,6 @@ static enum better which_is_better(const struct metric_set *metrics, const struc
 	return named || !part_dot(metrics, metric->name) ? BETTER_LOWER : BETTER_UNKNOWN;
 }
 
-static void apply_gate(struct expectation *expectation, enum better better, double slowdown)
-{
-	if (better == BETTER_UNKNOWN || isinf(slowdown))
-		return;
-	free(expectation->text);
-	if (better == BETTER_LOWER) {
-		expectation->high = 1 + slowdown;
-		expectation->text =
-			xasprintf("%s <= %g x baseline", expectation->left, expectation->high);
-	} else {
-		expectation->relation = RELATION_AT_LEAST;
-		expectation->low = 1 / (1 + slowdown);
-		expectation->text =
-			xasprintf("%s >= %.4g x baseline", expectation->left, expectation->low);
-	}
-}
-
 /* Whether the lack of a baseline's value makes the metric new, rather than the test wrong. */
 static bool may_be_new(const struct metric_set *metrics, const struct claim *claim)
 {
@@ -111,9 +94,10 @@ static void derive(const struct metric_set *metrics, struct claim *claim)
 				   : expectation_figure(metric->name, step->line);
 	if (expectation->implied) {
 		expectation->relative = step->baseline || gated;
-		if (gated)
-			apply_gate(expectation, which_is_better(metrics, metric),
-				   step->gate.slowdown);
+		enum better better = gated ? which_is_better(metrics, metric) : BETTER_UNKNOWN;
+
+		if (better != BETTER_UNKNOWN)
+			expectation_gate(expectation, step->gate.slowdown, better == BETTER_HIGHER);
 	}
 	metric->bounded |=
 		expectation_has_bounds(expectation) || (claim->line && expectation->implied);

@@ -117,6 +117,20 @@ int expander_define(struct expander *expander, const char *definition, bool rede
 	return 0;
 }
 
+int expander_check_variable(struct expander *expander, const char *variable, struct error *err)
+{
+	char *name = xasprintf("%%{%s}", variable);
+	struct rule *rule = NULL;
+
+	load_rules(expander);
+	int rc = find_namesake(expander, name, false, &rule, err);
+
+	if (rc < 0)
+		error_format(err, "%s is a substitution already; choose another name", name);
+	free(name);
+	return rc;
+}
+
 static void hide_double_percents(struct buf *line)
 {
 	char *to = strstr(line->data, "%%");
@@ -254,6 +268,15 @@ static int apply_once(const struct expander *expander, struct buf *line, struct 
 	for (size_t i = expander->rule_count; i--;)
 		if (apply_rule(&expander->rules[i], line, err) < 0)
 			return -1;
+	if (expander->scan && scan_is_used_in(expander->scan, line->data)) {
+		char *filled = scan_fill(expander->scan, expander->point, line->data);
+		struct buf next = {0};
+
+		buf_add_text(&next, filled);
+		free(filled);
+		if (advance(line, &next, 0, err) < 0)
+			return -1;
+	}
 	return strchr(line->data, '%') ? apply_standard(expander->context, line, err) : 0;
 }
 

@@ -1,9 +1,10 @@
 /* Substitution in commands, in lit's order: %%, %if, DEFINEs from the newest, the suite's
- * substitutions, the standard ones. */
+ * substitutions, a scan's variable, the standard ones. */
 #ifndef SCRIPT_EXPAND_H
 #define SCRIPT_EXPAND_H
 
 #include "script/plan.h"
+#include "script/scan.h"
 
 enum {
 	COMMAND_LIMIT = 256 << 10, /* bytes in a directive, before and after substitution */
@@ -16,12 +17,17 @@ struct expander {
 	const struct plan_context *context;
 	struct rule *rules; /* in reverse order of use; filled when first needed */
 	size_t rule_count;
-	size_t produced; /* bytes */
+	size_t produced;         /* bytes */
+	const struct scan *scan; /* whose variable stands for the point below; or NULL */
+	size_t point;
 };
 
 /* Takes the `%{name} = value` of a DEFINE or a REDEFINE. */
 int expander_define(struct expander *expander, const char *definition, bool redefine,
 		    struct error *err);
+
+/* Refuses a scan's variable that is a substitution already. */
+int expander_check_variable(struct expander *expander, const char *variable, struct error *err);
 
 /* Checks only the form of `%{name} = value`. */
 int definition_check(const char *definition, struct error *err);

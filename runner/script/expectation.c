@@ -32,9 +32,38 @@ static const char *const statistics[] = {
 static const char *const plus_minus_signs[] = {"+-", "+/-", "\u00b1", "\xb1"};
 static const char *const times_signs[] = {"x", "X", "*", "\u00d7"};
 
-/* A value holds no comparison, so the last one counts and a metric may be `BM_sort<int>`. */
+/* The last with space on both sides, outside quotes and a C++ type's brackets; or NULL. */
+static const char *find_spaced_comparison(const char *text, const struct comparison **found)
+{
+	const char *last = NULL;
+	bool quoted = false;
+	int depth = 0;
+
+	for (const char *at = text; *at; at++) {
+		bool may_start = !depth && !quoted && at > text && isspace((unsigned char)at[-1]);
+
+		for (size_t i = 0; may_start && last != at && i < COUNT_OF(comparisons); i++) {
+			const char *end = text_after(at, comparisons[i].text);
+
+			if (end && isspace((unsigned char)*end)) {
+				*found = &comparisons[i];
+				last = at;
+			}
+		}
+		quoted ^= *at == '"';
+		if (last != at && !quoted)
+			depth += (*at == '<') - (*at == '>');
+	}
+	return depth || quoted ? NULL : last;
+}
+
+/* Without spaces, the last one counts: a number holds none, but `BM_sort<int>` does. */
 static const char *find_comparison(const char *text, const struct comparison **found)
 {
+	const char *spaced = find_spaced_comparison(text, found);
+
+	if (spaced)
+		return spaced;
 	for (size_t end = strlen(text); end; end--) {
 		for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
 			size_t length = strlen(comparisons[i].text);
@@ -54,18 +83,27 @@ static bool is_star(const char *name, const char *at, int depth)
 	return *at == '*' && (!depth || (at > name && at[-1] == '<' && at[1] == '>'));
 }
 
-static bool is_bare_metric(const char *name)
+enum name_kind {
+	NAME_UNUSUAL,
+	NAME_BARE,
+	NAME_WILDCARD,
+};
+
+static enum name_kind name_kind(const char *name)
 {
+	enum name_kind kind = NAME_BARE;
 	int depth = 0;
 
 	for (const char *at = name; *at && depth >= 0; at++) {
 		unsigned char c = *at;
 
 		depth += (c == '<') - (c == '>');
-		if (!depth && c != '>' && !isalnum(c) && c < 0x80 && !strchr("_-.:/=", c))
-			return false;
+		if (is_star(name, at, depth))
+			kind = NAME_WILDCARD;
+		else if (!depth && c != '>' && !isalnum(c) && c < 0x80 && !strchr("_-.:/=", c))
+			return NAME_UNUSUAL;
 	}
-	return !depth && !text_ends_with(name, "=");
+	return depth || text_ends_with(name, "=") ? NAME_UNUSUAL : kind;
 }
 
 static int parse_metric(struct expectation *out, const char *text, size_t length, struct error *err)
@@ -80,7 +118,8 @@ static int parse_metric(struct expectation *out, const char *text, size_t length
 	}
 	if (!length)
 		return error_set(err, "the metric is missing; write it first, as in 'wall < 10ms'");
-	if (is_bare_metric(name))
+	out->wildcard = name_kind(name) == NAME_WILDCARD;
+	if (name_kind(name) != NAME_UNUSUAL)
 		return 0;
 	if (strpbrk(name, "<>") || text_ends_with(name, "="))
 		return error_set(err, "write one of <, <=, >, >= and ==, once; a range takes two "
@@ -121,9 +160,8 @@ static int parse_statistic(struct expectation *out, const char *name, struct err
 			 name);
 }
 
-static int parse_left(struct expectation *out, struct error *err)
+static int parse_figure(struct expectation *out, const char *left, struct error *err)
 {
-	const char *left = out->left;
 	size_t length = strlen(left), open = strcspn(left, "(<\"");
 
 	if (left[open] != '(')
@@ -136,6 +174,33 @@ static int parse_left(struct expectation *out, struct error *err)
 
 	free(name);
 	return rc < 0 ? -1 : parse_metric(out, left + open + 1, length - open - 2, err);
+}
+
+/* What stands between the parentheses of growth(), or NULL. */
+static const char *growth_arguments(const char *left)
+{
+	const char *rest = strncasecmp(left, "growth", strlen("growth")) == 0
+				   ? text_skip_space(left + strlen("growth"))
+				   : "";
+
+	return *rest == '(' && text_ends_with(rest, ")") ? rest + 1 : NULL;
+}
+
+static int parse_left(struct expectation *out, struct error *err)
+{
+	const char *arguments = growth_arguments(out->left);
+	const char *comma = arguments ? strrchr(arguments, ',') : NULL;
+
+	if (!arguments)
+		return parse_figure(out, out->left, err);
+	if (!comma)
+		return error_set(err, "write a metric and a variable, as in 'growth(wall, n)'");
+	char *figure = text_trimmed(arguments, comma - arguments);
+	int rc = parse_figure(out, figure, err);
+
+	free(figure);
+	out->growth = text_trimmed(comma + 1, strlen(comma + 1) - 1);
+	return rc;
 }
 
 /* Cuts `ending`, in any letter case, and the space before it off text that ends so. */
@@ -165,6 +230,53 @@ int percentage_parse(const char *text, double *percent, struct error *err)
 	return rc;
 }
 
+/* What follows "12 x " or "", if that could be a metric; else NULL. */
+static const char *find_other_metric(const char *text)
+{
+	const char *name = text + strspn(text, "0123456789.");
+	struct quantity unit;
+
+	if (name > text) {
+		const char *sign = text_skip_space(name);
+
+		name = NULL;
+		for (size_t i = 0; i < COUNT_OF(times_signs) && !name; i++)
+			name = text_after(sign, times_signs[i]);
+		if (!name || (isalpha((unsigned char)*sign) && !isspace((unsigned char)*name)))
+			return NULL;
+		name = text_skip_space(name);
+	}
+	char *end;
+
+	strtod(name, &end); /* as in "inf" */
+	if ((!isalpha((unsigned char)*name) && *name != '_' && *name != '"') || !*end ||
+	    text_distance(name, "baseline") <= 2 ||
+	    unit_parse(name, &unit, &(struct error){0}) == 0)
+		return NULL;
+	return name_kind(name) == NAME_BARE || strchr(")\"", name[strlen(name) - 1]) ? name : NULL;
+}
+
+static int parse_other_metric(struct expectation *out, const char *text, const char *name,
+			      struct error *err)
+{
+	struct expectation other = {0};
+	char *end = NULL;
+	int rc = parse_figure(&other, name, err);
+
+	out->against = other.metric;
+	out->relative = true;
+	out->low = out->high = name > text ? strtod(text, &end) : 1;
+	if (rc < 0)
+		return -1;
+	if (!(out->low > 0) || isinf(out->low) || (end && *end == '.'))
+		return error_set(err, "the factor is a number above 0, as in '12 x %.80s'", name);
+	if (other.wildcard)
+		return error_set(err, "a wildcard goes on the left only");
+	if (other.statistic != out->statistic || other.percentile != out->percentile)
+		return error_set(err, "write the same statistic on both sides");
+	return 0;
+}
+
 /* Reads "10 ms", "baseline" or "1.05 x baseline" into both ends of the range. Cuts the text. */
 static int parse_target(struct expectation *out, char *text, struct error *err)
 {
@@ -172,6 +284,10 @@ static int parse_target(struct expectation *out, char *text, struct error *err)
 
 	if (!*text)
 		return error_set(err, "the value is missing, as in 'wall < 10ms'");
+	const char *other = find_other_metric(text);
+
+	if (other)
+		return parse_other_metric(out, text, other, err);
 	out->relative = cut_ending(text, "baseline");
 	if (!out->relative && strcasestr(text, "baseline"))
 		return error_set(err, "write the factor first, as in '1.05 x baseline'");
@@ -248,6 +364,22 @@ static int parse_right(struct expectation *out, const char *text, struct error *
 	return 0;
 }
 
+static int check_sides(const struct expectation *line, struct error *err)
+{
+	bool simulated = strcmp(line->metric, SIMULATED_METRIC) == 0;
+
+	if (line->growth &&
+	    (line->wildcard || line->relative || line->dimension != DIMENSION_COUNT))
+		return error_set(err, "growth() is the exponent of one metric, so its bound is a "
+				      "plain number, as in 'growth(wall, n) <= 1.1'");
+	if (line->against && (simulated || strcmp(line->against, SIMULATED_METRIC) == 0))
+		return error_set(err,
+				 SIMULATED_METRIC " is compared with a number or the baseline");
+	if (simulated && (line->statistic != STAT_MEAN || line->dimension != DIMENSION_COUNT))
+		return error_set(err, SIMULATED_METRIC " is one count, with no statistic or unit");
+	return 0;
+}
+
 int expectation_parse(struct expectation *out, const char *text, struct error *err)
 {
 	const struct comparison *comparison = NULL;
@@ -267,7 +399,8 @@ int expectation_parse(struct expectation *out, const char *text, struct error *e
 	out->text = text_trimmed(text, strlen(text));
 	out->left = text_trimmed(text, at - text);
 	out->relation = comparison->relation;
-	if (parse_left(out, err) < 0 || parse_right(out, at + strlen(comparison->text), err) < 0) {
+	if (parse_left(out, err) < 0 || parse_right(out, at + strlen(comparison->text), err) < 0 ||
+	    check_sides(out, err) < 0) {
 		error_prefix(err, "'%.80s'", out->text);
 		expectation_clear(out);
 		return -1;
@@ -277,7 +410,7 @@ int expectation_parse(struct expectation *out, const char *text, struct error *e
 
 static char *written_name(const char *metric)
 {
-	return xasprintf(is_bare_metric(metric) ? "%s" : "\"%s\"", metric);
+	return xasprintf(name_kind(metric) == NAME_BARE ? "%s" : "\"%s\"", metric);
 }
 
 struct expectation expectation_figure(const char *metric, unsigned line)
@@ -290,6 +423,38 @@ struct expectation expectation_figure(const char *metric, unsigned line)
 				    .low = -INFINITY,
 				    .high = INFINITY,
 				    .implied = true};
+}
+
+struct expectation expectation_figure_of(const struct expectation *line)
+{
+	struct expectation figure = expectation_figure(line->metric, line->line);
+	const char *left = line->growth ? growth_arguments(line->left) : line->left;
+
+	free(figure.text);
+	free(figure.left);
+	figure.left = text_trimmed(left, line->growth ? (size_t)(strrchr(left, ',') - left)
+						      : strlen(left));
+	figure.text = xstrdup(figure.left);
+	figure.statistic = line->statistic;
+	figure.percentile = line->percentile;
+	figure.wildcard = line->wildcard;
+	return figure;
+}
+
+void expectation_gate(struct expectation *figure, double slowdown, bool higher_is_better)
+{
+	figure->relative = true;
+	if (isinf(slowdown))
+		return;
+	free(figure->text);
+	if (higher_is_better) {
+		figure->relation = RELATION_AT_LEAST;
+		figure->low = 1 / (1 + slowdown);
+		figure->text = xasprintf("%s >= %.4g x baseline", figure->left, figure->low);
+	} else {
+		figure->high = 1 + slowdown;
+		figure->text = xasprintf("%s <= %g x baseline", figure->left, figure->high);
+	}
 }
 
 struct expectation expectation_about(const struct expectation *line, const char *metric)

@@ -17,6 +17,12 @@ int percentage_parse(const char *text, double *percent, struct error *err);
 /* One without bounds, of the metric's mean. */
 struct expectation expectation_figure(const char *metric, unsigned line);
 
+/* The same of what a line is about: its left side, or the first argument of growth(). */
+struct expectation expectation_figure_of(const struct expectation *line);
+
+/* Bounds a figure's ratio to the baseline, unless the slowdown is infinite. */
+void expectation_gate(struct expectation *figure, double slowdown, bool higher_is_better);
+
 /* A copy that is about the named metric: the same, or one that its wildcard matches. */
 struct expectation expectation_about(const struct expectation *line, const char *metric);
 

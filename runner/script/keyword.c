@@ -20,14 +20,25 @@ static const char *const names[KEYWORD_COUNT] = {
 	[KEYWORD_WARMUP] = "WARMUP",
 	[KEYWORD_TRIM] = "TRIM",
 	[KEYWORD_SAMPLES] = "SAMPLES",
+	[KEYWORD_PREPARE] = KEYWORD_PREFIX "PREPARE",
+	[KEYWORD_CLEANUP] = KEYWORD_PREFIX "CLEANUP",
+	[KEYWORD_SERVICE] = KEYWORD_PREFIX "SERVICE",
+	[KEYWORD_READY] = KEYWORD_PREFIX "READY",
+	[KEYWORD_FOR] = KEYWORD_PREFIX "FOR",
 	[KEYWORD_CPUS] = "CPUS",
 	[KEYWORD_LOCK] = "LOCK",
 	[KEYWORD_TIMING_SENSITIVE] = "TIMING-SENSITIVE",
 };
 
-const char *keyword_name(enum keyword keyword)
+const char *keyword_spelling(enum keyword keyword)
 {
 	return names[keyword];
+}
+
+const char *keyword_name(enum keyword keyword)
+{
+	return names[keyword] +
+	       (keyword_in(keyword, PREFIXED_KEYWORDS) ? strlen(KEYWORD_PREFIX) : 0);
 }
 
 char keyword_terminator(enum keyword keyword)
@@ -39,8 +50,8 @@ enum keyword keyword_find(const char *name, size_t length)
 {
 	enum keyword keyword = KEYWORD_MEASURE;
 
-	while (keyword < KEYWORD_COUNT &&
-	       (strlen(names[keyword]) != length || memcmp(names[keyword], name, length) != 0))
+	while (keyword < KEYWORD_COUNT && (strlen(keyword_name(keyword)) != length ||
+					   memcmp(keyword_name(keyword), name, length) != 0))
 		keyword++;
 	return keyword;
 }

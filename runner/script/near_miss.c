@@ -4,6 +4,7 @@
 #include "script/check_prefix.h"
 #include "script/comment.h"
 #include "script/plan.h"
+#include "script/scan.h"
 #include "script/setting.h"
 
 #include <ctype.h>
@@ -12,6 +13,7 @@
 
 enum {
 	LONGEST_WORD = 40,
+	WARNING_LIMIT = 10,
 	SHORT_KEYWORD = 5, /* letters; many English words are one edit from such a keyword */
 };
 
@@ -79,6 +81,8 @@ static bool misses(const struct candidate *candidate, enum keyword keyword)
 	size_t length = strlen(name);
 	bool is_short = length <= SHORT_KEYWORD;
 
+	if (keyword_in(keyword, PREFIXED_KEYWORDS) && candidate->name == candidate->word)
+		return false;
 	if (candidate->mark != ':' && !(keyword == KEYWORD_TIMING_SENSITIVE && candidate->mark))
 		return strcmp(candidate->name, name) == 0 && is_value_of(keyword, value);
 
@@ -142,7 +146,7 @@ static void explain(const struct candidate *candidate, enum keyword meant, struc
 	error_format(err,
 		     "'%s' %s, so this line would be ignored; write '%s%c', or reword it if "
 		     "it is a comment",
-		     candidate->word, cause, name, terminator);
+		     candidate->word, cause, keyword_spelling(meant), terminator);
 }
 
 /* In a file that shows no sign of measuring, only these are near misses. */
@@ -228,4 +232,45 @@ int near_miss_check(const struct script *script, const struct strlist *prefixes,
 		return 0;
 	*line = search.first_line;
 	return -1;
+}
+
+static bool lacks_prefix(const struct candidate *candidate, unsigned foreign)
+{
+	enum keyword keyword = keyword_find(candidate->word, strlen(candidate->word));
+	struct scan scan = {0};
+
+	if (!keyword_in(keyword, PREFIXED_KEYWORDS & ~foreign) || candidate->mark != ':' ||
+	    !*candidate->value)
+		return false;
+	bool fits = keyword != KEYWORD_FOR ||
+		    scan_parse(&scan, candidate->value, &(struct error){0}) == 0;
+
+	scan_clear(&scan);
+	return fits;
+}
+
+void near_miss_warn(const struct script *script, const char *source, unsigned from_line,
+		    struct strlist *warnings)
+{
+	struct line cursor = line_before_first(script->text, script->length);
+
+	while (warnings->count < WARNING_LIMIT && line_advance(&cursor)) {
+		const char *words[] = {line_first_word(&cursor), line_trailing_comment(&cursor)};
+		struct candidate candidate;
+
+		for (size_t i = 0; cursor.number >= from_line && i < COUNT_OF(words); i++) {
+			if ((i && words[1] == words[0]) ||
+			    !read_candidate(&cursor, words[i], &candidate))
+				continue;
+			if (lacks_prefix(&candidate, script->foreign))
+				strlist_adopt(
+					warnings,
+					xasprintf(
+						"%s:%u: '%s:' is only a comment; write 'LULL-%s:' "
+						"for it to take effect",
+						source, cursor.number, candidate.word,
+						candidate.word));
+			free(candidate.value);
+		}
+	}
 }

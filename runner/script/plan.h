@@ -49,6 +49,7 @@ struct plan {
 	bool timing_sensitive;
 	unsigned cpus; /* CPUS:, which may be CPUS_ALL, or 0 when absent */
 	struct strlist locks;
+	struct strlist warnings;
 };
 
 /* An error starts with "SOURCE:LINE: " and makes the test UNRESOLVED. Clear the plan either way.
@@ -59,6 +60,8 @@ int plan_parse(struct plan *plan, const char *text, size_t length,
 /* Applies a setting of the whole test: `keyword` is cpus, lock or timing-sensitive, in any letter
  * case. An error starts with the keyword. */
 int plan_set(struct plan *plan, const char *keyword, const char *value, struct error *err);
+
+int cpus_parse(const char *value, unsigned *cpus, struct error *err);
 
 /* Checks one entry of [defaults], so that a mistake is reported at its place in lull.ini. */
 int plan_check_default(const char *keyword, const char *value, struct error *err);

@@ -24,7 +24,7 @@ enum keyword setting_find(const char *name, size_t length)
 
 bool setting_has_substitution(enum keyword keyword, const char *value)
 {
-	if (keyword == KEYWORD_BASELINE)
+	if (keyword_in(keyword, COMMAND_KEYWORDS))
 		return true;
 	if (keyword == KEYWORD_SAMPLES && *value == '/')
 		return false;
@@ -34,14 +34,14 @@ bool setting_has_substitution(enum keyword keyword, const char *value)
 	return false;
 }
 
-static int set_cpus(struct plan *plan, const char *value, struct error *err)
+int cpus_parse(const char *value, unsigned *cpus, struct error *err)
 {
 	long count;
 
 	if (strcasecmp(value, "all") == 0)
-		plan->cpus = CPUS_ALL;
+		*cpus = CPUS_ALL;
 	else if (text_to_long(value, 1, CPU_LIMIT, &count))
-		plan->cpus = count;
+		*cpus = count;
 	else
 		return error_set(err, "'%.40s' is not 'all' or a number from 1 to %d", value,
 				 CPU_LIMIT);
@@ -82,7 +82,7 @@ int plan_set(struct plan *plan, const char *keyword, const char *value, struct e
 
 	switch (setting_find(keyword, strlen(keyword))) {
 	case KEYWORD_CPUS:
-		rc = set_cpus(plan, value, err);
+		rc = cpus_parse(value, &plan->cpus, err);
 		break;
 	case KEYWORD_LOCK:
 		rc = add_locks(plan, value, err);
@@ -99,8 +99,9 @@ int plan_set(struct plan *plan, const char *keyword, const char *value, struct e
 static int refuse_name(const char *name, struct error *err)
 {
 	static const char *const names[] = {
-		"expect", "validate", "baseline", "repeat", "warmup",
-		"trim",   "samples",  "cpus",     "lock",   "timing-sensitive"};
+		"expect",  "validate", "baseline", "repeat", "warmup",
+		"trim",    "samples",  "cpus",     "lock",   "timing-sensitive",
+		"prepare", "cleanup",  "service",  "ready"};
 	const char *nearest = text_suggest(name, names, COUNT_OF(names));
 	struct buf list = {0};
 
@@ -120,7 +121,7 @@ int plan_check_default(const char *keyword, const char *value, struct error *err
 	struct step step;
 	int rc;
 
-	if (setting == KEYWORD_COUNT)
+	if (setting == KEYWORD_COUNT || setting == KEYWORD_FOR)
 		return refuse_name(keyword, err);
 	if (*value && setting_has_substitution(setting, value))
 		return 0;

@@ -27,12 +27,15 @@ static int add_expectation(struct step *step, const char *value, unsigned line, 
 {
 	struct expectation parsed;
 
-	if (step->expectation_count == EXPECTATION_LIMIT)
+	if (step->expectation_count + step->growth_count == EXPECTATION_LIMIT)
 		return error_set(err, "over the limit of %d in one step", EXPECTATION_LIMIT);
 	if (expectation_parse(&parsed, value, err) < 0)
 		return -1;
 	parsed.line = line;
-	*APPEND(step->expectations, step->expectation_count) = parsed;
+	if (parsed.growth)
+		*APPEND(step->growths, step->growth_count) = parsed;
+	else
+		*APPEND(step->expectations, step->expectation_count) = parsed;
 	return 0;
 }
 
@@ -49,6 +52,11 @@ static int add_validation(struct step *step, const char *value, unsigned line, s
 		return error_set(err, "it holds for each sample, so it takes no statistic and no "
 				      "baseline; write it as in 'major-faults == 0'");
 	}
+	if (parsed.wildcard || strcmp(parsed.metric, SIMULATED_METRIC) == 0) {
+		expectation_clear(&parsed);
+		return error_set(err, "it takes one metric that each launch gives, so neither a "
+				      "wildcard nor " SIMULATED_METRIC);
+	}
 	parsed.line = line;
 	*APPEND(step->validations, step->validation_count) = parsed;
 	return 0;
@@ -60,6 +68,14 @@ static int set_baseline(struct step *step, const char *value, struct error *err)
 		return error_set(err, "the command is missing");
 	free(step->baseline);
 	step->baseline = xstrdup(value);
+	return 0;
+}
+
+static int add_fixture(struct strlist *commands, const char *value, struct error *err)
+{
+	if (!*text_skip_space(value))
+		return error_set(err, "the command is missing");
+	strlist_add(commands, value);
 	return 0;
 }
 
@@ -236,6 +252,14 @@ int step_set(struct step *step, const char *keyword, const char *value, unsigned
 		rc = set_trim(step, plain, err);
 	else if (strcasecmp(keyword, "samples") == 0)
 		rc = set_samples(step, plain, err);
+	else if (strcasecmp(keyword, "prepare") == 0)
+		rc = add_fixture(&step->fixtures.prepare, value, err);
+	else if (strcasecmp(keyword, "cleanup") == 0)
+		rc = add_fixture(&step->fixtures.cleanup, value, err);
+	else if (strcasecmp(keyword, "service") == 0)
+		rc = add_fixture(&step->fixtures.services, value, err);
+	else if (strcasecmp(keyword, "ready") == 0)
+		rc = add_fixture(&step->fixtures.ready, value, err);
 	else
 		rc = error_set(err, "not a setting of a step");
 	free(plain);
@@ -244,15 +268,20 @@ int step_set(struct step *step, const char *keyword, const char *value, unsigned
 
 int step_check(const struct step *step, struct error *err)
 {
-	if (!step->expectation_count)
+	if (!step->expectation_count && !step->growth_count && !step->gate.on)
 		return error_set(err,
 				 "the step has no EXPECT: line, so nothing is judged; add one "
 				 "below it, such as 'EXPECT: %s'",
 				 step->snippet ? "latency < 4 cycles" : "wall < 100ms");
 	for (size_t i = 0; i < step->expectation_count; i++)
-		if (step->expectations[i].relative && !step->baseline)
-			return error_set(err, "'%s' needs a BASELINE: command to compare with",
-					 step->expectations[i].text);
+		if (step->expectations[i].relative && !step->expectations[i].against &&
+		    !step->baseline && !step->gate.on)
+			return error_set(
+				err,
+				"'%s' needs a BASELINE: command to compare with, or `lull compare`",
+				step->expectations[i].text);
+	if (step->fixtures.ready.count && !step->fixtures.services.count)
+		return error_set(err, "LULL-READY: has no server to wait for; add LULL-SERVICE:");
 	if (step->snippet && step->source.kind != SOURCE_LINES)
 		return error_set(err, "a SNIPPET: reports its own samples; remove its SAMPLES:");
 	return 0;
@@ -264,6 +293,17 @@ void step_clear(struct step *step)
 		expectation_clear(&step->expectations[i]);
 	for (size_t i = 0; i < step->validation_count; i++)
 		expectation_clear(&step->validations[i]);
+	for (size_t i = 0; i < step->growth_count; i++)
+		expectation_clear(&step->growths[i]);
+	strlist_clear(&step->fixtures.prepare);
+	strlist_clear(&step->fixtures.cleanup);
+	strlist_clear(&step->fixtures.services);
+	strlist_clear(&step->fixtures.ready);
+	free(step->growths);
+	free(step->written);
+	free(step->label);
+	free(step->variable);
+	free(step->point);
 	free(step->expectations);
 	free(step->validations);
 	free(step->command);

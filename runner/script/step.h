@@ -3,6 +3,7 @@
 #define SCRIPT_STEP_H
 
 #include "base/error.h"
+#include "base/strlist.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -13,6 +14,9 @@ enum {
 	EXPECTATION_LIMIT = 64, /* EXPECT lines in one step */
 	REPEAT_LIMIT = 100000,
 };
+
+/* The metric that valgrind counts, in launches of its own. */
+#define SIMULATED_METRIC "sim-instructions"
 
 enum statistic {
 	STAT_MEAN, /* after trimming; also a bare metric */
@@ -98,13 +102,24 @@ struct gate {
 	double slowdown; /* the most that passes, as a fraction; infinite to show the change only */
 };
 
+/* Commands, substituted, that are not timed. */
+struct fixtures {
+	struct strlist prepare, cleanup; /* around each launch */
+	struct strlist services, ready;  /* servers, and what succeeds once they are up */
+};
+
 struct step {
 	unsigned line;
 	char *command;  /* MEASURE's, substituted; NULL for a snippet */
 	char *snippet;  /* SNIPPET lines joined by newlines, from `line` on; else NULL */
 	char *baseline; /* substituted, or NULL */
+	char *written;  /* the command or snippet before substitution, or NULL */
+	char *label, *variable, *point; /* as in struct measurement */
+	bool more_points;               /* the next step is another point of the same scan */
 	struct expectation *expectations, *validations;
-	size_t expectation_count, validation_count;
+	struct expectation *growths; /* the EXPECT lines about the whole scan */
+	size_t expectation_count, validation_count, growth_count;
+	struct fixtures fixtures;
 	unsigned repeat_min, repeat_max, warmup;
 	struct trim trim;
 	struct source source;
@@ -116,9 +131,10 @@ struct step {
 /* An empty step with the default settings. */
 void step_init(struct step *step);
 
-/* Applies one setting. `keyword` is expect, validate, baseline, repeat, warmup, trim or samples,
- * in any letter case. An error starts with the keyword; the caller adds the file and line.
- * Whether a bound suits its metric's dimension shows only when the metric is measured. */
+/* Applies one setting. `keyword` is expect, validate, baseline, repeat, warmup, trim, samples,
+ * prepare, cleanup, service or ready, in any letter case. An error starts with the keyword; the
+ * caller adds the file and line. Whether a bound suits its metric's dimension shows only when the
+ * metric is measured. */
 int step_set(struct step *step, const char *keyword, const char *value, unsigned line,
 	     struct error *err);
 
