@@ -1,5 +1,7 @@
 #include "base/file.h"
+#include "base/text.h"
 #include "check/filecheck.h"
+#include "cli/bisect.h"
 #include "cli/commands.h"
 #include "clock/corrected.h"
 #include "measure/supervisor_main.h"
@@ -24,6 +26,31 @@ static void occupy_closed_streams(void)
 			return;
 }
 
+/* These came after the first release, in which the word was a path. It still is one where that
+ * exists, unless a flag shows that the subcommand is meant. */
+static bool names_newer_command(int argc, char **argv, const char *name)
+{
+	if (argc < 2 || strcmp(argv[1], name) != 0)
+		return false;
+	for (int i = 2; i < argc; i++)
+		if (text_after(argv[i], "--max-slowdown") ||
+		    text_after(argv[i], "--baseline-dir") || text_after(argv[i], "--build"))
+			return true;
+	return access(name, F_OK) < 0;
+}
+
+static int dispatch(int argc, char **argv)
+{
+	for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)
+		if (strcmp(argv[1], commands[i].name) == 0)
+			return commands[i].start(argc - 1, argv + 1);
+	if (names_newer_command(argc, argv, "compare"))
+		return command_compare(argc - 1, argv + 1);
+	if (names_newer_command(argc, argv, "diff"))
+		return command_diff(argc - 1, argv + 1);
+	return command_run(argc, argv);
+}
+
 int main(int argc, char **argv)
 {
 	occupy_closed_streams();
@@ -33,8 +60,6 @@ int main(int argc, char **argv)
 	corrected_leave(argv);
 	if (argc == 2 && strcmp(argv[1], SUPERVISOR_FLAG) == 0)
 		return supervisor_main();
-	for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)
-		if (strcmp(argv[1], commands[i].name) == 0)
-			return commands[i].start(argc - 1, argv + 1);
-	return command_run(argc, argv);
+	bisect_look_for_flag(argc, argv);
+	return bisect_status(dispatch(argc, argv));
 }

@@ -1,19 +1,24 @@
-/* `lull measure`: one step from the command line, run as a suite of one test. */
+/* `lull measure`: steps from the command line, run as a suite of one test. */
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
+#include "cli/gate_flags.h"
+#include "cli/measure_plan.h"
 #include "cli/output.h"
+#include "console/explain.h"
+#include "console/ranking.h"
 #include "exec/interrupt.h"
 #include "run/pool.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 struct measure_options {
-	struct step step;
+	struct request request;
 	struct plan plan;
 	struct pool_options pool;
 	struct output_options output;
@@ -21,10 +26,34 @@ struct measure_options {
 	const char *name;
 };
 
-/* A flag's name is its directive's. */
+/* A flag's name is its directive's. A mistake shows here, unless a scan's variable hides it. */
 static int set_step(const struct flag_use *use, struct error *err)
 {
-	return step_set(use->field, use->name + 2, use->value, 0, err);
+	struct request *request = use->field;
+	struct step trial;
+
+	step_init(&trial);
+	int rc = strstr(use->value, "%{") ? 0 : step_set(&trial, use->name + 2, use->value, 0, err);
+
+	step_clear(&trial);
+	request->expects |= strcmp(use->name, "--expect") == 0;
+	strlist_add(&request->settings, use->name + 2);
+	strlist_add(&request->settings, use->value);
+	return rc;
+}
+
+static int add_command(const struct flag_use *use, struct error *err)
+{
+	return *text_skip_space(use->value) ? flag_append(use, err)
+					    : error_set(err, "the command is missing");
+}
+
+static int set_scan(const struct flag_use *use, struct error *err)
+{
+	struct scan *scan = use->field;
+
+	return scan->variable ? error_set(err, "a scan has one variable")
+			      : scan_parse(scan, use->value, err);
 }
 
 static int set_plan(const struct flag_use *use, struct error *err)
@@ -45,20 +74,33 @@ static int add_snippet_line(const struct flag_use *use, struct error *err)
 #define AT(field) offsetof(struct measure_options, field)
 
 static const struct flag measure_flags[] = {
-	{"--expect", "CLAIM", set_step, AT(step), "such as 'wall < 20ms'; may be repeated"},
-	{"--baseline", "COMMAND", set_step, AT(step),
-	 "run this command line in turn with it, for 'wall <= 1.05 x baseline'"},
-	{"--validate", "CLAIM", set_step, AT(step), "drop and replace the samples that break this"},
-	{"--repeat", "N|MIN..MAX", set_step, AT(step), "processes in a round (default: 10..100)"},
-	{"--warmup", "N", set_step, AT(step), "unmeasured runs before a round (default: 1)"},
-	{"--trim", "HOW", set_step, AT(step), "such as 'both 20%' or none (default: worst 10%)"},
-	{"--samples", "SOURCE", set_step, AT(step),
+	{"--expect", "CLAIM", set_step, AT(request), "such as 'wall < 20ms'; may be repeated"},
+	{"-c, --command", "COMMAND", add_command, AT(request.commands),
+	 "a command line to measure; several are ranked"},
+	{"--baseline", "COMMAND", add_command, AT(request.baselines),
+	 "run this command line in turn with it, for 'wall <= 1.05 x baseline'; may be repeated"},
+	{"--metric", "NAME", flag_append, AT(request.metrics),
+	 "measure this too, such as sim-instructions; may be repeated"},
+	{"--for", "'n = 1 2 4'", set_scan, AT(request.scan), "repeat it with each value for %{n}"},
+	{"--prepare", "COMMAND", set_step, AT(request), "run this before each launch, untimed"},
+	{"--cleanup", "COMMAND", set_step, AT(request), "run this after each launch, untimed"},
+	{"--service", "COMMAND", set_step, AT(request), "keep this server up meanwhile"},
+	{"--ready", "COMMAND", set_step, AT(request), "wait until this finds the server up"},
+	{"--profile-failures", "DIR", flag_folder, AT(pool.test.profile_folder),
+	 "profile a failed comparison with perf, and name the functions that grew"},
+	{"--validate", "CLAIM", set_step, AT(request),
+	 "drop and replace the samples that break this"},
+	{"--repeat", "N|MIN..MAX", set_step, AT(request),
+	 "processes in a round (default: 10..100)"},
+	{"--warmup", "N", set_step, AT(request), "unmeasured runs before a round (default: 1)"},
+	{"--trim", "HOW", set_step, AT(request), "such as 'both 20%' or none (default: worst 10%)"},
+	{"--samples", "SOURCE", set_step, AT(request),
 	 "read samples by '/regex/ unit', google-benchmark or 'perf-brstack FROM-TO'"},
-	{"--snippet", "ASSEMBLY", add_snippet_line, AT(step.snippet),
+	{"--snippet", "ASSEMBLY", add_snippet_line, AT(request.snippet),
 	 "measure these instructions instead of a command; may be repeated"},
 	{"--timing-sensitive", NULL, flag_on, AT(plan.timing_sensitive),
 	 "the command judges its own timing by its exit status"},
-	{"--cpus", "N|all", set_plan, AT(plan), "the cores to reserve"},
+	{"--cpus", "N|all", flag_text, AT(request.cpus), "the cores to reserve"},
 	{"--lock", "NAME", set_plan, AT(plan), "never overlap with another test of this lock"},
 	{"--name", "NAME", flag_text, AT(name), "its name in reports (default: the command)"},
 	{"--timeout", "SECONDS", flag_seconds, AT(config.timeout_s), "give up after this long"},
@@ -80,32 +122,37 @@ static char *command_line(const struct strlist *words)
 	return buf_detach(&line);
 }
 
-static int make_action(struct measure_options *options, const struct strlist *words,
-		       struct action *action, struct error *err)
+/* `lull measure 'gzip x' 'xz x'` names two commands, since no program is called 'gzip x'. */
+static void add_operands(struct request *request, const struct strlist *words, bool after_dashes)
 {
-	struct step *step = &options->step;
+	struct strlist *commands = &request->commands;
 
-	if (!words->count == !step->snippet)
-		return error_set(err, "give a command after --, or --snippet, but not both");
-	if (words->count)
-		step->command = command_line(words);
-	if (options->plan.timing_sensitive && step->command && !step->expectation_count) {
-		action->command = step->command;
-		return 0;
-	}
-	if (!step->expectation_count)
-		return error_set(err, "say what to expect, such as --expect 'wall < 20ms'");
-	action->step = step;
-	return step_check(step, err);
+	if (words->count && !after_dashes && strchr(words->items[0], ' ') &&
+	    access(words->items[0], F_OK) < 0)
+		strlist_add_all(commands, words);
+	else if (words->count)
+		strlist_adopt(commands, command_line(words));
+}
+
+static void show_figures(const struct result *result, struct buf *out)
+{
+	struct result remarks = {.code = CODE_PASS, .warnings = result->warnings};
+
+	ranking_add(out, result);
+	explain_briefly(out, &remarks);
 }
 
 static int run_test(struct measure_options *options, struct suite *suite)
 {
-	const struct step *step = &options->step;
-	const char *name = options->name ? options->name : step->command;
-	struct test test = {.config = &options->config,
-			    .path = (char *)(name ? name : step->snippet)};
-	struct console *console = console_new(&options->output.console);
+	const struct request *request = &options->request;
+	const char *name = options->name ?: request->snippet ?: request->commands.items[0];
+	bool tabulates =
+		!request->expects && options->plan.actions->step && !options->output.console.quiet;
+	struct test test = {.config = &options->config, .path = (char *)name};
+	struct console_options shown = options->output.console;
+
+	shown.tabulated = tabulates;
+	struct console *console = console_new(&shown);
 	struct run_record run = {0};
 	struct outlet out = {0};
 	struct error err;
@@ -119,6 +166,8 @@ static int run_test(struct measure_options *options, struct suite *suite)
 			     ? complain("%s", err.text)
 			     : output_finish(&options->output, &run);
 
+	if (tabulates && run.count && run.results->code == CODE_PASS)
+		show_figures(run.results, &out.text);
 	if (outlet_finish(&out) < 0)
 		status = MAX(status, STATUS_FAILED);
 	run_record_clear(&run);
@@ -127,7 +176,18 @@ static int run_test(struct measure_options *options, struct suite *suite)
 	return interrupt_signal() ? 128 + interrupt_signal() : status;
 }
 
-/* Only a snippet leaves files, which go into a private folder. */
+static bool leaves_files(const struct measure_options *options)
+{
+	const struct step *step = options->plan.actions->step;
+	bool simulates = false;
+
+	for (size_t i = 0; step && i < step->expectation_count; i++)
+		simulates |= strcmp(step->expectations[i].metric, SIMULATED_METRIC) == 0;
+	return step &&
+	       (simulates || step->snippet || step->growth_count || step->fixtures.services.count);
+}
+
+/* Its own files go into a private folder. */
 static int run_in_place(struct measure_options *options)
 {
 	const char *temporary = getenv("TMPDIR");
@@ -136,7 +196,7 @@ static int run_in_place(struct measure_options *options)
 	struct suite suite = {"measure", here, here, here};
 	int status;
 
-	if (!here || (options->step.snippet && !(suite.output_root = mkdtemp(scratch))))
+	if (!here || (leaves_files(options) && !(suite.output_root = mkdtemp(scratch))))
 		status = complain("cannot use the folder %s: %m", here ? scratch : ".");
 	else
 		status = run_test(options, &suite);
@@ -157,25 +217,26 @@ int command_measure(int argc, char **argv)
 				      output_console_flags(&options.output),
 				      output_report_flags(&options.output),
 				      output_strictness_flags(&options.output)};
-	struct syntax syntax = {"usage: lull measure [options] -- COMMAND...\n\n"
-				"Repeats a command and judges it, without a suite.",
+	struct syntax syntax = {"usage: lull measure [options] -- COMMAND...\n"
+				"       lull measure [options] 'COMMAND LINE'...\n\n"
+				"Repeats commands, without a suite. With --expect it judges them; "
+				"without,\nit shows their figures and ranks them.",
 				groups, COUNT_OF(groups), .command_follows = true};
 	struct strlist words = {0};
-	struct action action = {0};
 	struct error err;
 	int status;
 
-	step_init(&options.step);
-	options.plan.actions = &action;
-	options.plan.action_count = 1;
 	if (flags_parse(&syntax, argc, argv, &words, &status)) {
-		bool ready = make_action(&options, &words, &action, &err) == 0 &&
+		add_operands(&options.request, &words,
+			     strcmp(argv[argc - 1 - (int)words.count], "--") == 0);
+		bool ready = request_make_plan(&options.request, &options.plan, &err) == 0 &&
 			     reports_check(&options.output.reports, &err) == 0;
 
 		status = ready ? run_in_place(&options) : complain("%s", err.text);
 	}
-	strlist_clear(&options.plan.locks);
+	plan_clear(&options.plan);
 	strlist_clear(&words);
-	step_clear(&options.step);
+	request_clear(&options.request);
+	free(options.pool.test.profile_folder);
 	return status;
 }

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "base/text.h"
+#include "cli/bisect.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
 
@@ -92,6 +93,7 @@ static const struct flag report_flags[] = {
 	{"--html", "FILE", flag_text, REPORT(html), "write a self-contained web page"},
 	{"--markdown", "FILE", flag_text, REPORT(markdown),
 	 "add a summary in Markdown to the file"},
+	{"--csv", "FILE", flag_text, REPORT(csv), "write the figures as CSV"},
 	{"--benchmark-json", "FILE", flag_text, REPORT(benchmark),
 	 "write the measurements for github-action-benchmark"},
 	{"--time-trace-output", "FILE", flag_text, REPORT(trace),
@@ -144,8 +146,9 @@ static const struct flag strictness_flags[] = {
 	 "whether an INCONCLUSIVE test fails the run (default: pass)"},
 	{"--flaky", "pass|fail", set_flaky, 0, "the same for FLAKYPASS (default: pass)"},
 	{"--skip-code", "N", set_skip_code, offsetof(struct output_options, skip_code),
-	 "exit with N when all is UNSUPPORTED or INCONCLUSIVE: 77 for Automake, 125 for git "
-	 "bisect"},
+	 "exit with N when all is UNSUPPORTED or INCONCLUSIVE: 77 for Automake"},
+	{"--bisect", NULL, flag_bisect, 0,
+	 "exit as `git bisect run` needs: only a measurement blames a commit"},
 };
 
 struct flag_group output_console_flags(struct output_options *options)
@@ -169,6 +172,7 @@ int output_finish(const struct output_options *options, const struct run_record 
 
 	if (reports_write(&options->reports, run, &err) < 0)
 		return complain("%s", err.text);
+	bisect_note_run(run);
 	if (run_record_fails(run, options->reports.strictness))
 		return STATUS_FAILED;
 	for (size_t i = 0; i < run->count; i++) {

@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
+#include "cli/gate_flags.h"
 #include "format/formats.h"
 #include "suite/paths.h"
 
@@ -19,7 +20,9 @@ enum {
 static const char usage[] =
 	"usage: lull [FLAG...] PATH...           run the tests in these suites, folders or files\n"
 	"       lull --ctest BUILD [FLAG...]     run the tests of a CMake build\n"
-	"       lull measure [FLAG...] -- CMD... judge one command, without a suite\n"
+	"       lull measure [FLAG...] -- CMD... measure or judge commands, without a suite\n"
+	"       lull compare REF PATH...         run tests against themselves at a git ref\n"
+	"       lull diff OLD.json NEW.json      set two stored results side by side\n"
 	"       lull merge [FLAG...] JSON...     combine shards, or write other reports\n"
 	"       lull history FILE                show trends and flaky tests from a history\n"
 	"       lull doctor                      show what this machine can measure\n"
@@ -212,6 +215,8 @@ static const struct flag timing_flags[] = {
 	 "let no pass rest on subtracted delay"},
 	{"--max-wait", "SECONDS", flag_seconds, AT(pool.max_wait_s),
 	 "how long the whole run may wait for other load to pass"},
+	{"--profile-failures", "DIR", flag_folder, AT(pool.test.profile_folder),
+	 "profile failed comparisons with perf, and name the functions that grew"},
 	{"--stress", "N", set_stress, AT(pool.stress),
 	 "run each test N times under load that lull makes, and give its failure rate"},
 };
@@ -302,7 +307,9 @@ static void complete(struct run_options *options)
 
 bool run_options_read(struct run_options *options, int argc, char **argv, int *status)
 {
+	const struct run_extension *extension = options->extension;
 	const struct flag_group groups[] = {
+		extension ? extension->flags : (struct flag_group){0},
 		FLAG_GROUP("Suites", suite_flags, options),
 		FLAG_GROUP("Selection", selection_flags, options),
 		FLAG_GROUP("Execution", execution_flags, options),
@@ -311,11 +318,12 @@ bool run_options_read(struct run_options *options, int argc, char **argv, int *s
 		output_report_flags(&options->output),
 		output_strictness_flags(&options->output),
 	};
-	const struct syntax syntax = {usage, groups, COUNT_OF(groups), false};
+	const struct syntax syntax = {extension ? extension->usage : usage, groups + !extension,
+				      COUNT_OF(groups) - !extension, false};
 	struct strlist *arguments = &options->arguments;
 	struct error err;
 
-	*options = (struct run_options){.pool.max_wait_s = -1};
+	*options = (struct run_options){.extension = extension, .pool.max_wait_s = -1};
 	int rc = read_variables(&syntax, &options->paths, &err);
 
 	strlist_add(arguments, "lull");
@@ -340,6 +348,7 @@ void run_options_clear(struct run_options *options)
 	strlist_clear(&options->suites.path);
 	strlist_clear(&options->suites.valgrind);
 	free(options->suites.output_dir);
+	free(options->pool.test.profile_folder);
 	selection_clear(&options->selection);
 	strlist_clear(&options->valgrind_arguments);
 	strlist_clear(&options->arguments);

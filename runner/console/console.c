@@ -290,7 +290,8 @@ static void add_lone_result(const struct console *console, struct buf *out,
 {
 	bool judged = result_was_judged(result);
 
-	if (console->options.quiet && !is_shown(&console->options, result))
+	if ((console->options.quiet && !is_shown(&console->options, result)) ||
+	    (console->options.tabulated && result->code == CODE_PASS))
 		return;
 	if (!judged) {
 		summary_paint(out, console->colour, result->code, code_name(result->code));

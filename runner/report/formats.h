@@ -19,6 +19,7 @@ void json_write(FILE *file, const struct report *report);
 void junit_write(FILE *file, const struct report *report);
 void html_write(FILE *file, const struct report *report);
 void markdown_write(FILE *file, const struct report *report);
+void csv_write(FILE *file, const struct report *report);
 void benchmark_write(FILE *file, const struct report *report);
 void trace_write(FILE *file, const struct report *report);
 void resultdb_write(FILE *file, const struct report *report);

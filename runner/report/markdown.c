@@ -1,4 +1,5 @@
 /* A summary in GitHub's Markdown. The limits keep it under the 1 MiB that a step may write. */
+#include "console/comparison.h"
 #include "console/explain.h"
 #include "console/machine.h"
 #include "console/summary.h"
@@ -198,10 +199,37 @@ static void put_table(FILE *file, const struct report *report)
 	fputs(rows ? "\n" : "", file);
 }
 
+static void put_comparison(FILE *file, const struct run_record *run)
+{
+	size_t columns = strlen(COMPARISON_SIDES), left_out;
+	struct strlist cells = comparison_cells(run, ROW_LIMIT, &left_out);
+	char *caption = comparison_caption(&run->comparison);
+
+	fputc('\n', file);
+	for (size_t i = 0; i < cells.count; i++) {
+		fputs("| ", file);
+		put_phrase(file, cells.items[i]);
+		fputs((i + 1) % columns ? " " : " |\n", file);
+		for (size_t j = 0; i + 1 == columns && j < columns; j++)
+			fprintf(file, "|--%c%s", COMPARISON_SIDES[j] == 'r' ? ':' : '-',
+				j == i ? "|\n" : "");
+	}
+	fputc('\n', file);
+	if (left_out)
+		fprintf(file, "%zu more rows are in the other reports. ", left_out);
+	put_phrase(file, caption);
+	fputc('\n', file);
+	strlist_clear(&cells);
+	free(caption);
+}
+
 void markdown_write(FILE *file, const struct report *report)
 {
+	if (report->run->comparison.old_name)
+		put_comparison(file, report->run);
 	put_counts(file, report);
 	put_machines(file, report->run);
 	put_details(file, report);
-	put_table(file, report);
+	if (!report->run->comparison.old_name)
+		put_table(file, report);
 }

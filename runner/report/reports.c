@@ -31,6 +31,7 @@ static const struct format {
 	{PATH_OPTION(junit), junit_write, DRAFT_REPLACE, true},
 	{PATH_OPTION(html), html_write, DRAFT_REPLACE, false},
 	{PATH_OPTION(markdown), markdown_write, DRAFT_APPEND, false},
+	{PATH_OPTION(csv), csv_write, DRAFT_REPLACE, false},
 	{PATH_OPTION(benchmark), benchmark_write, DRAFT_REPLACE, false},
 	{PATH_OPTION(trace), trace_write, DRAFT_REPLACE, true},
 	{PATH_OPTION(resultdb), resultdb_write, DRAFT_REPLACE, true},

@@ -10,6 +10,7 @@ struct report_options {
 	const char *junit;                 /* --xunit-xml-output, --junit */
 	const char *html;                  /* --html */
 	const char *markdown;              /* --markdown, which is added to */
+	const char *csv;                   /* --csv */
 	const char *benchmark;             /* --benchmark-json */
 	const char *trace;                 /* --time-trace-output */
 	const char *resultdb;              /* --resultdb-output */

@@ -204,7 +204,7 @@ void profile_failure(struct context *context, struct stage *stage, struct measur
 {
 	struct finding *finding = worst_failure(measurement);
 
-	if (!finding || !context->options->profile_folder)
+	if (!finding || !stage->sides[0].command || !context->options->profile_folder)
 		return;
 	struct profile profile = {
 		stage,

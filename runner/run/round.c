@@ -109,7 +109,7 @@ static bool is_futile(const struct rounds *rounds, const struct round *round)
 
 		if (!metric->seen && !metric->unavailable)
 			return round->turns >= LAUNCHES_TO_APPEAR;
-		countable += metric->series.count > 0;
+		countable += metric->seen;
 	}
 	return round->turns && !countable;
 }

@@ -59,11 +59,17 @@ static pid_t spawn(const struct services *services, size_t index, struct error *
 		services->shell, services->step->fixtures.services.items[index], err);
 	int output = open_output(services, index, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
 	int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	sigset_t all, usual;
+
+	/* Or a request to stop could reach this process's handler in the child. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
 	pid_t pid = program && output >= 0 && input >= 0 ? fork() : -1;
 
 	if (pid == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		interrupt_uninstall();
+		sigprocmask(SIG_SETMASK, &usual, NULL);
 		setsid();
 		dup2(input, STDIN_FILENO);
 		dup2(output, STDOUT_FILENO);
@@ -72,6 +78,7 @@ static pid_t spawn(const struct services *services, size_t index, struct error *
 	}
 	if (pid < 0 && program)
 		error_format_errno(err, "cannot start it");
+	sigprocmask(SIG_SETMASK, &usual, NULL);
 	fd_close(&input);
 	fd_close(&output);
 	program_free(program);

@@ -17,7 +17,7 @@ struct test_options {
 	const struct plan *plan; /* `lull measure`'s, used instead of reading a file; or NULL */
 	struct activities activities;
 	const struct pairing *pairing; /* `lull compare`'s, or NULL */
-	const char *profile_folder;    /* for profiles of failed comparisons, or NULL */
+	char *profile_folder;          /* for profiles of failed comparisons, or NULL */
 };
 
 /* Fills all of *out but suite, path, file and worker, which the main process knows. An

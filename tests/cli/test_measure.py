@@ -25,7 +25,6 @@ def test_the_exit_status_is_the_verdict(project, flags, status):
 
 
 @pytest.mark.parametrize("args, message", [
-    (["--", "true"], "say what to expect"),
     (["--expect", "wall < 1s"], "give a command"),
     (["--expect", "wall < 1,5s", "--", "true"], "1,5"),
     (["--expect", "wall < 2 x baseline", "--", "true"], "baseline"),

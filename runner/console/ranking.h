@@ -1,0 +1,12 @@
+/* The figures of `lull measure`, as tables. */
+#ifndef CONSOLE_RANKING_H
+#define CONSOLE_RANKING_H
+
+#include "record/result.h"
+
+/* Every figure of one measurement, or a row for each of several. At each point of a scan, those
+ * that ran against one baseline are ranked by their ratio to it, and that is the first's command.
+ */
+void ranking_add(struct buf *out, const struct result *result);
+
+#endif

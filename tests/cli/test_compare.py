@@ -1,0 +1,265 @@
+"""lull compare, lull diff and --bisect. The programs print their own figures, so none is timed."""
+import csv
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import LULL
+
+STEP = "# MEASURE: cat %S/../figures\n"
+
+
+def figures(**cycles):
+    return "".join(f"lull-sample: {name} {value} cycles\n" for name, value in cycles.items())
+
+
+class Repository:
+    def __init__(self, project):
+        self.project = project
+        self.top = project.path / "my repo"
+        self.top.mkdir()
+        project.env = {k: v for k, v in project.env.items() if not k.startswith("GIT_")}
+        project.env.update(XDG_CACHE_HOME=str(project.path / "cache"), HOME=str(project.path))
+        self.git("init", "-q")
+        self.git("checkout", "-qb", "main")
+        self.write({"suite/lull.ini": "[suite]\nname = demo\nsuffixes = .test\n",
+                    ".gitignore": "Output\nout\n.lit_test_times.txt\n"})
+
+    def git(self, *args, check=True):
+        return subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *args],
+                              cwd=self.top, env=self.project.env, check=check, text=True,
+                              capture_output=True).stdout
+
+    def write(self, files):
+        for name, text in files.items():
+            if text is None:
+                (self.top / name).unlink()
+            else:
+                self.project.write(f"my repo/{name}", text, executable=text.startswith("#!"))
+
+    def commit(self, files, subject="Change"):
+        self.write(files)
+        self.git("add", "-A")
+        self.git("commit", "-qm", subject, "--allow-empty")
+
+    def change(self, old, new):
+        self.commit(old, "Before")
+        self.git("checkout", "-qb", "topic")
+        self.commit(new, "After")
+
+    def compare(self, *args, paths=("main", "suite"), **options):
+        return self.project.lull("compare", "-o", self.project.path / "result.json", "--max-wait=0",
+                                 *args, *paths, **{"cwd": self.top, **options})
+
+
+@pytest.fixture
+def repo(project):
+    return Repository(project)
+
+
+def rows(run):
+    table = run.out[run.out.index("  Test  "):].splitlines()[1:]
+    return [re.split(r"  +", line.strip()) for line in table]
+
+
+def test_the_table_has_the_worst_first_and_lists_what_is_new_or_gone(repo):
+    test = STEP + "# EXPECT: kept < 1000\n"
+    repo.change({"figures": figures(kept=10, quick=28, slow=10, dropped=1), "suite/a.test": test,
+                 "suite/old.test": test},
+                {"figures": figures(kept=10, quick=10, slow=11, added=1), "suite/old.test": None,
+                 "suite/young.test": STEP + "# EXPECT: kept < 2000\n"})
+    run = repo.compare("--max-slowdown=5%", "--markdown=../out.md", "--csv=../out.csv")
+    assert (run.status, run.codes) == (1, {"a.test": "FAIL", "young.test": "PASS"}), run
+    table = rows(run)
+    assert table[0] == ["demo :: a.test", "slow", "10 cycles", "11 cycles", "10.0% slower",
+                        "+10.0% to +10.0%", "FAIL"]
+    assert table[2][1:5] == ["quick", "28 cycles", "10 cycles", "2.8 x faster"]
+    for row in (["demo :: a.test", "added", "1 cycles", "new"], ["demo :: a.test", "dropped", "gone"],
+                ["demo :: young.test", "kept", "10 cycles", "new"], ["demo :: old.test", "gone"]):
+        assert row in table
+    markdown = (repo.project.path / "out.md").read_text().strip().splitlines()
+    assert markdown[0] == "| Test | Metric | Old | New | Change | Interval | Verdict |"
+    assert "10.0% slower" in markdown[2]
+    for ref in "main", "topic":
+        assert repo.git("rev-parse", "--short", ref).strip() in "".join(markdown)
+    with open(repo.project.path / "out.csv", newline="") as file:
+        slow = next(row for row in csv.DictReader(file) if row["metric"] == "slow")
+    assert (float(slow["ratio"]), slow["verdict"]) == (pytest.approx(1.1), "FAIL")
+    assert repo.compare("--max-slowdown=11%").status == 0
+    assert repo.compare().status == 0
+
+
+def test_the_baseline_is_the_merge_base_and_its_tree_is_kept(repo):
+    repo.change({"source": figures(kept=10), "suite/a.test": "# MEASURE: cat %S/../out/figures\n"
+                 "# EXPECT: kept <= 1.5 x baseline\n"}, {"source": figures(kept=12)})
+    repo.git("checkout", "-q", "main")
+    repo.commit({"source": figures(kept=1)})
+    repo.git("checkout", "-q", "topic")
+    repo.write({"source": figures(kept=13)})
+
+    def state():
+        return {path: path.read_bytes() for path in (repo.top / ".git").rglob("*") if path.is_file()}
+
+    before = state()
+    build = "--build=mkdir -p out && cp source out/figures && git log -1 && echo >> out/builds"
+    for _ in range(2):
+        run = repo.compare(build, paths=("main", "."), cwd=repo.top / "suite")
+        assert run.status == 0 and rows(run)[0][2:4] == ["10 cycles", "13 cycles"], run
+    assert "(After) with changes" in run.out
+    assert state() == before
+    kept, = (repo.project.path / "cache").glob("lull/*/tree")
+    assert (kept / "out/builds").read_text() == "\n\n"
+
+
+def test_each_step_meets_its_own_counterpart_after_that_trees_lines(repo):
+    def step(name, value):
+        return (f"# RUN: echo lull-sample: {name} {value} cycles > %t\n"
+                f"# MEASURE: grep %t -e {name}\n# EXPECT: {name} < 1000\n")
+
+    repo.change({"suite/a.test": step("a", 10) + step("b", 20) + step("c", 30) + step("d", 1)},
+                {"suite/a.test": step("n", 5) + step("c", 60) + step("m", 5) + step("a", 11)
+                 + step("b", 20)})
+    run = repo.compare("--max-slowdown=5%")
+    assert [row[1:4] for row in rows(run)[:3]] == [
+        ["c", "30 cycles", "60 cycles"], ["a", "10 cycles", "11 cycles"], ["b", "20 cycles", "20 cycles"]], run
+    assert [row[-1] for row in rows(run)] == ["FAIL", "FAIL", "PASS", "new", "new", "gone"]
+
+
+def test_an_edited_step_is_still_compared(repo):
+    repo.change({"suite/a.test": "# MEASURE: echo lull-sample: a 10 cycles\n# EXPECT: a < 1000\n"},
+                {"suite/a.test": "# MEASURE: echo lull-sample: a 20 cycles\n# EXPECT: a < 1000\n"})
+    assert repo.compare("--max-slowdown=5%").codes == {"a.test": "FAIL"}
+
+
+def test_a_step_keeps_its_own_baseline_and_a_rate_must_not_fall(repo):
+    test = (STEP + "# BASELINE: echo lull-sample: copy 100 MB/s\n# EXPECT: copy >= 2 x baseline\n")
+    repo.change({"figures": "lull-sample: copy 500 MB/s\n", "suite/a.test": test},
+                {"figures": "lull-sample: copy 400 MB/s\n"})
+    run = repo.compare("--max-slowdown=5%")
+    own, compared = run.test["lull"]["measurements"]
+    assert [finding["code"] for finding in own["findings"]] == ["PASS"]
+    assert [finding["code"] for finding in compared["findings"]] == ["FAIL"]
+    assert rows(run)[0][4] == "20.0% slower"
+
+
+@pytest.mark.parametrize("how", ["--path", "PATH", "-D"])
+def test_paths_into_the_tree_lead_into_the_other_one(repo, how):
+    def program(value):
+        return f"#!/bin/sh\necho lull-sample: a {value} cycles\n"
+
+    ini = "[suite]\nname = demo\nsuffixes = .test\n[parameters]\napp = app\n"
+    repo.change({"bin/app": program(10), "suite/lull.ini": ini,
+                 "suite/a.test": "# MEASURE: '%{app}'\n# EXPECT: a < 1000\n"}, {"bin/app": program(20)})
+    folder = repo.top / "bin"
+    args = {"--path": ["--path=bin"], "-D": [f"-Dapp={folder}/app"]}.get(how, [])
+    env = {"PATH": f"{folder}:{repo.project.env['PATH']}"} if how == "PATH" else {}
+    run = repo.compare(*args, env=env)
+    assert rows(run)[0][2:4] == ["10 cycles", "20 cycles"], run
+
+
+def test_a_built_tree_needs_no_git(project):
+    for name, value in ("old", 10), ("new", 20):
+        project.write(f"{name}/figures", figures(a=value))
+        project.write(f"{name}/suite/lull.ini", "[suite]\nname = demo\nsuffixes = .test\n")
+        project.write(f"{name}/suite/a.test", STEP + "# EXPECT: a < 1000\n")
+    run = project.lull("compare", "--baseline-dir=../old", "--max-slowdown=5%", "--max-wait=0",
+                       "suite", cwd=project.path / "new",
+                       env={"GIT_CEILING_DIRECTORIES": str(project.path)})
+    assert run.status == 1 and "2.0 x slower" in run.out, run
+
+
+def test_a_gate_that_cannot_compare_is_never_green(repo):
+    repo.change({"suite/a.test": "# RUN: test -e %S/../out/app\n# MEASURE: true\n"}, {})
+    repo.write({"out/app": "", "out/suite/lull.ini": "[suite]\nname = built\n"})
+    run = repo.compare("--max-slowdown=5%")
+    assert run.codes == {"a.test": "UNRESOLVED"} and "is that tree built?" in run.out, run
+    for paths, message in [(("main", "out/suite"), "make it with --build"),
+                           (("mian", "suite"), "git knows no commit 'mian'"),
+                           (("main", ".."), "is outside"), (("suite",), "name a git ref"),
+                           (("--max-slowdown=5", "main", "suite"), "not a percentage"),
+                           (("--build=false", "main", "suite"), "--build failed")]:
+        run = repo.compare(paths=paths)
+        assert run.status == 2 and message in run.err, run
+
+
+def test_servers_at_one_address_take_turns(repo):
+    """The address is a file outside both trees, which a server holds while it is up."""
+    address = repo.project.path / "address"
+    server = ("#!/bin/sh\nset -C\nsleep 60 &\ntrap 'rm $1; exit' TERM\n"
+              "echo lull-sample: a {} cycles > $1 || exit 1\nwait\n")
+    repo.change({"server": server.format(10), "suite/a.test": f"""
+        # MEASURE: cat {address}
+        # LULL-SERVICE: %S/../server {address}
+        # LULL-READY: test -s {address}
+        # REPEAT: 3
+        # EXPECT: a < 1000
+        # RUN: grep -q . {address}
+        """}, {"server": server.format(20)})
+    run = repo.compare()
+    assert run.status == 0 and rows(run)[0][2:4] == ["10 cycles", "20 cycles"], run
+    assert not address.exists() and "outlived" not in run.out
+
+
+@pytest.mark.parametrize("name", ["compare", "diff"])
+def test_a_folder_with_a_subcommands_name_still_runs(project, name):
+    project.suite({"a.test": "# RUN: true\n"})
+    shutil.move(project.path / "suite", project.path / name)
+    assert project.lull(name, "-o", "result.json").codes == {"a.test": "PASS"}
+
+
+def test_diff_says_what_it_is_and_does_not_gate_across_machines(project):
+    for name, values in ("old", dict(a=10, b=10, c=1)), ("new", dict(a=10, b=12, d=1)):
+        project.write("figures", figures(**values))
+        project.run_one(STEP + "# EXPECT: a < 1000\n")
+        (project.path / "result.json").rename(project.path / f"{name}.json")
+    run = project.lull("diff", "old.json", "new.json")
+    assert run.status == 0 and "not interleaved" in run.out, run
+    assert [(row[1], row[-1]) for row in rows(run)[2:]] == [("d", "new"), ("c", "gone")]
+    assert rows(run)[0][1:5] == ["b", "10 cycles", "12 cycles", "20.0% slower"]
+    assert project.lull("diff", "--max-slowdown=10%", "old.json", "new.json").status == 1
+    assert project.lull("diff", "--max-slowdown=25%", "old.json", "new.json").status == 0
+
+    text = (project.path / "old.json").read_text()
+    project.write("far.json", re.sub(r'("fingerprint": ?")\w+', r"\g<1>0", text))
+    assert json.loads(text) != json.loads((project.path / "far.json").read_text())
+    run = project.lull("diff", "--max-slowdown=25%", "far.json", "new.json")
+    assert run.status == 2 and "different kinds of machine" in run.err, run
+    run = project.lull("diff", "far.json", "new.json")
+    assert run.status == 0 and "different kinds of machine" in run.err, run
+
+
+GOOD = ["--baseline", "echo lull-sample: a 10 cycles", "--expect", "a <= 1.05 x baseline"]
+
+
+@pytest.mark.parametrize("status, args", [
+    (0, [*GOOD, "--", "echo", "lull-sample: a 10 cycles"]),
+    (1, [*GOOD, "--", "echo", "lull-sample: a 11 cycles"]),
+    (125, [*GOOD, "--", "false"]),
+    (125, ["--baseline", "false", "--expect", "wall <= 2 x baseline", "--", "true"]),
+    (128, ["--baseline", "./mistyped", "--expect", "wall <= 2 x baseline", "--", "true"]),
+    (128, [*GOOD, "--", "true"]),
+    (128, ["--", "true"]),
+    (128, ["--no-such-flag", "--", "true"]),
+])
+def test_only_a_measurement_blames_a_commit(project, status, args):
+    end = args.index("--")
+    run = project.lull("measure", "--max-wait=0", *args[:end], "--bisect", *args[end:])
+    assert run.status == status, run
+
+
+def test_git_bisect_finds_the_slow_commit_past_a_broken_one(repo):
+    repo.commit({"figures": figures(a=10), "suite/a.test": STEP + "# EXPECT: a < 1000\n"})
+    repo.git("tag", "v1")
+    for subject, files in [("One", {}), ("Two", {}), ("Broken", {"broken": ""}),
+                           ("Mended", {"broken": None}), ("Slow", {"figures": figures(a=12)}),
+                           ("Last", {})]:
+        repo.commit(files, subject)
+    for ref, found in ("v1", True), ("v0", False):
+        repo.git("bisect", "start", "main", "v1")
+        out = repo.git("bisect", "run", LULL, "compare", "--bisect", "--build=! test -e broken",
+                       "--max-slowdown=10%", "--max-wait=0", ref, "suite", check=False)
+        assert ("is the first bad commit" in out) == found, out
+        assert not found or repo.git("log", "-1", "--format=%s", "bisect/bad") == "Slow\n"
+        repo.git("bisect", "reset")
