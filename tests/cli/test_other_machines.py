@@ -20,7 +20,7 @@ SCHEDSTAT = """
 #include <string.h>
 int open(const char *path, int flags, ...)
 {
-    if (strstr(path, "schedstat") && !(path = getenv("REPLACEMENT"))) {
+    if (strstr(path, "/schedstat") && !(path = getenv("REPLACEMENT"))) {
         errno = atoi(getenv("REFUSAL"));
         return -1;
     }
