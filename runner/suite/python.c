@@ -210,8 +210,8 @@ json_t *python_load(struct python *python, const char *file, const json_t *paren
 	if (!python->pid && start(python, file, err) < 0)
 		return NULL;
 	return ask(python,
-		   json_pack("{ss so sO?}", "do", "load", "file", string_of(file), "parent",
-			     json_object_get(parent, "id")),
+		   json_pack("{ss so sO}", "do", "load", "file", string_of(file), "parent",
+			     parent ? json_object_get(parent, "id") : json_null()),
 		   err);
 }
 

@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -43,6 +44,7 @@ class Project:
         self.path = path
         dropped = ("LIT_", "LULL_", "OMP_", "MAKE", "MFLAGS", "NO_COLOR")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
+        self.env["LULL_PYTHON"] = sys.executable  # python3 may be older
         # Reservations of its own, so that tests running side by side never wait for each other.
         self.env["LULL_LOCK_DIR"] = str(path)
 

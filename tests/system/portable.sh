@@ -32,6 +32,33 @@ expect 0 "it runs a suite on glibc 2.28" on_old_system lull -a --junit results.x
 said "and every test passes" 'Passed: 4 \(100'
 expect 0 "its JUnit report is whole" grep -c '<testcase ' old/results.xml
 said "with each test" '^4$'
+
+# Beside two rivals for its CPU, this passes only on the corrected clock.
+"$compiler" -x c - -o old/bin/budget <<'END'
+#include <sys/time.h>
+#include <time.h>
+int main(void)
+{
+	struct timeval start, end;
+
+	gettimeofday(&start, 0);
+	for (clock_t until = clock() + CLOCKS_PER_SEC / 10; clock() < until;)
+		continue;
+	gettimeofday(&end, 0);
+	return (end.tv_sec - start.tv_sec) * 1000000 + end.tv_usec - start.tv_usec > 140000;
+}
+END
+printf 'RUN: budget\nTIMING-SENSITIVE.\n' >old/timing/budget.test
+beside_rivals() (
+	taskset -pc "$(taskset -pc $$ | grep -o '[0-9]*$')" "$BASHPID" >/dev/null
+	for _ in 1 2; do
+		timeout 60 sh -c 'while :; do :; done' &
+	done
+	trap 'jobs -p | xargs kill' EXIT
+	"$@"
+)
+expect 0 "it holds the corrected clock" beside_rivals on_old_system lull -a timing/budget.test
+said "which works on glibc 2.28" '^passed on try . on the corrected clock'
 expect 0 "it carries the licences" on_old_system lull --licenses
 for library in hwloc jansson libpfm libxml2 pcre2; do
 	said "of $library" "^==== $library"
