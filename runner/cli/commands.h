@@ -13,6 +13,7 @@ int command_run(int argc, char **argv);
 int command_measure(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_diff(int argc, char **argv);
+int command_exec(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_history(int argc, char **argv);
 int command_doctor(int argc, char **argv);

@@ -39,6 +39,17 @@ static bool names_newer_command(int argc, char **argv, const char *name)
 	return access(name, F_OK) < 0;
 }
 
+/* The same for `exec`, which "--" before a command shows to be meant. */
+static bool names_exec(int argc, char **argv)
+{
+	if (argc < 2 || strcmp(argv[1], "exec") != 0)
+		return false;
+	for (int i = 2; i < argc - 1; i++)
+		if (strcmp(argv[i], "--") == 0)
+			return true;
+	return access("exec", F_OK) < 0;
+}
+
 static int dispatch(int argc, char **argv)
 {
 	for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++)
@@ -60,6 +71,8 @@ int main(int argc, char **argv)
 	corrected_leave(argv);
 	if (argc == 2 && strcmp(argv[1], SUPERVISOR_FLAG) == 0)
 		return supervisor_main();
+	if (names_exec(argc, argv))
+		return command_exec(argc - 1, argv + 1);
 	bisect_look_for_flag(argc, argv);
 	return bisect_status(dispatch(argc, argv));
 }

@@ -23,6 +23,7 @@ static const char usage[] =
 	"       lull measure [FLAG...] -- CMD... measure or judge commands, without a suite\n"
 	"       lull compare REF PATH...         run tests against themselves at a git ref\n"
 	"       lull diff OLD.json NEW.json      set two stored results side by side\n"
+	"       lull exec [FLAG...] -- CMD...    deflake one test of another runner\n"
 	"       lull merge [FLAG...] JSON...     combine shards, or write other reports\n"
 	"       lull history FILE                show trends and flaky tests from a history\n"
 	"       lull doctor                      show what this machine can measure\n"
@@ -297,8 +298,8 @@ static void complete(struct run_options *options)
 		suites->verbosity = VERBOSITY_ERRORS;
 	suites->formats = all_formats;
 	suites->shuffles = options->selection.order == ORDER_RANDOM;
-	suites->by_case =
-		options->selection.sensitive.code || options->pool.stress || options->no_batches;
+	suites->by_case = options->selection.sensitive.code || options->pool.stress ||
+			  options->no_batches || options->pool.test.deflake;
 	options->no_batches |= options->pool.stress || suites->no_execute;
 	options->pool.test.wrapper = suites->valgrind;
 	options->pool.test.no_execute = suites->no_execute;

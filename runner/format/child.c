@@ -23,14 +23,17 @@
 
 /* The descriptors of one start. */
 struct wiring {
-	int output[2], input, signals;
+	int output[2], errors[2], input, signals;
 };
 
-static int wire(struct wiring *wiring, const sigset_t *signals, struct error *err)
+static int wire(struct wiring *wiring, const struct child *child, const sigset_t *signals,
+		struct error *err)
 {
-	wiring->input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	wiring->input =
+		child->feed ? feed_open(child->feed) : open("/dev/null", O_RDONLY | O_CLOEXEC);
 	wiring->signals = signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (wiring->input < 0 || wiring->signals < 0 || pipe2(wiring->output, O_CLOEXEC) < 0)
+	if (wiring->input < 0 || wiring->signals < 0 || pipe2(wiring->output, O_CLOEXEC) < 0 ||
+	    (child->listen_to_errors && pipe2(wiring->errors, O_CLOEXEC) < 0))
 		return error_errno(err, "cannot create a pipe");
 	return 0;
 }
@@ -49,7 +52,10 @@ static pid_t start(const struct child *child, const struct wiring *wiring, struc
 			      .envp = child->env->count ? child->env->items : (char *[]){NULL},
 			      .cwd = child->folder,
 			      .fds = {wiring->input, wiring->output[1],
-				      child->shows_errors ? STDERR_FILENO : wiring->output[1]},
+				      child->shows_errors       ? STDERR_FILENO
+				      : child->listen_to_errors ? wiring->errors[1]
+								: wiring->output[1]},
+			      .clock = child->clock,
 			      .group = child->group,
 			      .own_session = child->own_session};
 
@@ -63,46 +69,57 @@ static pid_t start(const struct child *child, const struct wiring *wiring, struc
 	return pid;
 }
 
-static ssize_t hear(struct child *child, int fd)
+static ssize_t hear(struct child *child, const struct wiring *wiring, int fd)
 {
 	char bytes[64 << 10];
 	ssize_t got = read(fd, bytes, sizeof(bytes));
 
 	if (got > 0)
-		child->listen(child, bytes, (size_t)got);
+		(fd == wiring->output[0] ? child->listen : child->listen_to_errors)(child, bytes,
+										    (size_t)got);
 	return got;
 }
 
 /* What the pipe holds now: a process that outlives the program may write for ever. */
-static void hear_rest(struct child *child, int fd)
+static void hear_rest(struct child *child, const struct wiring *wiring, int fd)
 {
 	int waiting = 0;
 
 	ioctl(fd, FIONREAD, &waiting);
-	for (ssize_t got; waiting > 0 && (got = hear(child, fd)) > 0;)
+	for (ssize_t got; waiting > 0 && (got = hear(child, wiring, fd)) > 0;)
 		waiting -= (int)got;
 }
 
-/* This process keeps the pipe's other end open, so that it never reads as ended. */
+/* This process keeps the pipes' other ends open, so that they never read as ended or broken. */
 static enum ending await(struct child *child, pid_t pid, const struct wiring *wiring, int *status)
 {
 	struct pollfd fds[] = {{wiring->output[0], POLLIN, 0},
 			       {wiring->signals, POLLIN, 0},
-			       {interrupt_fd(), POLLIN, 0}};
+			       {interrupt_fd(), POLLIN, 0},
+			       {wiring->errors[0], POLLIN, 0},
+			       {-1, 0, 0}};
 	struct signalfd_siginfo signalled;
 
 	while (!interrupt_requested()) {
 		struct timespec left = timespec_of(child->deadline_ns - clock_now_ns());
 
+		if (child->feed)
+			fds[4] = feed_need(child->feed);
 		if (ppoll(fds, COUNT_OF(fds), child->deadline_ns == NO_DEADLINE ? NULL : &left,
 			  NULL) < 0)
 			continue;
 		if (fds[0].revents)
-			hear(child, fds[0].fd);
+			hear(child, wiring, fds[0].fd);
+		if (fds[3].revents)
+			hear(child, wiring, fds[3].fd);
+		if (child->feed && fds[4].revents) {
+			feed_step(child->feed);
+			child->overflowed |= child->feed->seen.length > child->feed_limit;
+		}
 		if (fds[1].revents && read(fds[1].fd, &signalled, sizeof(signalled)) > 0 &&
 		    waitpid(pid, status, WNOHANG) == pid)
 			return WIFSIGNALED(*status) ? ENDING_SIGNAL : ENDING_EXIT;
-		if (clock_now_ns() >= child->deadline_ns)
+		if (clock_now_ns() >= child->deadline_ns || child->overflowed)
 			return ENDING_TIMEOUT;
 	}
 	return ENDING_INTERRUPTED;
@@ -130,25 +147,32 @@ static void follow(struct child *child, pid_t pid, const struct wiring *wiring, 
 			     out->ending == ENDING_TIMEOUT ? "the time ran out"
 							   : "the run was interrupted");
 	}
-	hear_rest(child, wiring->output[0]);
+	hear_rest(child, wiring, wiring->output[0]);
+	if (child->listen_to_errors)
+		hear_rest(child, wiring, wiring->errors[0]);
 }
 
 void child_run(struct child *child, struct outcome *out)
 {
-	struct wiring wiring = {{-1, -1}, -1, -1};
+	struct wiring wiring = {{-1, -1}, {-1, -1}, -1, -1};
 	sigset_t signals, before;
 
 	*out = (struct outcome){.ending = ENDING_ERROR, .status = STATUS_NOT_RUN};
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, &before);
-	pid_t pid =
-		wire(&wiring, &signals, &out->note) < 0 ? -1 : start(child, &wiring, &out->note);
+	pid_t pid = wire(&wiring, child, &signals, &out->note) < 0
+			    ? -1
+			    : start(child, &wiring, &out->note);
 
 	if (pid > 0)
 		follow(child, pid, &wiring, out);
 	fd_close(&wiring.output[0]);
 	fd_close(&wiring.output[1]);
+	fd_close(&wiring.errors[0]);
+	fd_close(&wiring.errors[1]);
+	if (child->feed)
+		feed_close(child->feed);
 	fd_close(&wiring.input);
 	fd_close(&wiring.signals);
 	sigprocmask(SIG_SETMASK, &before, NULL);
@@ -199,21 +223,27 @@ void child_describe(struct buf *log, const struct strlist *argv)
 	buf_add_text(log, "--\n");
 }
 
-void child_try(struct context *context, const struct strlist *argv, struct buf *whole,
-	       struct outcome *out)
+struct child child_in_shell(const struct shell *shell, const struct strlist *argv)
 {
-	const struct shell *shell = &context->shell;
-	struct transcript transcript = {.whole = whole};
-	struct child child = {.wrapper = shell->wrapper,
+	return (struct child){.wrapper = shell->wrapper,
 			      .argv = argv,
 			      .env = &shell->env,
 			      .folder = shell->cwd,
 			      .deadline_ns = shell->deadline_ns,
 			      .group = group_get(0),
 			      .own_session = shell->own_session,
-			      .listen = transcribe,
-			      .listener = &transcript};
+			      .clock = shell->clock};
+}
 
+void child_try(struct context *context, const struct strlist *argv, struct buf *whole,
+	       struct outcome *out)
+{
+	const struct shell *shell = &context->shell;
+	struct transcript transcript = {.whole = whole};
+	struct child child = child_in_shell(shell, argv);
+
+	child.listen = transcribe;
+	child.listener = &transcript;
 	child_describe(shell->log, argv);
 	child_run(&child, out);
 	capture_show(&transcript.ends, shell->log);

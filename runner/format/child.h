@@ -2,6 +2,7 @@
 #ifndef FORMAT_CHILD_H
 #define FORMAT_CHILD_H
 
+#include "format/feed.h"
 #include "run/context.h"
 
 /* All borrowed. */
@@ -12,10 +13,19 @@ struct child {
 	int64_t deadline_ns; /* or NO_DEADLINE; `listen` may move it */
 	pid_t group;         /* as in struct spawn */
 	bool own_session;
+	const struct corrected_clock *clock;
+	struct feed *feed; /* its input, or NULL for none */
+	size_t feed_limit;
+	bool overflowed;   /* set by `listen`, or past the feed's limit: it is then killed */
 	bool shows_errors; /* its stderr is lull's own, and not part of the output */
 	void (*listen)(struct child *child, const char *bytes, size_t length);
+	void (*listen_to_errors)(struct child *child, const char *bytes,
+				 size_t length); /* or NULL */
 	void *listener;
 };
+
+/* A program in a test's shell: with its folder, environment, wrapper, clock and deadline. */
+struct child child_in_shell(const struct shell *shell, const struct strlist *argv);
 
 /* A program that cannot start is ENDING_ERROR. When it is cut short, its process group is killed;
  * whatever else it leaves running is the caller's to kill. */
@@ -29,9 +39,8 @@ enum {
 int child_ask(const struct strlist *argv, const struct strlist *env, const char *folder,
 	      struct buf *answer, struct error *err);
 
-/* Runs a program as a try at a test: with its shell's folder, environment, wrapper and deadline.
- * The command and the ends of its output go to the log, and all of it to `whole` if that is given,
- * until it is longer than CHILD_OUTPUT_LIMIT. */
+/* Runs a program in its shell, as a try at a test. The command and the ends of its output go to the
+ * log, and all of it to `whole` if that is given, until it is longer than CHILD_OUTPUT_LIMIT. */
 void child_try(struct context *context, const struct strlist *argv, struct buf *whole,
 	       struct outcome *out);
 

@@ -105,7 +105,7 @@ static enum code code_of(const struct start *start, const struct logged_case *en
 	if (!is_explained(start))
 		return CODE_SKIPPED;
 	if (entry->state == CASE_SKIPPED)
-		return succeeded ? CODE_UNSUPPORTED : CODE_SKIPPED;
+		return CODE_UNSUPPORTED;
 	return entry->state == CASE_PASSED ? CODE_PASS : CODE_SKIPPED;
 }
 

@@ -92,7 +92,8 @@ static int prepare(const struct context *context __attribute__((unused)), struct
 	return 0;
 }
 
-static int start(struct python *python, const struct python *bridge, struct error *err)
+static int start(struct python *python, const struct python *bridge, bool own_session,
+		 struct error *err)
 {
 	struct strlist argv = {0};
 	int ends[2];
@@ -104,6 +105,7 @@ static int start(struct python *python, const struct python *bridge, struct erro
 						.argv = argv.items,
 						.envp = environ,
 						.cwd = ".",
+						.own_session = own_session,
 						.fds = {ends[1], STDERR_FILENO, STDERR_FILENO}},
 				err);
 
@@ -146,18 +148,22 @@ static void discard(struct python *python)
 static json_t *compose_request(const struct context *context)
 {
 	const struct test *test = context->test;
-	struct strlist configured = {0}, changed = {0};
+	struct strlist configured = {0}, env = {0}, changed = {0};
 
 	python_list(settings_of(test)->python, "environment", &configured);
-	for (size_t i = 0; i < context->shell.env.count; i++)
-		if (!strlist_has(&configured, context->shell.env.items[i]))
-			strlist_add(&changed, context->shell.env.items[i]);
+	strlist_add_all(&env, &context->shell.env);
+	if (context->shell.clock)
+		corrected_export(context->shell.clock, &env);
+	for (size_t i = 0; i < env.count; i++)
+		if (!strlist_has(&configured, env.items[i]))
+			strlist_add(&changed, env.items[i]);
 	json_t *request = json_pack("{ss sI so sb sb}", "do", "execute", "number",
 				    ((const struct found *)test->detail)->number, "variables",
 				    python_strings(&changed), "never_xfail", test->never_xfail,
 				    "exclude_xfail", test->exclude_xfail);
 
 	strlist_clear(&configured);
+	strlist_clear(&env);
 	strlist_clear(&changed);
 	return request;
 }
@@ -291,7 +297,7 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 	cases_forget(context->result);
 	if (resident.pid && (python == &guest || has_spoken(&resident, 0)))
 		discard(&resident);
-	if (!python->pid && start(python, found->bridge, &err) < 0) {
+	if (!python->pid && start(python, found->bridge, context->shell.own_session, &err) < 0) {
 		context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
 		return;
 	}

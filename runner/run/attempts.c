@@ -85,7 +85,8 @@ static struct try_record try_once(struct context *context, const struct places *
 	else
 		watched_run(context, once, argument);
 	interrupt_watch(NULL);
-	kill_leftovers(context);
+	if (!context->keeps_leftovers)
+		kill_leftovers(context);
 	struct try_record try = record_try(context);
 
 	corrected_close(&context->clock);

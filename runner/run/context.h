@@ -31,6 +31,7 @@ struct context {
 	struct try_mode mode;
 	struct corrected_clock clock; /* of this try */
 	struct lines_failure failure;
+	bool keeps_leftovers; /* set by a last try whose daemons are to go on */
 };
 
 /* Sets the result's code and reason; a line above 0 is named before the reason. Returns -1. */

@@ -20,6 +20,8 @@ bool outlet_flush(struct outlet *outlet)
 {
 	struct buf *text = &outlet->text;
 
+	if (outlet->discards)
+		outlet->written = text->length;
 	if (!outlet->failure && outlet->written < text->length) {
 		ssize_t put = fd_write_briefly(STDOUT_FILENO, text->data + outlet->written,
 					       text->length - outlet->written);

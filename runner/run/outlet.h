@@ -10,6 +10,7 @@
 struct outlet {
 	struct buf text; /* append to it */
 	size_t written;
+	bool discards;      /* stdout is somebody else's */
 	int failure;        /* the errno that ended writing, or 0 */
 	int64_t give_up_ns; /* when outlet_finish stops waiting; 0: never */
 };

@@ -200,7 +200,7 @@ def describe_googletest(test_format: Any) -> dict[str, Any]:
     if isinstance(run_under, str):
         import shlex
         run_under = shlex.split(run_under)
-    return {"subfolders": ["" if name == "." else name for name in test_format.test_sub_dirs],
+    return {"subfolders": list(test_format.test_sub_dirs),
             "suffixes": sorted(test_format.test_suffixes),
             "prefixes": sorted(getattr(test_format, "test_prefixes", None) or ()),
             "run_under": [str(word) for word in run_under or ()], "python": sys.executable}
@@ -346,7 +346,7 @@ class Bridge:
         first = len(self.finder.tests)
         group = config.parallelism_group
         return {"tests": [
-            {"number": number, "path": "/".join(part for part in test.path_in_suite if part != "."),
+            {"number": number, "path": "/".join(test.path_in_suite),
              "file": str(test.getFilePath()),
              "group": group_name(group(test) if callable(group) else group)}
             for number, test in enumerate(

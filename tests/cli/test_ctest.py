@@ -2,7 +2,11 @@
 import re
 import subprocess
 
+import rivalry
 from formats import place_cases
+from rivalry import BUDGET, RIVALLED, build
+
+rival = rivalry.rival
 
 CTEST_CODES = {"Passed": "PASS", "Failed": "FAIL", "Exception": "FAIL", "Timeout": "TIMEOUT",
                "Skipped": "UNSUPPORTED", "Not Run (Disabled)": "UNSUPPORTED",
@@ -28,7 +32,7 @@ def ctest_codes(project, env):
                          capture_output=True, text=True, check=False).stdout
     words = "|".join(map(re.escape, CTEST_CODES))
     return {name: CTEST_CODES[word]
-            for name, word in re.findall(rf"Test +#\d+: (.*?) \.+[ *]+({words})", out)}
+            for name, word in re.findall(rf"Test +#\d+: (.*?) \.+.*?[ *]({words})", out)}
 
 
 def test_the_results_are_those_of_ctest(project):
@@ -113,3 +117,10 @@ def test_what_lull_cannot_honour_is_named(project):
     assert done.status == 0 and "TIMEOUT_AFTER_MATCH is ignored" in done.err
     write_build(project, {"a": ("true", "DEPENDS b"), "b": ("true", "DEPENDS a")})
     assert run(project).status == 2
+
+
+def test_deflake_cures_a_disturbed_test_and_fails_a_slow_one(project, rival):
+    budget = build(project, "budget", BUDGET)
+    write_build(project, {"good": (f"exec {budget} 0.06", ""), "slow": (f"exec {budget} 0.01", "")})
+    assert run(project, **RIVALLED).codes == {"good": "FAIL", "slow": "FAIL"}
+    assert run(project, "--deflake", **RIVALLED).codes == {"good": "FLAKYPASS", "slow": "FAIL"}

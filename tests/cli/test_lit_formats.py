@@ -7,8 +7,12 @@ import subprocess
 import sys
 
 import pytest
+import rivalry
 from conftest import LULL
 from formats import HERE, LIT, LLVM_CMAKE, needs_lit, place_cases
+from rivalry import BUDGET, RIVALLED, build
+
+rival = rivalry.rival
 
 CUSTOM = """
     import os, subprocess, lit.formats, lit.Test
@@ -32,6 +36,8 @@ CUSTOM = """
                 os._exit(1)
             elif word == "hangs":
                 subprocess.run(["sleep", "600"])
+            elif word == "budget" and subprocess.call(["./budget", "0.06"], env=test.config.environment):
+                return lit.Test.FAIL, "slow"
             elif word == "leaves":
                 subprocess.Popen(["sleep", "600"])
             return result
@@ -65,9 +71,11 @@ def lit_codes(project, *args):
 
 @needs_lit
 def test_a_custom_format_keeps_its_codes_metrics_and_python(project):
+    write_custom(project, "good micro own raises")
+    expected = lit_codes(project)
     write_custom(project, "good leaves micro own raises")
     run = project.run("-j1", "--resultdb-output=db.json")
-    assert run.status == 1 and run.codes == lit_codes(project), run
+    assert run.status == 1 and run.codes == {**expected, "a.test/leaves": "PASS"}, run
     assert run.codes["a.test/own"] == "NOEXE" and "Executable Missing Tests (1)" in run.out
     assert "killed sleep" in run.out and "ValueError: odd" in run.tests["a.test/raises"]["output"]
     assert len({run.tests[f"a.test/{word}"]["metrics"]["python"] for word in ("good", "own")}) == 1
@@ -129,12 +137,12 @@ def test_lits_updaters_rewrite_a_test(project):
 
 @needs_lit
 def test_the_lit_on_path_brings_its_interpreter(project):
-    interpreter = project.path / "venv/python3"
+    interpreter = project.path / "venv/own-python"
     project.write("venv/lit", f"#!{interpreter}\n" + open(LIT).read(), executable=True)
     interpreter.symlink_to(sys.executable)
     write_config(project, "lit.formats.ShTest()", "import lit.llvm\nprint(sys.executable)")
     project.write("suite/a.test", "RUN: true")
-    run = project.run(env={"PATH": f"/usr/bin:{interpreter.parent}"})
+    run = project.run(env={"PATH": f"{interpreter.parent}:/usr/bin"})
     assert run.status == 0 and f"{interpreter}\n" in run.out, run
 
 
@@ -142,7 +150,7 @@ def test_the_lit_on_path_brings_its_interpreter(project):
 @pytest.mark.skipif(not LLVM_CMAKE, reason="LLVM's CMake modules are not installed")
 def test_a_project_that_uses_addllvm(project):
     shutil.copytree(HERE / "llvm_project", project.path / "src")
-    build = project.path / "build"
+    folder = project.path / "build"
 
     def cmake(*args):
         done = subprocess.run(["cmake", *args], cwd=project.path, env=project.env, text=True,
@@ -150,14 +158,20 @@ def test_a_project_that_uses_addllvm(project):
         assert done.returncode == 0, done.stdout
         return done.stdout
 
-    cmake("-S", "src", "-B", build, f"-DLLVM_DIR={os.path.dirname(LLVM_CMAKE[-1])}",
+    cmake("-S", "src", "-B", folder, f"-DLLVM_DIR={os.path.dirname(LLVM_CMAKE[-1])}",
           f"-DLLVM_TOOLS_BINARY_DIR={os.path.dirname(LIT)}", f"-DLLVM_EXTERNAL_LIT={LULL}")
     project.env["PATH"] = "/usr/bin:/bin"
-    assert "Passed: 1 " in cmake("--build", build, "--target", "check-demo")
+    assert "Passed: 1 " in cmake("--build", folder, "--target", "check-demo")
     place_cases(project, "build/unittests/MyTests")
-    assert "Passed : 11 " in cmake("--build", build, "--target", "check-demo")
-    for folder in build, project.path:
-        run = project.lull(project.path / "src/test/answer.test", cwd=folder)
+    assert "Passed : 11 " in cmake("--build", folder, "--target", "check-demo")
+    for place in folder, project.path:
+        run = project.lull(project.path / "src/test/answer.test", cwd=place)
         assert run.status == 0 and "PASS: demo :: answer.test" in run.out, run
     run = project.lull(project.path / "src/test/Unit", cwd="/")
     assert run.status == 2 and "start lull in the build folder" in run.err, run
+
+
+@needs_lit
+def test_a_custom_format_gets_the_corrected_clock(project, rival):
+    write_custom(project, build(project, "budget", BUDGET).name)
+    assert project.run("--deflake", **RIVALLED).test["code"] == "FLAKYPASS"

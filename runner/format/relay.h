@@ -1,0 +1,37 @@
+/* A command that lull runs for another test runner. Each try's output is held back, so that only
+ * the one that decides is passed on. */
+#ifndef FORMAT_RELAY_H
+#define FORMAT_RELAY_H
+
+#include "exec/shell.h"
+#include "suite/format.h"
+
+enum {
+	RELAY_LIMIT = 1 << 30 /* bytes of a try's output, and of the input that is remembered */
+};
+
+struct relayed_try {
+	int streams[2]; /* files in memory, for stdout and stderr */
+	struct outcome outcome;
+};
+
+/* A test's `detail`, in memory that its worker shares. */
+struct relay {
+	const struct strlist *argv;
+	const struct plan *plan; /* its cpus and timing_sensitive count */
+	bool one_stream;         /* stdout and stderr lead to one place, so their order is kept */
+	struct relayed_try tries[2];
+	struct relayed_try *last, *last_failed; /* or NULL */
+};
+
+extern const struct format relay_format;
+
+/* NULL with an error. */
+struct relay *relay_new(const struct strlist *argv, const struct plan *plan, struct error *err);
+
+/* Writes a try's output to this process's stdout and stderr. */
+int relay_pass_on(const struct relayed_try *try, struct error *err);
+
+void relay_free(struct relay *relay);
+
+#endif
