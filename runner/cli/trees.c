@@ -1,5 +1,6 @@
 #include "cli/trees.h"
 
+#include "base/embed.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -14,25 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The kept tree is a repository of its own, so that a build may use git, and borrows the objects of
- * the user's. $1 is that tree, and $2 the commit. */
-static const char check_out_script[] =
-	"set -e\n"
-	"from=$(cd \"$(git rev-parse --git-common-dir)\" && pwd)\n"
-	"origin=$(git config remote.origin.url) || origin=$from\n"
-	"format=$(git config extensions.objectformat) || format=sha1\n"
-	"unset $(git rev-parse --local-env-vars)\n"
-	"cd \"$1\"\n"
-	"GIT_DEFAULT_HASH=$format git -c init.defaultBranch=lull init -q\n"
-	"printf '%s/objects\\n' \"$from\" >.git/objects/info/alternates\n"
-	"rm -f .git/shallow .git/index.lock\n"
-	"if [ -f \"$from/shallow\" ]; then cp \"$from/shallow\" .git/; fi\n"
-	"git config remote.origin.url \"$origin\"\n"
-	"git --git-dir=\"$from\" for-each-ref --format='update %(refname) %(objectname)' refs/tags "
-	"|\n"
-	"git update-ref --stdin\n"
-	"git checkout -q --force --detach \"$2\"\n"
-	"if [ -f .gitmodules ]; then git submodule -q update --init --force --recursive; fi\n";
+EMBED(check_out_script, "runner/cli/check_out.sh");
 
 /* Runs a script with two arguments. Its output goes to `out`, or to stderr if that is NULL. */
 static bool run_script(const char *script, const char *first, const char *second, struct buf *out)
