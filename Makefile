@@ -29,7 +29,7 @@ SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 
 .PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
 	bench-latency bench-suites gauntlet fuzz run-fuzzers install uninstall dist deb \
-	check-packages check-slurm check-pmu check-page picture bench-history clean
+	check-packages check-slurm check-pmu check-page picture bench-history bench-compare clean
 .SECONDEXPANSION:
 .SECONDARY:
 
@@ -134,7 +134,7 @@ lint: $$(TIDIED) ## clang-tidy, clang-format, the layers, pyflakes, mypy and she
 	@pyflakes3 $(PYTHON_FILES)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 		$(filter-out tests/cli/% tests/page/test_%,$(PYTHON_FILES))
-	@shellcheck .ci/run $$(find config tests -name '*.sh' -o -name '*.bash')
+	@shellcheck .ci/run $$(find config runner tests -name '*.sh' -o -name '*.bash')
 
 # Only where it is needed: the other headers of that folder clash with clang-tidy's own.
 OMP_HEADER = $$(grep -q '<omp.h>' $< && echo "-idirafter $$($(CLANG) -print-resource-dir)/include")
@@ -166,7 +166,11 @@ bench-suites: $(BUILD)/lull $(BENCH_PROGRAMS) ## run the suites and their broken
 
 SIZE ?= quick
 gauntlet: $(BUILD)/lull $(BENCH_PROGRAMS) ## verdict quality under load; SIZE=quick or full
-	$(PYTHON) -B tests/bench/gauntlet.py --build $(BUILD) --size $(SIZE) $(BENCH_FLAGS)
+	$(PYTHON) -B tests/bench/gauntlet.py --build $(BUILD) --size $(SIZE) $(BENCH_FLAGS); \
+		missed=$$?; $(MAKE) --no-print-directory bench-compare BENCH_FLAGS= && exit $$missed
+
+bench-compare: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull compare beside hyperfine and compare.py
+	$(PYTHON) -B tests/bench/gate.py --build $(BUILD) --size $(SIZE) $(BENCH_FLAGS)
 
 FUZZ_SECONDS ?= 300
 fuzz: ## fuzz each parser for FUZZ_SECONDS

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/output.h"
+#include "console/comparison.h"
 #include "record/json_read.h"
 
 #include <stdlib.h>
@@ -58,6 +59,8 @@ static bool show(const struct run_record *run, struct console_options options)
 		buf_truncate(&out, 0);
 	}
 	console_summary(console, &out, run);
+	if (!options.quiet)
+		comparison_add(&out, run);
 	fputs(buf_text(&out), stdout);
 	console_free(console);
 	buf_clear(&out);

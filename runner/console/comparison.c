@@ -1,9 +1,11 @@
 #include "console/comparison.h"
 
 #include "base/digits.h"
+#include "base/text.h"
 #include "console/columns.h"
 #include "record/legible.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,15 +78,21 @@ static int worst_first(const void *a, const void *b)
 	return first->place < second->place ? -1 : 1;
 }
 
-/* A benchmark's own counters, such as BM_sort.iterations, stay out unless they are judged. */
-static bool is_listed(const struct finding *finding)
+/* A part such as BM_sort.cpu follows its whole, and is listed only when it says something more. */
+static bool is_part_of(const struct finding *finding, const struct finding *whole)
 {
-	if (finding->code != CODE_PASS)
-		return true;
-	if (finding->against || !(finding->relative || finding->presence))
-		return false;
-	return finding_has_bounds(finding) || finding->presence == PRESENCE_GONE ||
-	       finding->dimension != DIMENSION_COUNT || !strchr(finding->metric, '.');
+	const char *rest = whole ? text_after(finding->metric, whole->metric) : NULL;
+
+	return finding->implied && rest && *rest == '.' && isalpha((unsigned char)rest[1]);
+}
+
+static bool is_listed(const struct finding *finding, const struct finding *whole)
+{
+	if (is_part_of(finding, whole))
+		return finding->code != CODE_PASS && finding->code != whole->code &&
+		       code_combine(finding->code, whole->code) == finding->code;
+	return finding->code != CODE_PASS ||
+	       (!finding->against && (finding->relative || finding->presence));
 }
 
 static void add_row(struct rows *rows, struct row row)
@@ -97,12 +105,15 @@ static void add_rows_of(struct rows *rows, const struct result *result)
 {
 	for (size_t i = 0; i < result->measurement_count; i++) {
 		const struct measurement *measurement = &result->measurements[i];
+		const struct finding *whole = NULL;
 
 		for (size_t j = 0; j < measurement->finding_count; j++) {
 			const struct finding *finding = &measurement->findings[j];
 
-			if (measurement->compared ? is_listed(finding) : finding->code != CODE_PASS)
+			if (measurement->compared ? is_listed(finding, whole)
+						  : finding->code != CODE_PASS)
 				add_row(rows, (struct row){result, measurement, finding, NULL, 0});
+			whole = is_part_of(finding, whole) ? whole : finding;
 		}
 	}
 	if (result_ran(result) && !result_was_judged(result) &&
@@ -146,18 +157,20 @@ static void add_change(struct strlist *cells, const struct finding *finding)
 					       digits_change(ratio.high - 1).text));
 }
 
-static void add_figures(struct strlist *cells, const struct finding *finding)
+static void add_figures(struct strlist *cells, const struct measurement *measurement,
+			const struct finding *finding)
 {
 	bool measured = finding && finding->measured,
 	     paired = has_ratio(finding) && !finding->against;
 
-	strlist_add(cells, paired ? quantity_text(finding->baseline, finding->dimension).text : "");
-	strlist_add(cells,
-		    measured ? quantity_text(finding->relative ? finding->raw.value
-							       : finding_figure(finding).value,
-					     finding->dimension)
-				       .text
-			     : "");
+	strlist_add(cells, paired ? quantity_text(finding_divisor(measurement, finding),
+						  finding->dimension)
+					    .text
+				  : "");
+	strlist_add(cells, measured ? quantity_text(finding_own_figure(measurement, finding).value,
+						    finding->dimension)
+					      .text
+				    : "");
 	if (paired) {
 		add_change(cells, finding);
 		return;
@@ -185,7 +198,7 @@ static void add_cells(struct strlist *cells, const struct row *row)
 
 	strlist_adopt(cells, row->result ? result_name(row->result) : xstrdup(row->gone_test));
 	strlist_adopt(cells, label ? xasprintf("%s [%s]", metric, label) : xstrdup(metric));
-	add_figures(cells, finding);
+	add_figures(cells, row->measurement, finding);
 	strlist_add(cells, verdict_of(row));
 }
 

@@ -300,7 +300,8 @@ void explain_measurement(struct buf *out, const char *file, const struct measure
 	struct listing listing = explain_listing(measurement);
 
 	for (size_t i = 0; i < listing.count; i++)
-		add_finding(out, file, measurement, listing.findings[i]);
+		if (!measurement->compared || listing.findings[i]->code != CODE_PASS)
+			add_finding(out, file, measurement, listing.findings[i]);
 	end_listing(out, listing);
 	for (size_t i = 0; i < measurement->notes.count; i++)
 		add_row(out, "note", measurement->notes.items[i]);
@@ -409,7 +410,9 @@ void explain_briefly(struct buf *out, const struct result *result)
 	}
 	for (size_t i = 0; i < result->measurement_count; i++) {
 		const struct measurement *measurement = &result->measurements[i];
-		struct listing listing = explain_listing(measurement);
+		/* A comparison has a table of its own. */
+		struct listing listing =
+			measurement->compared ? (struct listing){0} : explain_listing(measurement);
 
 		for (size_t j = 0; j < listing.count; j++) {
 			buf_add_text(out, "  ");

@@ -24,22 +24,6 @@ static const struct finding *find(const struct measurement *measurement, const c
 	return NULL;
 }
 
-/* A ratio scales the first's figure, which had interference taken out. */
-static struct estimate figure_of(const struct finding *finding, const struct measurement *first)
-{
-	const struct finding *base = finding->relative ? find(first, finding->left) : NULL;
-	struct estimate figure = finding_figure(finding);
-
-	if (!finding->relative)
-		return figure;
-	if (!base || base->relative || !finding_is_corrected(base) || !isfinite(figure.value))
-		return finding->raw;
-	struct estimate unit = finding_figure(base);
-
-	return (struct estimate){figure.value * unit.value, figure.low * unit.low,
-				 figure.high * unit.high};
-}
-
 static char *range_text(double low, double high, enum dimension dimension)
 {
 	if (!isfinite(low) || !isfinite(high))
@@ -61,6 +45,8 @@ static char *seen_range(const struct measurement *measurement, const struct find
 			most = fmax(most, sample->value);
 		}
 	}
+	if (finding->dimension == DIMENSION_TIME && least > -1e-12)
+		least = fmax(least, 0); /* what is left of a subtraction */
 	return range_text(least, most, finding->dimension);
 }
 
@@ -74,9 +60,9 @@ static size_t runs_of(const struct measurement *measurement)
 }
 
 static void add_figure(struct strlist *cells, const struct finding *finding,
-		       const struct measurement *first)
+		       const struct measurement *measurement)
 {
-	struct estimate figure = figure_of(finding, first);
+	struct estimate figure = finding_own_figure(measurement, finding);
 	double least = finding->raw.value >= 0 ? 0 : -INFINITY;
 
 	strlist_add(cells, quantity_text(figure.value, finding->dimension).text);
@@ -131,20 +117,24 @@ static char *rank_text(struct estimate ratio, struct estimate best)
 
 /* The columns are the first's metrics, of which `wall` comes first. */
 static void add_entry(struct strlist *cells, const struct entry *entry,
-		      const struct measurement *first, const struct strlist *metrics)
+		      const struct strlist *metrics)
 {
 	const struct measurement *measurement = entry->measurement;
 
-	strlist_add(cells, measurement->label ?: measurement->command);
+	strlist_adopt(cells, measurement->point
+				     ? xasprintf("%s [%s=%s]", measurement->command,
+						 measurement->variable, measurement->point)
+				     : xstrdup(measurement->command));
 	for (size_t i = 0; i < metrics->count; i++) {
 		const struct finding *finding = find(measurement, metrics->items[i]);
 
 		if (finding && !i)
-			add_figure(cells, finding, first);
+			add_figure(cells, finding, measurement);
 		else if (finding)
-			strlist_add(cells, quantity_text(figure_of(finding, first).value,
-							 finding->dimension)
-						   .text);
+			strlist_add(cells,
+				    quantity_text(finding_own_figure(measurement, finding).value,
+						  finding->dimension)
+					    .text);
 		for (size_t blanks = finding ? 0 : 1 + !i; blanks; blanks--)
 			strlist_add(cells, "");
 	}
@@ -174,7 +164,7 @@ static void add_point(struct strlist *cells, const struct result *result,
 	if (count)
 		qsort(entries, count, sizeof(*entries), fastest_first);
 	for (size_t i = 0; i < count; i++) {
-		add_entry(cells, &entries[i], first, metrics);
+		add_entry(cells, &entries[i], metrics);
 		strlist_adopt(cells, i ? rank_text(entries[i].ratio, entries->ratio)
 				       : xstrdup(count > 1 ? "fastest" : ""));
 	}

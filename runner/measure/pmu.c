@@ -243,10 +243,14 @@ void refusal_explain(const struct event *event, struct refusal refusal, struct e
 	else if (lacks_pmu && not_found)
 		error_format(err,
 			     "this machine has no PMU (hardware counters); use bare metal or a "
-			     "virtual machine with a virtual PMU");
+			     "virtual machine with a virtual PMU, or bound sim-instructions, which "
+			     "valgrind counts");
 	else
 		explain_code(event, refusal, err);
 	/* The kernel checks permission first, so a denial hides that the remedy would not help. */
-	error_prefix(err, "cannot count '%s'%s", event->name,
-		     lacks_pmu && !not_found ? " (this machine also shows no PMU)" : "");
+	error_prefix(
+		err, "cannot count '%s'%s", event->name,
+		lacks_pmu && !not_found
+			? " (this machine also shows no PMU, which sim-instructions does without)"
+			: "");
 }

@@ -25,8 +25,9 @@ struct profile {
 	struct stage *stage;
 	char *perf, *folder;
 	json_t *samples[2]; /* by function */
-	size_t total;
-	double units; /* launches, or iterations of one benchmark, on each side */
+	size_t totals[2];
+	unsigned launches;
+	double weights_s[2]; /* of one sample, in a launch or in one iteration of a benchmark */
 };
 
 static struct finding *worst_failure(const struct measurement *measurement)
@@ -44,17 +45,16 @@ static struct finding *worst_failure(const struct measurement *measurement)
 	return worst;
 }
 
-/* Google Benchmark runs for a fixed time, in which nothing can grow, unless it is given a count. */
-static char *one_benchmark(const char *command, const struct finding *finding, double iterations)
+static char *one_benchmark(const char *command, const struct finding *finding)
 {
-	size_t length = strlen(finding->metric) -
-			(text_ends_with(finding->metric, ".cpu") ? strlen(".cpu") : 0);
-	char *pattern = xstrndup(finding->metric, length);
+	const char *part = strrchr(finding->metric, '.');
+	bool is_part = part && isalpha((unsigned char)part[1]);
+	char *pattern = xstrndup(finding->metric, is_part ? (size_t)(part - finding->metric)
+							  : strlen(finding->metric));
 
 	for (char *at = pattern; *at; at++)
 		*at = isalnum((unsigned char)*at) ? *at : '.';
-	char *narrowed = xasprintf("%s '--benchmark_filter=^%s$' --benchmark_min_time=%.0fx",
-				   command, pattern, iterations);
+	char *narrowed = xasprintf("%s '--benchmark_filter=^%s$'", command, pattern);
 
 	free(pattern);
 	return narrowed;
@@ -130,7 +130,7 @@ static int read_side(struct profile *profile, bool baseline, struct outcome *fai
 	int rc = aside_run(profile->stage->sides[0].shell, &(struct aside){.command = command.data},
 			   failure);
 
-	profile->total = count_samples(list, profile->samples[baseline]);
+	profile->totals[baseline] = count_samples(list, profile->samples[baseline]);
 	remove(list);
 	buf_clear(&command);
 	free(list);
@@ -138,24 +138,35 @@ static int read_side(struct profile *profile, bool baseline, struct outcome *fai
 	return rc;
 }
 
-static int sample(struct profile *profile, double units_in_launch, struct outcome *failure)
+static int sample(struct profile *profile, struct outcome *failure)
 {
 	path_remove(profile->folder, &failure->note);
 	if (folder_create(profile->folder, &failure->note) < 0)
 		return -1;
-	for (int launches = 0; launches < MOST_LAUNCHES && profile->total < ENOUGH_SAMPLES;
-	     launches++) {
+	for (; profile->launches < MOST_LAUNCHES && profile->totals[0] < ENOUGH_SAMPLES;
+	     profile->launches++) {
 		if (record(profile, true, failure) < 0 || record(profile, false, failure) < 0 ||
 		    read_side(profile, false, failure) < 0)
 			return -1;
-		profile->units += units_in_launch;
 	}
 	return read_side(profile, true, failure);
 }
 
-static double samples_in(const struct profile *profile, bool baseline, const char *function)
+static double time_in(const struct profile *profile, bool baseline, const char *function)
 {
-	return (double)json_integer_value(json_object_get(profile->samples[baseline], function));
+	return profile->weights_s[baseline] *
+	       (double)json_integer_value(json_object_get(profile->samples[baseline], function));
+}
+
+/* Google Benchmark runs for a fixed time, in which nothing could grow. So the samples of one of its
+ * benchmarks share out the time that was measured for an iteration. */
+static void weigh(struct profile *profile, const struct finding *benchmark)
+{
+	for (int i = 0; i < 2; i++)
+		profile->weights_s[i] = !benchmark
+						? PERIOD_S / profile->launches
+						: (i ? benchmark->baseline : benchmark->raw.value) /
+							  fmax((double)profile->totals[i], 1);
 }
 
 /* Of those whose growth is beyond the scatter of such counts; or NULL. */
@@ -167,10 +178,11 @@ static const char *most_grown(const struct profile *profile)
 
 	json_object_foreach(profile->samples[0], function, unused)
 	{
-		double now = samples_in(profile, false, function),
-		       before = samples_in(profile, true, function);
+		double now = time_in(profile, false, function),
+		       before = time_in(profile, true, function);
 
-		if (now - before > fmax(most, 2 * sqrt(now + before))) {
+		if (now - before > fmax(most, 2 * sqrt(now * profile->weights_s[0] +
+						       before * profile->weights_s[1]))) {
 			most = now - before;
 			best = function;
 		}
@@ -178,21 +190,21 @@ static const char *most_grown(const struct profile *profile)
 	return best;
 }
 
-static void describe(struct profile *profile, struct strlist *notes)
+static void describe(struct profile *profile, const struct finding *benchmark,
+		     struct strlist *notes)
 {
-	double scale = PERIOD_S / profile->units;
 	const char *function;
 	size_t named = 0;
 
+	weigh(profile, benchmark);
 	for (; named < NAMED_FUNCTIONS && (function = most_grown(profile)); named++) {
-		strlist_adopt(notes,
-			      xasprintf("%.200s grew from %s to %s", function,
-					digits_text(scale * samples_in(profile, true, function),
-						    DIMENSION_TIME, 3)
-						.text,
-					digits_text(scale * samples_in(profile, false, function),
-						    DIMENSION_TIME, 3)
-						.text));
+		strlist_adopt(
+			notes,
+			xasprintf("%.200s grew from %s to %s", function,
+				  digits_text(time_in(profile, true, function), DIMENSION_TIME, 3)
+					  .text,
+				  digits_text(time_in(profile, false, function), DIMENSION_TIME, 3)
+					  .text));
 		json_object_del(profile->samples[0], function);
 	}
 	strlist_adopt(notes, xasprintf("%sthe profiles are in %s",
@@ -212,22 +224,19 @@ void profile_failure(struct context *context, struct stage *stage, struct measur
 		folder_for(context, measurement), .samples = {json_object(), json_object()}};
 	bool narrow = stage->sides[0].step->source.kind == SOURCE_GOOGLE_BENCHMARK &&
 		      finding->dimension == DIMENSION_TIME && strcmp(finding->metric, "wall") != 0;
-	double units =
-		narrow ? ceil(ENOUGH_SAMPLES * PERIOD_S / fmax(finding->baseline, 1e-10)) : 1;
 	struct side sides[2] = {stage->sides[0], stage->sides[1]};
 	char *commands[2] = {NULL};
 	struct outcome failure;
 
 	for (int i = 0; narrow && i < 2; i++)
-		stage->sides[i].command = commands[i] =
-			one_benchmark(sides[i].command, finding, units);
+		stage->sides[i].command = commands[i] = one_benchmark(sides[i].command, finding);
 	if (!profile.perf)
 		strlist_add(&finding->notes, "there is no profile, since perf is not on PATH");
-	else if (sample(&profile, units, &failure) < 0)
+	else if (sample(&profile, &failure) < 0)
 		strlist_adopt(&finding->notes, xasprintf("there is no profile (-v shows more): %s",
 							 failure.note.text));
 	else
-		describe(&profile, &finding->notes);
+		describe(&profile, narrow ? finding : NULL, &finding->notes);
 	for (int i = 0; i < 2; i++) {
 		json_decref(profile.samples[i]);
 		stage->sides[i] = sides[i];

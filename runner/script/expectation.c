@@ -410,7 +410,10 @@ int expectation_parse(struct expectation *out, const char *text, struct error *e
 
 static char *written_name(const char *metric)
 {
-	return xasprintf(name_kind(metric) == NAME_BARE ? "%s" : "\"%s\"", metric);
+	/* A line that starts with :: would be a command to GitHub Actions. */
+	bool bare = name_kind(metric) == NAME_BARE && *metric != ':';
+
+	return xasprintf(bare ? "%s" : "\"%s\"", metric);
 }
 
 struct expectation expectation_figure(const char *metric, unsigned line)

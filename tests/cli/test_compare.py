@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import LULL
+from conftest import LULL, ROOT
 
 STEP = "# MEASURE: cat %S/../figures\n"
 
@@ -125,6 +125,40 @@ def test_each_step_meets_its_own_counterpart_after_that_trees_lines(repo):
     assert [row[1:4] for row in rows(run)[:3]] == [
         ["c", "30 cycles", "60 cycles"], ["a", "10 cycles", "11 cycles"], ["b", "20 cycles", "20 cycles"]], run
     assert [row[-1] for row in rows(run)] == ["FAIL", "FAIL", "PASS", "new", "new", "gone"]
+
+
+def test_a_shallow_clone_with_a_submodule(repo):
+    def module(value):
+        repo.write({"module/figures": figures(a=value)})
+        repo.git("-C", "module", "add", "figures")
+        repo.git("-C", "module", "commit", "-qm", "Figures")
+
+    repo.git("init", "-q", "module")
+    module(10)
+    repo.commit({})
+    repo.commit({"suite/a.test": "# MEASURE: cat %S/../module/figures\n# EXPECT: a < 1000\n"})
+    (repo.top / ".git/shallow").write_text(repo.git("rev-parse", "HEAD"))
+    repo.git("checkout", "-qb", "topic")
+    module(20)
+    repo.commit({})
+    run = repo.compare()
+    assert rows(run)[0][2:4] == ["10 cycles", "20 cycles"], run
+
+
+@pytest.mark.parametrize("recipe", ["github-pull-request.yml", "gitlab-merge-request.yml"])
+def test_the_command_of_a_pull_request_recipe(repo, recipe):
+    repo.change({"figures": figures(a=10), "Makefile": "all:\n\tcp figures out\n",
+                 "benchmarks/lull.ini": "[suite]\nname = demo\nsuffixes = .test\n",
+                 "benchmarks/a.test": "# MEASURE: cat %S/../out\n# EXPECT: a < 1000\n"},
+                {"figures": figures(a=11)})
+    command = re.search(r"^ +lull (compare.*(\n +-\S.*)*)", (ROOT / "config/ci" / recipe).read_text(),
+                        re.MULTILINE)[1]
+    done = subprocess.run(["sh", "-c", f'"$0" {" ".join(command.split())}', LULL], cwd=repo.top,
+                          capture_output=True, text=True,
+                          env={**repo.project.env, "BASE": "main", "GITHUB_STEP_SUMMARY": "results.md",
+                               "CI_MERGE_REQUEST_DIFF_BASE_SHA": "main"})
+    assert done.returncode == 1, done
+    assert "10.0% slower" in (repo.top / "results.md").read_text()
 
 
 def test_an_edited_step_is_still_compared(repo):

@@ -45,7 +45,8 @@ def test_a_flaw_in_an_unused_metric_takes_no_verdict_away(project):
     assert "ratio nan" in run.out
 
 
-@pytest.mark.parametrize("settings", ["EXPECT: avg < 500us", "EXPECT: wall < 60s\nVALIDATE: avg < 500us"])
+@pytest.mark.parametrize("settings", ["EXPECT: avg < 500us", "EXPECT: a* < 500us",
+                                      "EXPECT: wall < 60s\nVALIDATE: avg < 500us"])
 @pytest.mark.parametrize("is_slow, count", [("-lt 3", "2 of 3"), ("-eq 4", "1 of 4")])
 def test_a_launch_without_the_metric_is_unresolved(project, settings, is_slow, count):
     project.write("suite/bench.sh", f"""
