@@ -142,7 +142,7 @@ def test_the_lit_on_path_brings_its_interpreter(project):
     interpreter.symlink_to(sys.executable)
     write_config(project, "lit.formats.ShTest()", "import lit.llvm\nprint(sys.executable)")
     project.write("suite/a.test", "RUN: true")
-    run = project.run(env={"PATH": f"{interpreter.parent}:/usr/bin"})
+    run = project.run(env={"PATH": f"{interpreter.parent}:/usr/bin", "LULL_PYTHON": ""})
     assert run.status == 0 and f"{interpreter}\n" in run.out, run
 
 
