@@ -15,7 +15,7 @@ export CFLAGS='-O2 -ffunction-sections -fdata-sections'
 apt() {
 	apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=- \
 		-o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" \
-		-o "APT::Sandbox::User=$(id -un)" "$@"
+		-o APT::Sandbox::User=root "$@"
 }
 
 download() {
