@@ -181,15 +181,16 @@ int old_suite_pair(struct old_suite *old, const struct trees *trees, const struc
 		   const struct test **old_tests, struct error *err)
 {
 	struct test *tests = old->catalog.tests;
+	size_t count = tests ? old->catalog.count : 0;
 	json_t *places = json_object();
 
-	for (size_t i = 0; i < 2 * old->catalog.count; i++) {
+	for (size_t i = 0; i < 2 * count; i++) {
 		char *key = key_of(&tests[i / 2], trees->old_top, i % 2);
 
 		json_object_set_new_nocheck(places, key, json_integer((json_int_t)(i / 2)));
 		free(key);
 	}
-	bool *paired = xcalloc(old->catalog.count, sizeof(bool));
+	bool *paired = xcalloc(count, sizeof(bool));
 
 	for (size_t i = 0; i < catalog->count; i++)
 		if ((old_tests[i] = find_old(old, places, &catalog->tests[i], trees->top)))
@@ -198,7 +199,7 @@ int old_suite_pair(struct old_suite *old, const struct trees *trees, const struc
 			 ? -1
 			 : probe_features(&old->catalog, err);
 
-	for (size_t i = 0; i < old->catalog.count && rc == 0; i++)
+	for (size_t i = 0; i < count && rc == 0; i++)
 		if (!paired[i] && test_count_steps(&tests[i]))
 			strlist_adopt(&old->gone, test_name(&tests[i]));
 	free(paired);

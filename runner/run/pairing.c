@@ -55,10 +55,10 @@ int old_test_open(struct old_test *old, struct context *context)
 	if (rc < 0 || create_folders(old, &err) < 0)
 		return context_conclude(context, CODE_UNRESOLVED, 0, "in the baseline's tree: %s",
 					err.text);
-	if (!old->plan.unsupported)
-		return 0;
-	return context_conclude(context, CODE_UNSUPPORTED, 0, "in the baseline's tree: %s",
-				old->plan.unsupported);
+	if (old->plan.unsupported)
+		context_warn(context,
+			     "it is unsupported in the baseline's tree, so its steps count as new");
+	return 0;
 }
 
 /* They get the test's whole timeout, off its clock. */

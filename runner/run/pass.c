@@ -64,14 +64,14 @@ static struct parts parts_of(const struct stage *stage, const struct pairing *pa
 	}
 	for (size_t i = 0; i < step->growth_count; i++)
 		add_figure(&parts, expectation_figure_of(&step->growths[i]), pairing);
-	for (size_t i = 0; pairing && i < pairing->metrics.count; i++)
-		add_figure(&parts, expectation_figure(pairing->metrics.items[i], step->line), true);
 	/* A benchmark library chooses how long it runs, so that is shown but not gated. */
 	if (!parts.timed.expectation_count &&
 	    (!parts.simulated.expectation_count || step->source.kind != SOURCE_LINES))
 		add_figure(&parts,
 			   expectation_figure(step->snippet ? "latency" : "wall", step->line),
 			   pairing && step->source.kind != SOURCE_GOOGLE_BENCHMARK);
+	for (size_t i = 0; pairing && !step->snippet && i < pairing->metrics.count; i++)
+		add_figure(&parts, expectation_figure(pairing->metrics.items[i], step->line), true);
 	return parts;
 }
 

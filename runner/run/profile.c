@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "exec/command.h"
+#include "measure/standard.h"
 #include "run/aside.h"
 
 #include <ctype.h>
@@ -39,18 +40,31 @@ static struct finding *worst_failure(const struct measurement *measurement)
 
 		if (finding->code == CODE_FAIL && finding->relative && !finding->against &&
 		    finding->measured && finding->dimension != DIMENSION_BYTES &&
-		    (!worst || finding->ratio.value > worst->ratio.value))
+		    (!worst || fabs(log(finding->ratio.value)) > fabs(log(worst->ratio.value))))
 			worst = finding;
 	}
 	return worst;
 }
 
-static char *one_benchmark(const char *command, const struct finding *finding)
+/* The time of the benchmark that a finding is about, as BM_sort is for BM_sort.cpu; or NULL. */
+static const struct finding *benchmark_of(const struct measurement *measurement,
+					  const struct finding *finding)
 {
-	const char *part = strrchr(finding->metric, '.');
-	bool is_part = part && isalpha((unsigned char)part[1]);
-	char *pattern = xstrndup(finding->metric, is_part ? (size_t)(part - finding->metric)
-							  : strlen(finding->metric));
+	for (size_t i = 0; i < measurement->finding_count; i++) {
+		const struct finding *whole = &measurement->findings[i];
+		const char *rest = text_after(finding->metric, whole->metric);
+
+		if (rest && (!*rest || *rest == '.') && whole->measured && whole->relative &&
+		    !whole->against && whole->dimension == DIMENSION_TIME &&
+		    !text_ends_with(whole->metric, ".cpu") && !standard_find(whole->metric))
+			return whole;
+	}
+	return NULL;
+}
+
+static char *one_benchmark(const char *command, const struct finding *benchmark)
+{
+	char *pattern = xstrdup(benchmark->metric);
 
 	for (char *at = pattern; *at; at++)
 		*at = isalnum((unsigned char)*at) ? *at : '.';
@@ -222,21 +236,23 @@ void profile_failure(struct context *context, struct stage *stage, struct measur
 		stage,
 		command_find("perf", env_get(&context->shell.env, "PATH"), context->shell.cwd),
 		folder_for(context, measurement), .samples = {json_object(), json_object()}};
-	bool narrow = stage->sides[0].step->source.kind == SOURCE_GOOGLE_BENCHMARK &&
-		      finding->dimension == DIMENSION_TIME && strcmp(finding->metric, "wall") != 0;
+	const struct finding *benchmark =
+		stage->sides[0].step->source.kind == SOURCE_GOOGLE_BENCHMARK
+			? benchmark_of(measurement, finding)
+			: NULL;
 	struct side sides[2] = {stage->sides[0], stage->sides[1]};
 	char *commands[2] = {NULL};
 	struct outcome failure;
 
-	for (int i = 0; narrow && i < 2; i++)
-		stage->sides[i].command = commands[i] = one_benchmark(sides[i].command, finding);
+	for (int i = 0; benchmark && i < 2; i++)
+		stage->sides[i].command = commands[i] = one_benchmark(sides[i].command, benchmark);
 	if (!profile.perf)
 		strlist_add(&finding->notes, "there is no profile, since perf is not on PATH");
 	else if (sample(&profile, &failure) < 0)
 		strlist_adopt(&finding->notes, xasprintf("there is no profile (-v shows more): %s",
 							 failure.note.text));
 	else
-		describe(&profile, narrow ? finding : NULL, &finding->notes);
+		describe(&profile, benchmark, &finding->notes);
 	for (int i = 0; i < 2; i++) {
 		json_decref(profile.samples[i]);
 		stage->sides[i] = sides[i];

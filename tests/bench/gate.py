@@ -92,7 +92,7 @@ def ask_compare_py(trees: Trees) -> str:
 
 
 def tools(case: Case) -> dict[str, Callable[[Trees], str]]:
-    found = {"lull": ask_lull}
+    found: dict[str, Callable[[Trees], str]] = {"lull": ask_lull}
     if case.test == TIMED and case.benchmarks == 1 and shutil.which("hyperfine"):
         found["hyperfine"] = ask_hyperfine
     if case.test == TIMED and COMPARE_PY.exists():

@@ -161,6 +161,12 @@ def test_the_command_of_a_pull_request_recipe(repo, recipe):
     assert "10.0% slower" in (repo.top / "results.md").read_text()
 
 
+def test_a_step_without_a_line_compares_wall_and_what_is_asked_for(repo):
+    repo.change({"suite/a.test": "# MEASURE: true\n# REPEAT: 2\n"}, {})
+    run = repo.compare("--metric=max-rss")
+    assert set(run.test["metrics"]) == {"wall", "wall/baseline", "max-rss", "max-rss/baseline"}
+
+
 def test_an_edited_step_is_still_compared(repo):
     repo.change({"suite/a.test": "# MEASURE: echo lull-sample: a 10 cycles\n# EXPECT: a < 1000\n"},
                 {"suite/a.test": "# MEASURE: echo lull-sample: a 20 cycles\n# EXPECT: a < 1000\n"})
@@ -190,6 +196,24 @@ def test_paths_into_the_tree_lead_into_the_other_one(repo, how):
     args = {"--path": ["--path=bin"], "-D": [f"-Dapp={folder}/app"]}.get(how, [])
     env = {"PATH": f"{folder}:{repo.project.env['PATH']}"} if how == "PATH" else {}
     run = repo.compare(*args, env=env)
+    assert rows(run)[0][2:4] == ["10 cycles", "20 cycles"], run
+
+
+def test_a_lit_suite_that_is_configured_in_the_build_folder(repo):
+    configure = """#!/bin/sh
+mkdir -p out/test && cp source out/figures && cat > out/test/lit.site.cfg <<END
+import lit.formats
+config.name = 'built'
+config.suffixes = ['.test']
+config.test_format = lit.formats.ShTest()
+config.test_source_root = '$PWD/test'
+config.test_exec_root = '$PWD/out/test'
+END
+"""
+    repo.change({"configure": configure, "source": figures(a=10),
+                 "test/a.test": "# MEASURE: cat ../figures\n# EXPECT: a < 1000\n"},
+                {"source": figures(a=20)})
+    run = repo.compare("--build=./configure", paths=("main", "out/test"))
     assert rows(run)[0][2:4] == ["10 cycles", "20 cycles"], run
 
 
