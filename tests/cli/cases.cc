@@ -13,23 +13,61 @@ static bool has(const char *trouble)
 
 static bool upset;
 
-TEST(Good, First) { upset = true; }
-TEST(Good, Second) { printf("no line feed"); }
-TEST(Good, Skips) { GTEST_SKIP() << "not here"; }
-TEST(Good, DISABLED_Off) { abort(); }
-TEST(Bad, Wrong) { EXPECT_FALSE(has("wrong")) << "<&\xff"; }
-TEST(Bad, Crashes) { if (has("crash")) abort(); }
-TEST(Bad, Exits) { if (has("exit")) exit(0); }
-TEST(Bad, Hangs) { if (has("hang")) pause(); }
-TEST(Bad, Upset) { EXPECT_FALSE(has("upset") && upset); }
+TEST(Good, First)
+{
+	upset = true;
+}
+TEST(Good, Second)
+{
+	printf("no line feed");
+}
+TEST(Good, Skips)
+{
+	GTEST_SKIP() << "not here";
+}
+TEST(Good, DISABLED_Off)
+{
+	abort();
+}
+TEST(Bad, Wrong)
+{
+	EXPECT_FALSE(has("wrong")) << "<&\xff";
+}
+TEST(Bad, Crashes)
+{
+	if (has("crash"))
+		abort();
+}
+TEST(Bad, Exits)
+{
+	if (has("exit"))
+		exit(0);
+}
+TEST(Bad, Hangs)
+{
+	if (has("hang"))
+		pause();
+}
+TEST(Bad, Upset)
+{
+	EXPECT_FALSE(has("upset") && upset);
+}
 
 struct Fixture : testing::Test {
-	static void TearDownTestSuite() { EXPECT_FALSE(has("teardown")); }
+	static void TearDownTestSuite()
+	{
+		EXPECT_FALSE(has("teardown"));
+	}
 };
-TEST_F(Fixture, Case) {}
+TEST_F(Fixture, Case)
+{
+}
 
-struct Numbers : testing::TestWithParam<int> {};
-TEST_P(Numbers, Case) {}
+struct Numbers : testing::TestWithParam<int> {
+};
+TEST_P(Numbers, Case)
+{
+}
 INSTANTIATE_TEST_SUITE_P(Small, Numbers, testing::Values(1, 2));
 
 int main(int argc, char **argv)

@@ -1,0 +1,169 @@
+#include "testing.h"
+
+#include "format/ctest_listing.h"
+#include "format/gtest_text.h"
+#include "run/queue.h"
+#include "suite/batches.h"
+#include "suite/ties.h"
+
+#include <stdlib.h>
+
+enum {
+	COUNT = 60
+};
+
+TEST(a_list_of_cases_is_found_among_other_lines)
+{
+	const char text[] = "Running main() from x.cc\nT/0.  # TypeParam = int\n  A\n"
+			    "S/P.\r\n  B/0  # GetParam() = a.b\r\n  two words\n";
+	struct strlist names = {0};
+
+	gtest_read_list(text, strlen(text), &names);
+	assert_int_equal(names.count, 2);
+	assert_string_equal(names.items[0], "T/0.A");
+	assert_string_equal(names.items[1], "S/P.B/0");
+	strlist_clear(&names);
+}
+
+TEST(a_log_reads_the_same_in_pieces_of_any_size)
+{
+	const char text[] =
+		"[ RUN      ] A.b\n[       OK ] A.bb (1 ms)\nx[  FAILED  ] A.b (20 ms)\n"
+		"[ RUN      ] A.bb\n[       OK ] A.bb (1 ms)\n[ RUN      ] A.c\nboom";
+
+	for (size_t piece = 1; piece < sizeof(text); piece++) {
+		struct logged_case cases[] = {{.name = "A.b"}, {.name = "A.bb"}, {.name = "A.c"}};
+		struct gtest_log log = {.cases = cases, .count = COUNT_OF(cases)};
+
+		for (size_t at = 0; at < strlen(text); at += piece)
+			gtest_log_add(&log, text + at, strnlen(text + at, piece));
+		gtest_log_end(&log);
+		assert_int_equal(cases[0].state, CASE_FAILED);
+		assert_near(cases[0].elapsed_s, 0.02, 1e-9);
+		assert_int_equal(cases[1].state, CASE_PASSED);
+		assert_int_equal(cases[2].state, CASE_RUNNING);
+		for (size_t i = 0; i < COUNT_OF(cases); i++)
+			capture_clear(&cases[i].output);
+	}
+}
+
+TEST(ctests_environment_is_modified_in_order)
+{
+	json_t *list = json_loads(
+		"[{\"name\":\"ENVIRONMENT\",\"value\":[\"A=1\",\"B=2\"]},"
+		"{\"name\":\"ENVIRONMENT_MODIFICATION\",\"value\":["
+		"\"A=path_list_prepend:0\",\"B=set:x\",\"B=reset:\",\"C=string_append:c\"]}]",
+		0, NULL);
+	struct ctest_properties properties;
+	struct strlist env = {0};
+	struct error err;
+
+	assert_int_equal(ctest_read_properties(&properties, list, &err), 0);
+	assert_int_equal(ctest_change_environment(&properties, &env, &err), 0);
+	assert_string_equal(env_get(&env, "A"), "0:1");
+	assert_string_equal(env_get(&env, "B"), "2");
+	assert_string_equal(env_get(&env, "C"), "c");
+	ctest_properties_clear(&properties);
+	strlist_clear(&env);
+	json_decref(list);
+}
+
+TEST(every_test_is_in_one_batch_of_its_own_program)
+{
+	static const struct config config;
+	static const char programs[3];
+	uint64_t seed = 3;
+
+	for (int trial = 0; trial < 200; trial++) {
+		struct test tests[COUNT];
+		uint64_t seen = 0;
+
+		for (unsigned i = 0; i < COUNT; i++)
+			tests[i] = (struct test){.config = &config,
+						 .rank = i,
+						 .batch_key = &programs[random_below(&seed, 3)],
+						 .previous_s = (float)random_fraction(&seed) / 5,
+						 .excluded = !random_below(&seed, 9),
+						 .timing_sensitive = !random_below(&seed, 9)};
+		batches_form(tests, COUNT, 1 + random_below(&seed, 4));
+		assert_int_equal(tests[COUNT - 1].followers, 0);
+		for (const struct test *test = tests; test < tests + COUNT; test++) {
+			seen |= UINT64_C(1) << test->rank;
+			if (!test->followers)
+				continue;
+			assert_int_equal(test[1].followers, test->followers - 1);
+			assert_ptr_equal(test[1].batch_key, test->batch_key);
+			assert_false(test->excluded || test->timing_sensitive || test[1].excluded ||
+				     test[1].timing_sensitive);
+		}
+		assert_int_equal(seen, (UINT64_C(1) << COUNT) - 1);
+	}
+}
+
+/* A tie waits for some of those with lower numbers, and the tests come in another order. */
+static void tie_at_random(struct test *tests, struct tie *ties, uint64_t *seed)
+{
+	for (size_t i = 0; i < COUNT; i++) {
+		ties[i].number = i;
+		tests[i * 7 % COUNT] =
+			(struct test){.tie = &ties[i], .excluded = !random_below(seed, 5)};
+		for (size_t j = 0; j < i; j++) {
+			if (random_below(seed, 20))
+				continue;
+			ties_add(&ties[i].after, &ties[j]);
+			ties_add(&ties[j].before, &ties[i]);
+		}
+	}
+}
+
+TEST(a_tied_test_starts_once_and_after_those_that_it_waits_for)
+{
+	uint64_t seed = 4;
+
+	for (int trial = 0; trial < 100; trial++) {
+		struct test tests[COUNT];
+		struct tie ties[COUNT] = {0};
+		size_t running[COUNT], count = 0;
+		bool over[COUNT];
+		struct queue queue;
+		struct error err;
+
+		tie_at_random(tests, ties, &seed);
+		assert_null(ties_find_cycle(tests, COUNT));
+		for (size_t i = 0; i < COUNT; i++)
+			over[tests[i].tie->number] = tests[i].excluded;
+		assert_int_equal(queue_init(&queue, tests, COUNT, &err), 0);
+		for (size_t test; (test = queue_take(&queue)) != NO_TEST || count;) {
+			if (test == NO_TEST) {
+				size_t *ended = &running[random_below(&seed, count)];
+
+				assert_false(over[tests[*ended].tie->number]);
+				over[tests[*ended].tie->number] = true;
+				queue_done(&queue, *ended, false);
+				*ended = running[--count];
+				continue;
+			}
+			for (size_t i = 0; i < tests[test].tie->after.count; i++)
+				assert_true(over[tests[test].tie->after.items[i]->number]);
+			running[count++] = test;
+		}
+		queue_clear(&queue);
+		for (size_t i = 0; i < COUNT; i++) {
+			assert_true(over[i]);
+			tie_clear(&ties[i]);
+		}
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_list_of_cases_is_found_among_other_lines),
+		cmocka_unit_test(a_log_reads_the_same_in_pieces_of_any_size),
+		cmocka_unit_test(ctests_environment_is_modified_in_order),
+		cmocka_unit_test(every_test_is_in_one_batch_of_its_own_program),
+		cmocka_unit_test(a_tied_test_starts_once_and_after_those_that_it_waits_for),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
