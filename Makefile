@@ -28,7 +28,7 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 
 .PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
-	bench-latency bench-suites gauntlet fuzz run-fuzzers install uninstall dist deb \
+	bench-ctest bench-latency bench-suites gauntlet fuzz run-fuzzers install uninstall dist deb \
 	check-packages check-slurm check-pmu check-page picture bench-history bench-compare clean
 .SECONDEXPANSION:
 .SECONDARY:
@@ -153,7 +153,12 @@ format: ## lay the C sources out as `make lint` wants them
 
 bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest, hyperfine and others
 	$(PYTHON) -B tests/bench/own_cost.py --build $(BUILD) $(BENCH_FLAGS); missed=$$?; \
-		$(PYTHON) -B tests/bench/overhead.py --build $(BUILD) $(BENCH_FLAGS) && exit $$missed
+		$(PYTHON) -B tests/bench/overhead.py --build $(BUILD) $(BENCH_FLAGS) || missed=1; \
+		$(if $(BENCH_FLAGS),,$(PYTHON) -B tests/bench/googletest.py speed --build $(BUILD) &&) \
+		exit $$missed
+
+bench-ctest: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull --ctest --deflake beside ctest, under load
+	$(PYTHON) -B tests/bench/googletest.py deflake --build $(BUILD) $(BENCH_FLAGS)
 
 bench-latency: $(BUILD)/lull ## how near snippets come to known latencies, idle and loaded
 	$(PYTHON) -B tests/bench/latency.py --build $(BUILD) $(BENCH_FLAGS)
