@@ -52,6 +52,11 @@ void tree_adopt_orphans(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+void tree_pass_orphans_up(void)
+{
+	prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
 static bool read_status(pid_t process, pid_t thread, struct task_status *out)
 {
 	char path[64], text[512];

@@ -6,9 +6,12 @@
 
 #include <sys/types.h>
 
-/* Makes this process the parent of all its descendants' orphans, so that none escapes. Call once,
- * before the first test. */
+/* Makes this process the parent of all its descendants' orphans, so that none escapes.  Call before
+ * the first test. */
 void tree_adopt_orphans(void);
+
+/* Undoes that: orphans go to the next process above that adopts them. */
+void tree_pass_orphans_up(void);
 
 /* Calls `visit` for every thread of `root` and of its descendants. */
 void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *context),

@@ -2,6 +2,7 @@
 #include "format/ctest.h"
 
 #include "base/file.h"
+#include "exec/tree.h"
 #include "format/child.h"
 #include "format/gtest.h"
 #include "suite/paths.h"
@@ -84,8 +85,14 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 	struct outcome outcome;
 	struct buf output = {0};
 
+	/* A setup's servers go to the main process, out of the reach of later tests' clean-up. */
+	if (entry->is_tied && entry->kind->properties.sets_up.count) {
+		context->shell.own_session = true;
+		tree_pass_orphans_up();
+	}
 	child_try(context, &entry->argv, reads_output(&entry->kind->properties) ? &output : NULL,
 		  &outcome);
+	tree_adopt_orphans();
 	if (outcome.ending != ENDING_EXIT)
 		child_conclude(context, &outcome);
 	else if (output.length > CHILD_OUTPUT_LIMIT)

@@ -144,16 +144,28 @@ int crew_enlist(struct crew *crew, struct error *err)
 	return number;
 }
 
+static bool is_orphan(const struct crew *crew, pid_t process, pid_t thread)
+{
+	if (process != thread || find_process(crew, process) >= 0 || !has_child(P_PID, process))
+		return false;
+	for (size_t i = 0; i < crew->stranger_count; i++)
+		if (crew->strangers[i] == process)
+			return false;
+	return true;
+}
+
+static void reap_if_orphan(pid_t process, pid_t thread, void *crew)
+{
+	if (is_orphan(crew, process, thread))
+		waitpid(process, NULL, WNOHANG);
+}
+
 static void kill_if_orphan(pid_t process, pid_t thread, void *context)
 {
 	struct sweep *sweep = context;
 
-	if (process != thread || find_process(sweep->crew, process) >= 0 ||
-	    !has_child(P_PID, process))
+	if (!is_orphan(sweep->crew, process, thread))
 		return;
-	for (size_t i = 0; i < sweep->crew->stranger_count; i++)
-		if (sweep->crew->strangers[i] == process)
-			return;
 	group_kill(process);
 	sweep->found |= kill(process, SIGKILL) == 0;
 	waitpid(process, NULL, WNOHANG);
@@ -191,6 +203,8 @@ int crew_reap(struct crew *crew, int *status)
 			kill_orphans(crew);
 		return (int)i;
 	}
+	if (crew->has_lodgers)
+		tree_visit(getpid(), reap_if_orphan, crew);
 	return -1;
 }
 
@@ -207,6 +221,8 @@ void crew_dismiss(const struct crew *crew, int signal_number)
 
 void crew_close(struct crew *crew)
 {
+	if (crew->has_lodgers)
+		kill_orphans(crew);
 	fd_close(&crew->bell);
 	fd_close(&crew->signals);
 	sigprocmask(SIG_SETMASK, &crew->old_mask, NULL);

@@ -29,6 +29,7 @@ struct crew {
 	sigset_t old_mask;
 	pid_t *strangers; /* children that this process had before */
 	size_t stranger_count;
+	bool has_lodgers; /* tests may leave processes to this one, which end with the run */
 };
 
 /* How many workers the limit on descriptors allows; at least 1. */

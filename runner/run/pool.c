@@ -321,6 +321,7 @@ static int open_crew(struct pool *pool, unsigned jobs, struct error *err)
 		.queue = &pool->queue,
 		.options = &pool->options,
 		.scheduler = pool->scheduler,
+		.has_lodgers = pool->queue.turns != NULL,
 		.limit = MIN(jobs > 1 ? 2 * jobs + 4 : 1, crew_capacity()),
 	};
 	if (crew_open(&pool->crew, err) < 0 || (jobs && crew_enlist(&pool->crew, err) < 0))

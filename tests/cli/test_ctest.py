@@ -1,6 +1,7 @@
 """lull --ctest, with ctest itself as the oracle."""
 import re
 import subprocess
+from pathlib import Path
 
 import rivalry
 from formats import place_cases
@@ -124,3 +125,13 @@ def test_deflake_cures_a_disturbed_test_and_fails_a_slow_one(project, rival):
     write_build(project, {"good": (f"exec {budget} 0.06", ""), "slow": (f"exec {budget} 0.01", "")})
     assert run(project, **RIVALLED).codes == {"good": "FAIL", "slow": "FAIL"}
     assert run(project, "--deflake", **RIVALLED).codes == {"good": "FLAKYPASS", "slow": "FAIL"}
+
+
+def test_a_fixtures_servers_live_until_they_are_stopped_or_the_run_ends(project):
+    write_build(project, {
+        "start": ("for name in a b; do sleep 60 & echo $! > $name; done", "FIXTURES_SETUP server"),
+        "late": ("exec sleep 60", "FIXTURES_REQUIRED server TIMEOUT 0.05"),
+        "stop": ("kill $(cat a) && while kill -0 $(cat a); do sleep 0.01; done; kill -0 $(cat b)",
+                 "FIXTURES_CLEANUP server")})
+    assert run(project, "-j1").codes == {"start": "PASS", "late": "TIMEOUT", "stop": "PASS"}
+    assert not Path("/proc", (project.path / "build/b").read_text().strip()).exists()
