@@ -13,7 +13,7 @@ static void show(const cpu_set_t *cpus)
 
 	checkup_whole(&checkup, cpus);
 	for (size_t i = 0; i < checkup.count; i++) {
-		const struct observation *item = &checkup.items[i];
+		const struct checkup_item *item = &checkup.items[i];
 
 		printf("%-9s %-4s %s\n", item->topic, item->remedy ? "WARN" : "ok", item->text);
 		if (item->remedy)

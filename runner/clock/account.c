@@ -68,6 +68,7 @@ struct clock_task *account_enter(struct clock_page *page, pid_t process, pid_t t
 		return NULL;
 	}
 	page->task_count += slot == end;
+	page->totals.tasks++;
 	*slot = (struct clock_task){.process = process, .thread = thread, .sleeps = -1};
 	return slot;
 }
@@ -128,7 +129,7 @@ static struct stretch survey(struct clock_page *page, struct clock_task *self, i
 			     bool checks_timer, bool *timer_ran_out)
 {
 	struct stretch stretch = {MAX(real_ns - page->updated_ns, 0), page->settings.cpus,
-				  .in_step = page->in_step};
+				  page->in_step, .has_servers = page->settings.has_servers};
 
 	for (struct clock_task *task = page->tasks; task < page->tasks + page->task_count; task++) {
 		bool held = task->pace == PACE_HELD, steady = held && task->steady;
@@ -169,11 +170,14 @@ int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t
 			  outside_ns + outside_ns / CLOCK_OUTSIDE_SLOWDOWN;
 	else
 		now_ns += length.most_ns;
-	now_ns += due_ns ? MIN(length.idle_ns, MAX(due_ns - now_ns, 0)) : length.idle_ns;
-	now_ns = account_publish(page, now_ns);
+	int64_t idle_ns = due_ns ? MIN(length.idle_ns, MAX(due_ns - now_ns, 0)) : length.idle_ns;
+
+	now_ns = account_publish(page, now_ns + idle_ns);
+	page->totals.idle_ns += idle_ns;
 	page->totals.doubt_ns += length.most_ns - length.least_ns;
 	page->totals.outside_ns += outside_ns;
-	page->totals.team_ns += stretch.active > 1 ? length.most_ns : 0;
+	page->totals.queued_ns +=
+		MAX(stretch.sum.run_ns + stretch.sum.delay_ns - stretch.real_ns, 0);
 	page->totals.elapsed_ns = now_ns - page->started_ns;
 	page->totals.delay_ns = real_ns - now_ns;
 	page->updated_ns = real_ns;

@@ -108,8 +108,11 @@ void corrected_leave(char **argv)
 void corrected_adopt(const struct corrected_clock *clock, pid_t process, pid_t thread)
 {
 	uint64_t mask = account_lock(clock->page);
+	unsigned known = clock->page->totals.tasks;
+	struct clock_task *task = account_enter(clock->page, process, thread);
 
-	account_enter(clock->page, process, thread);
+	if (clock->page->totals.tasks > known)
+		task->pace = PACE_DEAF;
 	account_unlock(clock->page, mask);
 }
 

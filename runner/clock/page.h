@@ -25,9 +25,10 @@ enum {
 /* Where the evidence leaves a stretch of time in doubt, a clock counts the most or the least that
  * it can have been on an idle machine. */
 struct clock_settings {
-	bool generous; /* the least */
-	bool paced;    /* threads are kept in step: see preload/pacing.c */
-	bool inspects; /* programs are searched for other ways to read the time */
+	bool generous;    /* the least */
+	bool paced;       /* threads are kept in step: see preload/pacing.c */
+	bool inspects;    /* programs are searched for other ways to read the time */
+	bool has_servers; /* adopted tasks, which may run on other CPUs */
 	unsigned cpus;
 	double core_speed; /* the least speed of a shared core, from 0 to 1; for a generous clock */
 };
@@ -38,7 +39,9 @@ struct clock_totals {
 	int64_t delay_ns;   /* taken out */
 	int64_t doubt_ns;   /* between the most and the least, because tasks overlapped */
 	int64_t outside_ns; /* idle, and not for a timer: waiting for a disk or another process */
-	int64_t team_ns;    /* in which several tasks ran or could have */
+	int64_t idle_ns;    /* counted, in which no task wanted a CPU */
+	int64_t queued_ns;  /* by which the tasks' times together exceed the real time */
+	unsigned tasks;
 	unsigned processes;
 	bool was_read;    /* some program asked for the time, or waited until a time of day */
 	bool spoilt;      /* there were too many tasks or timers */

@@ -27,8 +27,11 @@ struct stretch_length stretch_length(const struct stretch *stretch)
 	int64_t most_ns = MIN(sum.run_ns, stretch->real_ns);
 	int64_t least_ns = MAX(stretch->real_ns - idle_ns - sum.delay_ns, 0);
 
-	/* With more tasks than CPUs, waiting for each other is the test's own doing. */
-	if (stretch->cpus == 1 || stretch->steady > stretch->cpus) {
+	/* A server may have had a CPU of its own. With more tasks than CPUs, waiting for each other
+	 * is the test's own doing. */
+	if (stretch->has_servers) {
+		least_ns = stretch->cpus == 1 ? stretch->most_run_ns : least_ns;
+	} else if (stretch->cpus == 1 || stretch->steady > stretch->cpus) {
 		least_ns = most_ns = MIN(sum.run_ns / stretch->cpus, most_ns);
 	} else if (stretch->in_step && stretch->steady == stretch->active) {
 		least_ns = stretch->least_run_ns;

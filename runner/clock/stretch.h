@@ -4,11 +4,12 @@
 
 #include "clock/page.h"
 
-/* Set the first three fields, zero the rest, and add each task of the test. */
+/* Set the first four fields, zero the rest, and add each task of the test. */
 struct stretch {
 	int64_t real_ns;
 	unsigned cpus;
 	bool in_step; /* it is one turn of a paced team, whose tasks all had a CPU at its start */
+	bool has_servers;
 
 	struct task_times sum;
 	int64_t least_run_ns, most_run_ns;

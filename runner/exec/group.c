@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -93,33 +92,6 @@ pid_t group_fork(void)
 	if (child && leader > 0)
 		TEMP_FAILURE_RETRY(waitpid(leader, NULL, __WCLONE));
 	errno = cause;
-	return child;
-}
-
-pid_t group_fork_session(void)
-{
-	pid_t *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
-			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	if (shared == MAP_FAILED)
-		return -1;
-	*shared = -1;
-	pid_t leader = fork(), child = 0;
-
-	if (leader == 0) {
-		setsid();
-		if ((child = fork()) != 0) {
-			*shared = child;
-			_exit(0);
-		}
-	} else {
-		if (leader > 0)
-			TEMP_FAILURE_RETRY(waitpid(leader, NULL, 0));
-		child = *shared;
-	}
-	munmap(shared, sizeof(*shared));
-	if (child < 0)
-		errno = EAGAIN;
 	return child;
 }
 

@@ -25,10 +25,6 @@ void group_kill(pid_t child);
 /* As fork, but the child is in a new group. */
 pid_t group_fork(void);
 
-/* The same with a new session too, for a process that adopts orphans. The child's parent is this
- * process only once this has returned here. */
-pid_t group_fork_session(void);
-
 /* Signals the group that such a child is in now. */
 void group_signal(pid_t child, int number);
 

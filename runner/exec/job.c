@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "clock/build_tools.h"
 #include "clock/corrected.h"
 #include "exec/background.h"
 #include "exec/group.h"
@@ -87,10 +88,12 @@ static enum ending start_stage(struct job *job, size_t index, struct error *err)
 	struct redirected opened = {0};
 	enum ending ending = ENDING_ERROR;
 
+	/* What a test builds with need not be slowed, unless it is being measured. */
+	if (state->transparent || (spawn.path && !is_build_tool(spawn.path)))
+		spawn.clock = job->shell->clock;
 	if (!state->transparent) {
 		spawn.group = group_get(index);
 		spawn.own_session = job->shell->own_session;
-		spawn.clock = job->shell->clock;
 		spawn.fds[0] = state->null_fd;
 		spawn.fds[1] = state->outlets[0].write;
 		spawn.fds[2] = state->outlets[1 + index].write;

@@ -1,6 +1,7 @@
 #include "exec/program.h"
 
 #include "base/clock.h"
+#include "clock/corrected.h"
 #include "exec/command.h"
 #include "exec/external.h"
 #include "exec/interrupt.h"
@@ -101,7 +102,7 @@ _Noreturn static void interpret(struct shell *shell, const char *text)
 	interrupt_uninstall();
 	shell->log = NULL;
 	shell->wrapper = NULL;
-	shell->watch_delay = false;
+	shell->watch_delay = shell->clock;
 	shell_open(shell);
 	shell->private->transparent = true;
 	shell->private->child_signal_fd = -1; /* the caller may have closed it */
@@ -113,20 +114,25 @@ _Noreturn static void interpret(struct shell *shell, const char *text)
 	_exit(outcome.status);
 }
 
-void program_become(const struct program *program)
+void program_become(const struct program *program, const struct corrected_clock *clock)
 {
 	struct shell shell = *program->shell;
 	struct redirected opened = {0};
 	struct error err;
 
 	shell.deadline_ns = NO_DEADLINE; /* the caller keeps the time */
+	shell.clock = clock;
 	if (!program->is_direct)
 		interpret(&shell, program->text);
 	struct spawn spawn = command_spawn(&program->command, &shell);
 
 	if (redirect_apply(program->command.syntax, &shell, spawn.fds, &opened, &err) < 0)
 		spawn_give_up(&err);
-	spawn.footprint = program->footprint;
+	if (clock)
+		spawn.envp =
+			spawn.tool ? spawn.envp : corrected_hand_on(clock, spawn.path, spawn.envp);
+	else
+		spawn.footprint = program->footprint;
 	spawn_become(&spawn);
 }
 

@@ -12,8 +12,9 @@ struct program;
 struct program *program_prepare(const struct shell *shell, const char *command, struct error *err);
 
 /* Call in a forked child whose descriptors 0, 1 and 2 are set. Becomes a plain command; interprets
- * any other and ends as it did. A failure to start is told on descriptor 2, with status 127. */
-_Noreturn void program_become(const struct program *program);
+ * any other and ends as it did. A failure to start is told on descriptor 2, with status 127.
+ * `clock` is for it to run on, or NULL. */
+_Noreturn void program_become(const struct program *program, const struct corrected_clock *clock);
 
 void program_free(struct program *program);
 

@@ -1,7 +1,6 @@
 #include "exec/spawn.h"
 
 #include "base/file.h"
-#include "clock/build_tools.h"
 #include "clock/corrected.h"
 #include "exec/group.h"
 #include "exec/interrupt.h"
@@ -218,7 +217,7 @@ pid_t spawn_start(const struct spawn *spawn, struct error *err)
 {
 	struct spawn own = *spawn;
 	struct attempt attempt = {.spawn = &own};
-	bool takes_clock = spawn->clock && !spawn->tool && !is_build_tool(spawn->path);
+	bool takes_clock = spawn->clock && !spawn->tool;
 
 	if (takes_clock)
 		own.envp = corrected_hand_on(spawn->clock, spawn->path, spawn->envp);
@@ -226,6 +225,8 @@ pid_t spawn_start(const struct spawn *spawn, struct error *err)
 
 	if (takes_clock)
 		free(own.envp);
+	if (spawn->clock && child > 0)
+		corrected_adopt(spawn->clock, child, child);
 	if (child < 0) {
 		describe(&attempt, err);
 		errno = attempt.cause;

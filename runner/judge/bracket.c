@@ -1,7 +1,7 @@
 #include "judge/bracket.h"
 
+#include "judge/constants.h"
 #include "judge/loss.h"
-#include "judge/sharing.h"
 #include "judge/stats.h"
 
 #include <math.h>
@@ -11,244 +11,285 @@
 struct side {
 	const struct evidence *evidence;
 	const struct series *series;
-	struct sample *samples;
+	const struct expectation *expectation;
 	bool baseline;
-	enum clock_use clock_use;
-	struct loss *losses; /* for each launch */
-	struct blur *blur;
-	double *scratch; /* room for every sample */
+	struct habits habits;
+	double fastest; /* of its samples in any round */
 };
 
-static bool in_side(const struct side *side, size_t launch)
-{
-	return evidence_covers(side->evidence, &side->evidence->launches[launch]) &&
-	       side->evidence->launches[launch].baseline == side->baseline;
-}
+/* One launch of it. */
+struct run {
+	const struct launch *launch;
+	struct loss loss;
+	bool corrected; /* what it read came from the corrected clock */
+	double lost;    /* the most that the times it read can have gained */
+	double left;    /* the least part of such a time that was its own */
+	double level;   /* its reported times shrink to this at most */
+};
+
+struct range {
+	double low, likely, high;
+};
 
 /* How much of a sure loss may be taken from a duration. A program with a deadline is made late by
- * its first wait and its last, at most. */
-static double trusted_loss(const struct side *side, const struct launch *launch, double loss,
-			   double switches)
+ * its first wait and its last, and no deadline is nearer than the fastest run that was seen. */
+static double trusted(const struct side *side, double value, double loss, double switches)
 {
-	if (side->clock_use == CLOCK_USE_NONE || !isnan(launch->private_s))
-		return loss;
-	if (side->clock_use == CLOCK_USE_UNKNOWN || launch->paced)
+	if (!side->habits.stalled)
 		return 0;
-	return loss * fmin(2 / (switches + 1), 1);
+	if (!side->habits.may_have_deadline)
+		return loss;
+	return fmin(loss * fmin(2 / (switches + 1), 1), value - side->fastest);
 }
 
-static double switches_of(const struct launch *launch)
+static struct range bracket_wall(const struct side *side, const struct run *run, double value)
 {
-	return launch->voluntary_switches + launch->involuntary_switches;
+	const struct launch *launch = run->launch;
+	double low = value - run->loss.most, sure = value - run->loss.least;
+
+	if (run->corrected)
+		return (struct range){low, (low + run->loss.outside + sure) / 2, sure};
+	double high = value - trusted(side, value, run->loss.least,
+				      launch->voluntary_switches + launch->involuntary_switches);
+	bool is_hidden = launch->several_tasks && isnan(launch->asleep_s);
+
+	return (struct range){low,
+			      is_hidden && launch->cpus == 1 && run->loss.most > WIDE_PART * value
+				      ? low
+			      : side->habits.spins ? high
+						   : sure,
+			      high};
 }
 
-static void bracket_region(const struct side *side, const struct launch *launch,
-			   const struct region *region, struct sample *sample)
+static struct range bracket_region(const struct side *side, const struct run *run, double value,
+				   const struct region *region)
 {
-	double wall = sample->value, busy = fmin(region->cpu_s, wall);
+	double busy = fmin(region->cpu_s, value);
 
-	if (region->threads > 1) {
-		/* Threads that crowd each other wait too; only what the launch lost is foreign. */
-		double lost = fmin(region->delay_s, side->losses[sample->launch].most);
+	/* Threads that crowd each other wait too; only what the launch lost is foreign. */
+	if (region->threads > 1)
+		return (struct range){fmax(value - fmin(region->delay_s, run->loss.most),
+					   run->launch->cpus == 1 ? busy : 0),
+				      value, value};
+	double lost =
+		region->voluntary_switches ? fmin(region->delay_s, value - busy) : value - busy;
+	double switches = region->voluntary_switches + region->involuntary_switches;
+	double asleep = value - busy - lost;
+	double outside = fmin(asleep, run->loss.outside);
 
-		sample->low = fmax(wall - lost, launch->cpus == 1 ? busy : 0);
-		return;
-	}
-	double lost = region->voluntary_switches ? fmin(region->delay_s, wall - busy) : wall - busy;
-
-	sample->low = wall - lost;
 	/* A child on the same CPU may have caused the wait. */
-	if (!launch->several_tasks)
-		sample->high -=
-			trusted_loss(side, launch, lost,
-				     region->voluntary_switches + region->involuntary_switches);
+	if (run->launch->several_tasks)
+		return (struct range){value - lost, value, value};
+	return (struct range){value - lost - outside, value - lost,
+			      value - trusted(side, value, lost, switches)};
 }
 
-/* Durations without evidence of their own share their launch's loss, the longest first. Not all of
- * it can have fallen on them: a short region, or a time for one of many passes, shrinks at most by
- * the square of the part of the launch that was left. */
-static void bracket_durations(const struct side *side, size_t first, size_t end)
+static struct range bracket_duration(const struct side *side, const struct run *run,
+				     const struct observation *item)
 {
-	size_t index = side->samples[first].launch;
-	const struct launch *launch = &side->evidence->launches[index];
-	double lost = side->losses[index].most, left = 1 - lost / launch->wall_s;
+	const struct region *region = &item->region;
 
-	for (size_t i = first; i < end; i++)
-		side->scratch[i - first] = side->samples[i].value;
-	stats_sort(side->scratch, end - first);
-	double level = fmax(stats_drain_level(side->scratch, end - first, lost),
-			    stats_percentile(side->scratch, end - first, 50) * left * left);
-
-	for (size_t i = first; i < end; i++) {
-		const struct region *region = &side->series->items[i].region;
-		struct sample *sample = &side->samples[i];
-
-		/* A region that waited for a child has not seen the child's waits. */
-		if (region->threads && !isnan(region->delay_s) &&
-		    !(region->threads == 1 && region->voluntary_switches && launch->several_tasks))
-			bracket_region(side, launch, region, sample);
-		else if (sample->value <= launch->wall_s) /* else it was not timed in this launch */
-			sample->low = fmin(sample->value, level);
-	}
+	/* A region that waited for a child has not seen the child's waits. */
+	if (!run->corrected && region->threads && !isnan(region->delay_s) &&
+	    !(region->threads == 1 && region->voluntary_switches && run->launch->several_tasks))
+		return bracket_region(side, run, item->value, region);
+	return (struct range){fmin(item->value, run->level), item->value, item->value};
 }
 
-static void bracket_effort(const struct side *side, struct sample *sample)
+static struct range bracket_effort(const struct side *side, const struct run *run, double value)
 {
-	const struct launch *launch = &side->evidence->launches[sample->launch];
-	struct loss loss = side->losses[sample->launch];
+	const struct launch *launch = run->launch;
+	struct range range = {value, value, value};
 	double cpu = fmax(launch->cpu_s, 1e-6);
 
 	/* While one thread waits for a CPU, each of the others may be spinning for it. */
-	if (launch->several_tasks && launch->cpus > 1) {
-		double lost = launch->paced ? launch->active_s - launch->together_s : loss.most;
-
-		sample->low *= fmax(1 - lost * (launch->cpus - 1) / cpu, 0);
-	}
+	if (launch->several_tasks)
+		range.low *= fmax(1 - run->loss.most * (launch->cpus - 1) / cpu, 0);
 	/* A program that spins until a deadline does less when it is kept waiting. */
-	if (side->clock_use != CLOCK_USE_NONE && loss.least > DISTURBED_FRACTION * cpu &&
-	    launch->involuntary_switches > 0)
-		sample->high *= 1 + loss.least / cpu;
+	if ((!side->habits.stalled || side->habits.spins) && launch->involuntary_switches > 0 &&
+	    run->loss.least > NOTABLE_PART * cpu)
+		range.high *= 1 + run->loss.least / cpu;
+	return range;
 }
 
-static void bracket_launch(const struct side *side, size_t first, size_t end)
+/* Load is taken to harm a rate or a score, whichever way that is. */
+static struct range bracket_score(const struct side *side, const struct run *run, double value)
 {
-	const struct launch *launch = &side->evidence->launches[side->samples[first].launch];
-	struct loss loss = side->losses[side->samples[first].launch];
+	const struct expectation *expectation = side->expectation;
+	struct range range = {value, value, value};
 
-	if (side->series->kind == METRIC_DURATION)
-		bracket_durations(side, first, end);
-	for (struct sample *sample = side->samples + first; sample < side->samples + end;
-	     sample++) {
-		if (side->series->kind == METRIC_WALL) {
-			sample->low -= loss.most;
-			sample->high -= trusted_loss(side, launch, loss.least, switches_of(launch));
-		} else if (side->series->kind == METRIC_EFFORT) {
-			bracket_effort(side, sample);
-		} else if (side->series->kind == METRIC_SWITCHES && loss.most > 0) {
-			sample->low = fmax(sample->value - launch->involuntary_switches, 0);
-		}
+	if (dimension_is_rate(side->series->dimension) ||
+	    (!expectation->relative && value < expectation->low))
+		range.high /= fmax(run->left, 1e-6);
+	else if (!expectation->relative && value > expectation->high)
+		range.low *= run->left;
+	return range;
+}
+
+static struct range bracket_waits(const struct side *side, const struct run *run,
+				  const struct observation *item)
+{
+	double value = item->value;
+
+	switch (side->series->kind) {
+	case METRIC_WALL:
+		return bracket_wall(side, run, value);
+	case METRIC_DURATION:
+		return bracket_duration(side, run, item);
+	case METRIC_EFFORT:
+		return bracket_effort(side, run, value);
+	case METRIC_OPAQUE:
+		return value > 0 ? bracket_score(side, run, value)
+				 : (struct range){value, value, value};
+	default:
+		return (struct range){
+			fmax(value - (run->loss.most > 0) * run->launch->involuntary_switches, 0),
+			value, value};
 	}
 }
 
-/* No deadline is nearer than the fastest run that was seen. */
-static void respect_deadline(const struct side *side)
+/* The part of a sample in which the program ran, and a shared core or cache could slow it. */
+static double running_part(const struct side *side, const struct run *run,
+			   const struct observation *item, double low)
 {
-	double fastest = INFINITY;
+	const struct launch *launch = run->launch;
+	enum metric_kind kind = side->series->kind;
 
-	for (size_t i = 0; i < side->series->count; i++)
-		if (side->evidence->launches[side->samples[i].launch].baseline == side->baseline)
-			fastest = fmin(fastest, side->samples[i].value);
-	for (size_t i = 0; i < side->series->count; i++)
-		if (in_side(side, side->samples[i].launch) &&
-		    isnan(side->evidence->launches[side->samples[i].launch].private_s))
-			side->samples[i].high = fmax(side->samples[i].high, fastest);
+	/* Interleaved with its baseline, a command shares its cores just as much. */
+	if (side->expectation->relative || kind == METRIC_OPAQUE ||
+	    side->series->dimension == DIMENSION_COUNT)
+		return 0;
+	if (kind == METRIC_EFFORT)
+		return 1;
+	double running = item->region.threads                         ? item->region.cpu_s
+			 : run->corrected && !isnan(launch->active_s) ? launch->active_s
+								      : launch->cpu_s;
+
+	return fmin(running / (item->region.threads ? low : launch->wall_s - run->loss.most), 1);
 }
 
-/* On a shared core the running itself is slow, at worst by as much as the witness was. */
-static void discount_shared_cores(const struct side *side)
+/* Reported times share their launch's loss, the longest first. A short region, or a time for one of
+ * many passes, cannot have borne all of it. */
+static struct run describe_run(const struct side *side, const struct loss *losses, size_t first,
+			       size_t end)
 {
-	double speedup = sharing_speedup(side->evidence, side->baseline);
+	const struct observation *items = side->series->items;
+	const struct launch *launch = &side->evidence->launches[items[first].launch];
+	struct run run = {launch, losses[items[first].launch],
+			  .corrected = !isnan(launch->private_s)};
 
-	for (size_t i = 0; i < side->series->count; i++) {
-		struct sample *sample = &side->samples[i];
-		const struct launch *launch = &side->evidence->launches[sample->launch];
-		const struct region *region = &side->series->items[i].region;
-
-		if (!in_side(side, sample->launch))
-			continue;
-		double core = sharing_core_speed(launch, speedup),
-		       cache = sharing_cache_speed(launch);
-		double undisturbed = launch->wall_s - side->losses[sample->launch].most;
-		double running =
-			region->threads ? region->cpu_s / sample->low : launch->cpu_s / undisturbed;
-
-		if (side->series->kind == METRIC_EFFORT || !isnan(launch->private_s) ||
-		    !(running < 1))
-			running = 1;
-		if (side->series->kind == METRIC_DURATION && sample->value > launch->wall_s)
-			continue;
-		double cut = sample->low * running * (1 - fmin(core, cache));
-
-		*(core < cache ? &side->blur->cores : &side->blur->memory) += cut;
-		sample->low -= cut;
+	/* What cancels between a command and its baseline leaves no doubt. */
+	if (side->expectation->relative) {
+		run.loss.most = fmax(run.loss.most - run.loss.overhead, run.loss.least);
+		run.loss.overhead = 0;
 	}
+	run.lost = run.loss.most - run.corrected * run.loss.least;
+	run.left = pow(1 - fmin(run.lost / (run.corrected ? launch->private_s : launch->wall_s), 1),
+		       LOSS_CONCENTRATION);
+	if (side->series->kind != METRIC_DURATION)
+		return run;
+	double *sorted = xcalloc(end - first, sizeof(double));
+
+	for (size_t i = first; i < end; i++)
+		sorted[i - first] = items[i].value;
+	double median = stats_select_median(sorted, end - first);
+
+	run.level = fmax(stats_drain_level(sorted, end - first, run.lost), median * run.left);
+	free(sorted);
+	return run;
 }
 
-/* Values that every launch reports alike, to the last digit, owe nothing to noise. */
-static bool never_varies(const struct side *side)
+static double speed_of(double share)
 {
-	double first_sum = NAN, sum = 0;
-	size_t launches = 0;
-
-	for (size_t i = 0; i < side->series->count; i++) {
-		const struct sample *sample = &side->samples[i];
-
-		if (!in_side(side, sample->launch))
-			continue;
-		sum += sample->value;
-		if (i + 1 < side->series->count && sample[1].launch == sample->launch)
-			continue;
-		if (launches++ && sum != first_sum)
-			return false;
-		first_sum = sum;
-		sum = 0;
-	}
-	return launches > 1;
+	return share < OWN_CORE_SPEED ? share : 1;
 }
 
-static void bracket_side(struct side *side, const struct expectation *expectation)
+static struct bracket bracket_item(const struct side *side, const struct run *run,
+				   const struct observation *item, struct widths *widths)
+{
+	/* A time that is longer than its launch was not taken in it. */
+	if (side->series->kind == METRIC_DURATION && item->value > run->launch->wall_s)
+		return (struct bracket){0};
+	struct range range = bracket_waits(side, run, item);
+	double low = fmin(range.low, range.high), width = range.high - low;
+	double outside = run->lost > 0 ? width * fmin(run->loss.outside / run->lost, 1) : 0;
+	double core = speed_of(run->launch->core_share), cache = speed_of(run->launch->cache_share);
+	double shared =
+		low > 0 ? low * running_part(side, run, item, low) * (1 - fmin(core, cache)) : 0;
+
+	widths->of[NOISE_WAITS] += width - outside;
+	widths->of[NOISE_OUTSIDE] += outside;
+	widths->of[core < cache ? NOISE_CORE : NOISE_MEMORY] += shared;
+	widths->total += fabs(range.high);
+	return (struct bracket){(float)(low - shared - item->value),
+				(float)(fmax(fmin(range.likely, range.high), low) - item->value),
+				(float)(range.high - item->value)};
+}
+
+static size_t launch_end(const struct series *series, size_t first)
+{
+	size_t end = first + 1;
+
+	while (end < series->count && series->items[end].launch == series->items[first].launch)
+		end++;
+	return end;
+}
+
+/* Values that come back to the last digit, launch after launch, owe nothing to noise. Returns how
+ * many different launches there are among the round's first few, or 0 when most are unlike. */
+static size_t count_patterns(const struct side *side)
 {
 	const struct series *series = side->series;
-	bool elapsed = series->kind == METRIC_WALL || series->kind == METRIC_DURATION;
+	double sums[64];
+	size_t launches = 0, patterns = 0;
 
-	if (series->kind != METRIC_WALL && never_varies(side))
-		return;
-	loss_find(side->losses, side->evidence, side->baseline);
-	for (size_t first = 0, end = 0; first < series->count; first = end) {
-		while (end < series->count &&
-		       series->items[end].launch == series->items[first].launch)
-			end++;
-		if (in_side(side, series->items[first].launch))
-			bracket_launch(side, first, end);
+	for (size_t first = 0, end; first < series->count && patterns < COUNT_OF(sums);
+	     first = end) {
+		double sum = 0;
+		size_t same = 0;
+
+		end = launch_end(series, first);
+		if (!evidence_covers(side->evidence, series->items[first].launch, side->baseline))
+			continue;
+		for (size_t i = first; i < end; i++)
+			sum += series->items[i].value;
+		while (same < patterns && sums[same] != sum)
+			same++;
+		sums[same] = sum;
+		patterns += same == patterns;
+		launches++;
 	}
-	if (elapsed && side->clock_use == CLOCK_USE_DEADLINE)
-		respect_deadline(side);
-	/* Interleaved with its baseline, a command shares its cores just as much. */
-	if (!expectation->relative &&
-	    (elapsed || (series->kind == METRIC_EFFORT && series->dimension != DIMENSION_COUNT)))
-		discount_shared_cores(side);
+	return 2 * patterns <= launches && patterns < COUNT_OF(sums) ? patterns : 0;
 }
 
-struct blur bracket_samples(struct sample *samples, const struct series *series,
-			    const struct evidence *evidence, const struct expectation *expectation)
+void bracket_samples(struct bracket *brackets, const struct series *series,
+		     const struct evidence *evidence, bool baseline,
+		     const struct expectation *expectation, struct widths *widths)
 {
-	struct blur blur = {0};
-	struct side side = {
-		.blur = &blur,
-		.evidence = evidence,
-		.series = series,
-		.samples = samples,
-		.losses = xcalloc(evidence->launch_count, sizeof(struct loss)),
-		.scratch = xcalloc(series->count, sizeof(double)),
-	};
+	struct side side = {evidence, series, expectation, baseline, .fastest = INFINITY};
+	size_t patterns = count_patterns(&side);
 
-	for (int baseline = 0; baseline <= expectation->relative; baseline++) {
-		side.baseline = baseline;
-		side.clock_use =
-			evidence->no_correction ? CLOCK_USE_UNKNOWN : evidence->clock_use[baseline];
-		bracket_side(&side, expectation);
-	}
-	for (struct sample *sample = samples; sample < samples + series->count; sample++) {
-		if (!evidence_covers(evidence, &evidence->launches[sample->launch]))
+	widths->never_varies |= patterns == 1;
+	/* A coarse clock repeats its readings too, so a time must never vary. */
+	if (series->kind == METRIC_EXACT || (patterns == 1 && series->kind != METRIC_WALL) ||
+	    (patterns && series->kind == METRIC_OPAQUE))
+		return;
+	struct loss *losses = xcalloc(evidence->launch_count, sizeof(*losses));
+
+	if (!evidence->no_correction)
+		side.habits = evidence->habits[baseline];
+	loss_find(losses, evidence, baseline);
+	for (size_t i = 0; i < series->count; i++)
+		if (evidence->launches[series->items[i].launch].baseline == baseline)
+			side.fastest = fmin(side.fastest, series->items[i].value);
+	for (size_t first = 0, end; first < series->count; first = end) {
+		end = launch_end(series, first);
+		if (!evidence_covers(evidence, series->items[first].launch, baseline))
 			continue;
-		sample->low = fmin(sample->low, sample->high);
-		blur.waits += sample->high - sample->low;
-		blur.total += fabs(sample->high);
-		sample->disturbed =
-			sample->value - sample->low > DISTURBED_FRACTION * fabs(sample->value);
+		struct run run = describe_run(&side, losses, first, end);
+
+		for (size_t i = first; i < end; i++)
+			brackets[i] = bracket_item(&side, &run, &series->items[i], widths);
 	}
-	free(side.losses);
-	free(side.scratch);
-	blur.waits -= blur.cores + blur.memory;
-	return blur;
+	free(losses);
 }

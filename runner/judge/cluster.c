@@ -1,17 +1,11 @@
 #include "judge/cluster.h"
 
+#include "judge/constants.h"
 #include "judge/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-	READINGS_NEEDED = 5, /* with fewer, a slow process is just a slow run */
-	FAR_PERCENT = 25,
-	FAR_DEVIATIONS = 10,
-	SMALL_PERCENT = 25,
-};
 
 /* Fills each sample's place in `medians` with its process's median, or NAN. Returns how many
  * processes have one, and puts theirs in `each`. */
@@ -22,9 +16,9 @@ static size_t process_medians(const struct sample_set *set, double *medians, dou
 	for (size_t first = 0, end = 0; first < set->count; first = end) {
 		double median = NAN;
 
-		while (end < set->count && set->launches[end] == set->launches[first])
-			end++;
-		if (end - first >= READINGS_NEEDED) {
+		end = sample_set_process_end(set, first);
+		/* With fewer readings, a slow process is just a slow run. */
+		if (end - first >= INTERVAL_LAUNCHES) {
 			memcpy(medians + first, set->values + first,
 			       (end - first) * sizeof(double));
 			stats_sort(medians + first, end - first);
@@ -36,13 +30,7 @@ static size_t process_medians(const struct sample_set *set, double *medians, dou
 	return processes;
 }
 
-/* The lower median, which stays inside one cluster even when the two are of equal size. */
-static double typical(double *values, size_t count)
-{
-	stats_sort(values, count);
-	return stats_percentile(values, count, 50);
-}
-
+/* Lower medians stay inside one cluster even when the two are of equal size. */
 struct cluster cluster_find(const struct sample_set *set, bool *far)
 {
 	double *medians = xcalloc(set->count, sizeof(double));
@@ -52,11 +40,11 @@ struct cluster cluster_find(const struct sample_set *set, bool *far)
 	double reach = INFINITY;
 
 	if (candidates > 2) {
-		cluster.usual = typical(each, candidates);
+		cluster.usual = stats_select_median(each, candidates);
 		for (size_t i = 0; i < candidates; i++)
 			each[i] = fabs(each[i] - cluster.usual);
-		reach = fmax(fabs(cluster.usual) * FAR_PERCENT / 100,
-			     FAR_DEVIATIONS * typical(each, candidates));
+		reach = fmax(fabs(cluster.usual) * CLUSTER_DISTANCE,
+			     CLUSTER_DEVIATIONS * stats_select_median(each, candidates));
 	}
 	for (size_t i = 0; i < set->count; i++) {
 		far[i] = fabs(medians[i] - cluster.usual) > reach;
@@ -64,10 +52,10 @@ struct cluster cluster_find(const struct sample_set *set, bool *far)
 			each[cluster.far++] = medians[i];
 	}
 	if (cluster.far) {
-		cluster.unusual = typical(each, cluster.far);
-		cluster.small = cluster.far <= stats_share(cluster.processes, SMALL_PERCENT);
+		cluster.unusual = stats_select_median(each, cluster.far);
+		cluster.small = 4 * cluster.far <= cluster.processes;
 		cluster.surely_small =
-			stats_binomial_cdf(cluster.far, cluster.processes, 0.5) < 1e-3;
+			stats_binomial_cdf(cluster.far, cluster.processes, 0.5) < ERROR_RATE / 10;
 	}
 	free(medians);
 	free(each);

@@ -1,13 +1,63 @@
-/* Every number that a verdict depends on, with its origin. */
+/* Every number that a verdict depends on, with its origin. "Chosen" marks a promise or a price,
+ * which no workload was fitted to. The corrected clock's own are in clock/constants.h. */
 #ifndef JUDGE_CONSTANTS_H
 #define JUDGE_CONSTANTS_H
 
-#define NOTABLE_PART 0.02
+/* The sequential test */
+
+/* Chosen: the chance of each wrong verdict for a value on its bound, over all looks and rounds. */
+#define ERROR_RATE 0.01
+/* Source: Pocock (1977) finds little gain from more than about five looks. With this growth the
+ * default REPEAT has seven. */
+#define LOOK_GROWTH 1.5
+/* Chosen: a failure must come back, after a rest, in case something unrecorded caused it. */
 #define FAILURES_NEEDED 2
-#define REAL_TRIES 6
-#define LEAST_CORE_SPEED 0.5
-#define OWN_CORE_SPEED 0.93
-#define AWAIT_CORE_NS INT64_C(1500000000)
+/* Chosen: rounds without a verdict, and the rest before another round. */
+#define DOUBTED_ROUNDS 3
+#define REST_S 0.2
+/* Chosen: from here on a round stops as soon as it is decided, or cannot be. */
+#define LONG_ROUND_S 10.0
+/* Chosen: a launch is started if this many times the slowest of late still fits the timeout. */
+#define TIME_RESERVE 1.5
+/* Derived: with fewer, Student's t is over twice its limit. A REPEAT below this asks for the point
+ * estimate. */
+#define INTERVAL_LAUNCHES 5
+/* Source: Schmeiser (1982) advises 10 to 30 batches for the mean of a correlated series. */
+#define BATCHES 10
+/* Chosen: a pass must hold even if one launch in five is twice as slow, or has to rule that out.
+ * Derived for the first: twice the share that is trimmed by default. */
+#define HIDDEN_SHARE 0.2
+#define HIDDEN_SLOWDOWN 2.0
+/* Chosen: a process whose median is so far from the rest, both as a part of theirs and in their
+ * MADs, is in a second cluster. An unlucky address layout doubles a snippet's readings. */
+#define CLUSTER_DISTANCE 0.25
+#define CLUSTER_DEVIATIONS 10
+
+/* Evidence */
+
+/* Source: USER_HZ in proc(5), the resolution of /proc/stat. */
+#define TICK_S 0.010
+/* Measured, by `lull doctor` on idle machines: they lose less than this, as a part and in all. */
+#define NOTABLE_PART 0.02
 #define NOTABLE_DELAY_S 0.001
+/* Chosen: a bracket this wide is worth other launches even without a doubt, for a true figure. */
+#define WIDE_PART 0.1
+/* Chosen: a reported figure may have been slowed by its launch's slowdown to this power, as it is
+ * when all of a small loss fell into half of the launch. */
+#define LOSS_CONCENTRATION 2
+/* Measured, by `make gauntlet`: the other threads of a team that the kernel starts on one CPU wait
+ * up to this many times as long as the first. */
+#define UNSEEN_WAITS 5
+/* Measured, by `lull doctor`: a witness on a core of its own reads above this. */
+#define OWN_CORE_SPEED 0.93
+/* Derived: two hardware threads share a core evenly. */
+#define LEAST_CORE_SPEED 0.5
+/* Measured, by `lull doctor`: most visits of another guest to a core are over by then. */
+#define AWAIT_CORE_S 1.5
+/* Chosen: after a long stop, a program that spins until a deadline needs next to no CPU time, and
+ * any other about all of it. */
+#define STALLED_CPU_PART 0.65
+/* Chosen: tries on the real clock, at a test that judges itself and cannot have another. */
+#define REAL_TRIES 6
 
 #endif

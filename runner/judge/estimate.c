@@ -1,20 +1,15 @@
 #include "judge/estimate.h"
 
+#include "judge/constants.h"
 #include "judge/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A process needs this many samples before its own percentile says anything. */
-enum {
-	SEVERAL_SAMPLES = 5,
-	BATCHES = 10,
-	BATCHED_FROM = 3 * BATCHES, /* processes */
-};
+#define BATCHED_FROM ((size_t)3 * BATCHES) /* processes */
 
-/* Where the process that starts at `first` ends. */
-static size_t process_end(const struct sample_set *set, size_t first)
+size_t sample_set_process_end(const struct sample_set *set, size_t first)
 {
 	size_t end = first + 1;
 
@@ -27,7 +22,7 @@ size_t sample_set_processes(const struct sample_set *set)
 {
 	size_t processes = 0;
 
-	for (size_t first = 0; first < set->count; first = process_end(set, first))
+	for (size_t first = 0; first < set->count; first = sample_set_process_end(set, first))
 		processes++;
 	return processes;
 }
@@ -40,9 +35,9 @@ static double *sorted_copy(const double *values, size_t count)
 	return sorted;
 }
 
-static struct estimate around(double value, double error, size_t degrees)
+static struct estimate around(double value, double error, size_t degrees, double rate)
 {
-	double margin = degrees ? stats_t_quantile(degrees) * error : INFINITY;
+	double margin = degrees ? stats_t_quantile(degrees, rate) * error : INFINITY;
 
 	return (struct estimate){value, value - margin, value + margin};
 }
@@ -138,16 +133,17 @@ static double standard_error(const double *values, size_t count)
 
 /* Many processes are taken in consecutive batches. That widens the interval when the machine
  * drifts, and narrows it when a program is slow in a regular pattern. */
-static struct estimate mean_interval(double value, const struct trimmed_mean *mean)
+static struct estimate mean_interval(double value, const struct trimmed_mean *mean, double rate)
 {
 	double batches[BATCHES] = {0};
 
 	if (mean->processes < BATCHED_FROM)
-		return around(value, standard_error(mean->pulls, mean->processes), mean->degrees);
+		return around(value, standard_error(mean->pulls, mean->processes), mean->degrees,
+			      rate);
 	for (size_t i = 0; i < mean->processes; i++)
 		batches[i * BATCHES / mean->processes] +=
 			mean->pulls[i] * BATCHES / (double)mean->processes;
-	return around(value, standard_error(batches, BATCHES), BATCHES - 1);
+	return around(value, standard_error(batches, BATCHES), BATCHES - 1, rate);
 }
 
 static double quantile(const double *sorted, size_t count, const struct expectation *expectation)
@@ -160,19 +156,19 @@ static double quantile(const double *sorted, size_t count, const struct expectat
 /* Order statistics take the samples as independent, so where processes have several each, the
  * interval is widened to the spread of the processes' own quantiles. */
 static struct estimate estimate_quantile(const struct sample_set *set,
-					 const struct expectation *expectation)
+					 const struct expectation *expectation, double rate)
 {
 	double percent = expectation->statistic == STAT_MEDIAN ? 50 : expectation->percentile;
 	double *sorted = sorted_copy(set->values, set->count);
 	struct estimate out = {.value = quantile(sorted, set->count, expectation)};
 	size_t processes = 0;
 
-	stats_percentile_interval(sorted, set->count, percent, &out.low, &out.high);
+	stats_percentile_interval(sorted, set->count, percent, rate, &out.low, &out.high);
 	if (percent >= 100)
 		out.low = out.high = out.value;
 	for (size_t first = 0, end; first < set->count; first = end) {
-		end = process_end(set, first);
-		if (end - first < SEVERAL_SAMPLES || percent >= 100)
+		end = sample_set_process_end(set, first);
+		if (end - first < INTERVAL_LAUNCHES || percent >= 100)
 			continue;
 		double *own = sorted_copy(set->values + first, end - first);
 
@@ -185,7 +181,7 @@ static struct estimate estimate_quantile(const struct sample_set *set,
 		double quartiles = stats_percentile(sorted, processes, 75) -
 				   stats_percentile(sorted, processes, 25);
 		struct estimate between =
-			around(out.value, quartiles / sqrt((double)processes), processes - 1);
+			around(out.value, quartiles / sqrt((double)processes), processes - 1, rate);
 
 		out.low = fmin(out.low, between.low);
 		out.high = fmax(out.high, between.high);
@@ -195,7 +191,7 @@ static struct estimate estimate_quantile(const struct sample_set *set,
 }
 
 /* The interval is the jackknife's, leaving out one process at a time. */
-static struct estimate estimate_stddev(const struct sample_set *set)
+static struct estimate estimate_stddev(const struct sample_set *set, double rate)
 {
 	double mean = stats_mean(set->values, set->count);
 	double value = stats_stddev(set->values, set->count);
@@ -206,7 +202,7 @@ static struct estimate estimate_stddev(const struct sample_set *set)
 	for (size_t first = 0, end; first < set->count; first = end) {
 		double own_sum = 0, own_squares = 0;
 
-		end = process_end(set, first);
+		end = sample_set_process_end(set, first);
 		for (size_t i = first; i < end; i++) {
 			own_sum += set->values[i] - mean;
 			own_squares += (set->values[i] - mean) * (set->values[i] - mean);
@@ -216,8 +212,9 @@ static struct estimate estimate_stddev(const struct sample_set *set)
 		without[processes++] = sqrt(
 			fmax(squares - own_squares - own_sum * own_sum / rest, 0) / (rest - 1));
 	}
-	struct estimate out = around(
-		value, standard_error(without, processes) * (double)(processes - 1), processes - 1);
+	struct estimate out =
+		around(value, standard_error(without, processes) * (double)(processes - 1),
+		       processes - 1, rate);
 
 	free(without);
 	out.low = fmax(out.low, 0);
@@ -225,14 +222,14 @@ static struct estimate estimate_stddev(const struct sample_set *set)
 }
 
 /* The mean of the steadiest process. With single readings all tie, and the mean of all stands. */
-static struct estimate estimate_steadiest(const struct sample_set *set)
+static struct estimate estimate_steadiest(const struct sample_set *set, double rate)
 {
 	const double *steadiest = set->values;
 	size_t count = set->count;
 	double least = INFINITY;
 
 	for (size_t first = 0, end; first < set->count; first = end) {
-		end = process_end(set, first);
+		end = sample_set_process_end(set, first);
 		double spread = stats_stddev(set->values + first, end - first);
 
 		if (end - first > 1 && spread < least) {
@@ -241,7 +238,8 @@ static struct estimate estimate_steadiest(const struct sample_set *set)
 			count = end - first;
 		}
 	}
-	return around(stats_mean(steadiest, count), standard_error(steadiest, count), count - 1);
+	return around(stats_mean(steadiest, count), standard_error(steadiest, count), count - 1,
+		      rate);
 }
 
 static struct estimate estimate_extreme(const struct sample_set *set,
@@ -254,29 +252,30 @@ static struct estimate estimate_extreme(const struct sample_set *set,
 	return (struct estimate){value, value, value};
 }
 
-struct estimate estimate_statistic(const struct sample_set *set,
-				   const struct expectation *expectation, struct trim trim,
+struct estimate estimate_statistic(const struct sample_set *set, const struct estimator *how,
 				   bool *trimmed)
 {
+	const struct expectation *expectation = how->expectation;
+
 	if (trimmed)
 		memset(trimmed, 0, set->count * sizeof(*trimmed));
 	switch (expectation->statistic) {
 	case STAT_MEDIAN:
 	case STAT_PERCENTILE:
-		return estimate_quantile(set, expectation);
+		return estimate_quantile(set, expectation, how->error_rate);
 	case STAT_MIN:
 		return estimate_extreme(set, fmin);
 	case STAT_MAX:
 		return estimate_extreme(set, fmax);
 	case STAT_STDDEV:
-		return estimate_stddev(set);
+		return estimate_stddev(set, how->error_rate);
 	case STAT_MIN_VARIANCE:
-		return estimate_steadiest(set);
+		return estimate_steadiest(set, how->error_rate);
 	case STAT_MEAN:
 		break;
 	}
-	struct trimmed_mean mean = trimmed_mean(set, expectation, trim, trimmed);
-	struct estimate out = mean_interval(mean.value, &mean);
+	struct trimmed_mean mean = trimmed_mean(set, expectation, how->trim, trimmed);
+	struct estimate out = mean_interval(mean.value, &mean, how->error_rate);
 
 	free(mean.pulls);
 	return out;
@@ -291,10 +290,11 @@ static double quotient(double top, double bottom)
 }
 
 struct estimate estimate_ratio(const struct sample_set *test, const struct sample_set *baseline,
-			       const struct expectation *expectation, struct trim trim)
+			       const struct estimator *how)
 {
-	struct estimate top = estimate_statistic(test, expectation, trim, NULL);
-	struct estimate bottom = estimate_statistic(baseline, expectation, trim, NULL);
+	const struct expectation *expectation = how->expectation;
+	struct estimate top = estimate_statistic(test, how, NULL);
+	struct estimate bottom = estimate_statistic(baseline, how, NULL);
 	struct estimate out = {quotient(top.value, bottom.value), quotient(top.low, bottom.high),
 			       quotient(top.high, bottom.low)};
 
@@ -302,12 +302,12 @@ struct estimate estimate_ratio(const struct sample_set *test, const struct sampl
 	    sample_set_processes(test) != sample_set_processes(baseline))
 		return out;
 
-	struct trimmed_mean a = trimmed_mean(test, expectation, trim, NULL);
-	struct trimmed_mean b = trimmed_mean(baseline, expectation, trim, NULL);
+	struct trimmed_mean a = trimmed_mean(test, expectation, how->trim, NULL);
+	struct trimmed_mean b = trimmed_mean(baseline, expectation, how->trim, NULL);
 
 	for (size_t pair = 0; pair < a.processes; pair++)
 		a.pulls[pair] = (a.pulls[pair] - out.value * b.pulls[pair]) / b.value;
-	out = mean_interval(out.value, &a);
+	out = mean_interval(out.value, &a, how->error_rate);
 	free(a.pulls);
 	free(b.pulls);
 	return out;

@@ -16,14 +16,23 @@ struct sample_set {
 
 size_t sample_set_processes(const struct sample_set *set);
 
+/* Where the process that starts at `first` ends. */
+size_t sample_set_process_end(const struct sample_set *set, size_t first);
+
+/* What to estimate. Each end of an interval misses with probability `error_rate`. */
+struct estimator {
+	const struct expectation *expectation;
+	struct trim trim;
+	double error_rate;
+};
+
 /* `trimmed`, if given, gets one flag for each sample. */
-struct estimate estimate_statistic(const struct sample_set *set,
-				   const struct expectation *expectation, struct trim trim,
+struct estimate estimate_statistic(const struct sample_set *set, const struct estimator *how,
 				   bool *trimmed);
 
 /* The ratio of the statistic in `test` to that in `baseline`. When both have as many processes,
  * they are taken as pairs, which cancels whatever slowed both. */
 struct estimate estimate_ratio(const struct sample_set *test, const struct sample_set *baseline,
-			       const struct expectation *expectation, struct trim trim);
+			       const struct estimator *how);
 
 #endif

@@ -1,8 +1,8 @@
 #include "judge/excuse.h"
 
+#include "base/mem.h"
 #include "base/units.h"
 #include "judge/constants.h"
-#include "judge/series.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "judge/figure.h"
 
 #include "base/digits.h"
-#include "judge/verdict.h"
+#include "judge/question.h"
 
 static double divide(double value, double by)
 {

@@ -15,8 +15,9 @@ struct launch {
 	unsigned cpus;  /* that it was confined to */
 	bool baseline;
 	bool several_tasks; /* threads or children ran, and `delay_s` is the main thread's alone */
-	bool watched;       /* the supervisor looked at it every few milliseconds */
+	bool watched;       /* the supervisor polled it every few milliseconds */
 	bool paced;         /* run in short turns, so that its threads had their CPUs together */
+	bool crowded;       /* its tasks queued behind each other */
 	double start_s;     /* since the run began */
 	double wall_s, cpu_s;
 	double delay_s;          /* spent waiting for a CPU */
@@ -27,11 +28,13 @@ struct launch {
 	double core_share;  /* the throughput that its cores gave, of their best: 1 when unshared */
 	double own_cores;   /* the part of its time in which no sibling was using any of them */
 	double cache_share; /* the same for re-reading memory, low beside memory traffic */
-	double asleep_s;    /* when watched: the time in which none of its tasks could run */
-	double together_s;  /* when paced: the time in its turns in which no task waited */
-	double active_s;    /* when paced: the time in its turns in which some task ran */
-	double private_s;   /* its length on a clock that stopped while it waited for a CPU */
-	double tracing_s;   /* the most of that which came from tracing it to give it that clock */
+	double asleep_s;    /* when polled or corrected: the time in which no task could run */
+	/* On a clock that stopped while it waited for a CPU: */
+	double private_s;  /* its length */
+	double active_s;   /* the part of that in which some task ran */
+	double together_s; /* the least that this part would have taken on an idle machine */
+	double outside_s;  /* the part in which it waited for a disk or another program */
+	double tracing_s;  /* the most that giving it that clock added */
 };
 
 /* A launch of which nothing is known but its wall and CPU time, and its switches: all 0. */
@@ -41,7 +44,7 @@ enum fate {
 	FATE_KEPT,
 	FATE_TRIMMED,
 	FATE_INVALID,    /* broke a VALIDATE line, or its counters were multiplexed */
-	FATE_SET_ASIDE,  /* its process lies in a second cluster, or ran on a shared core */
+	FATE_SET_ASIDE,  /* its process lies in a second cluster */
 	FATE_SUPERSEDED, /* from an earlier round than the one that the figures describe */
 	FATE_COUNT,
 };
@@ -52,6 +55,7 @@ struct sample {
 	bool disturbed;   /* interference of more than 2% is on record */
 	double value;     /* as measured */
 	double low, high; /* without the interference it would have been between these */
+	double corrected; /* the best guess between them; NAN in results of earlier releases */
 	double *checks;   /* owned: its value for each VALIDATE line; NULL without any */
 };
 

@@ -1,69 +1,75 @@
 #include "judge/loss.h"
 
+#include "judge/constants.h"
 #include "judge/stats.h"
-#include "judge/turns.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
-
-/* How many times its first thread's wait a misplaced team is taken to have lost, at most. */
-#define UNSEEN_WAITS 5
 
 static double known(double value)
 {
 	return isnan(value) ? 0 : value;
 }
 
-static bool counts(const struct evidence *evidence, size_t launch, bool baseline)
-{
-	return evidence_covers(evidence, &evidence->launches[launch]) &&
-	       evidence->launches[launch].baseline == baseline;
-}
-
 /* Whether the launch's own evidence covers every wait of its tasks. */
 static bool waits_are_known(const struct launch *launch)
 {
-	if (launch->several_tasks)
-		return launch->paced || !isnan(launch->asleep_s);
-	return !isnan(launch->delay_s) || !isnan(launch->private_s);
+	return !isnan(launch->private_s) ||
+	       !isnan(launch->several_tasks ? launch->asleep_s : launch->delay_s);
 }
 
-static struct loss own_loss(const struct launch *launch, struct turn_worth worth)
+static double sure_loss(const struct launch *launch)
 {
-	double wall = launch->wall_s, observer = known(launch->observer_delay_s), loss;
+	double observer = known(launch->observer_delay_s), idle = launch->wall_s - launch->cpu_s;
 
 	if (!isnan(launch->private_s))
-		return (struct loss){wall - launch->private_s,
-				     wall - launch->private_s + launch->tracing_s};
-	if (launch->paced)
-		return (struct loss){fmax(wall - turns_longest_s(launch, worth), 0),
-				     fmax(wall - launch->together_s, 0)};
+		return fmax(launch->wall_s - launch->private_s, 0);
 	if (!waits_are_known(launch))
-		return (struct loss){observer, observer};
+		return observer;
 	if (launch->several_tasks)
-		loss = wall - launch->cpu_s - launch->asleep_s;
-	else if (launch->voluntary_switches == 0)
-		loss = wall - launch->cpu_s; /* it never slept, so this covers steal too */
-	else
-		loss = launch->delay_s + observer;
-	loss = fmax(fmin(loss, wall - launch->cpu_s), 0);
-	return (struct loss){loss, loss};
+		return fmax(idle - launch->asleep_s, 0);
+	/* One that never slept waited whenever it did not run, even for the hypervisor. */
+	return fmax(launch->voluntary_switches ? fmin(launch->delay_s + observer, idle) : idle, 0);
+}
+
+/* The kernel sometimes starts two threads of a team on one CPU while another is idle, launch after
+ * launch. Only the first thread's waits are known. */
+static double misplacement(const struct launch *launch)
+{
+	if (waits_are_known(launch) || launch->cpus == 1)
+		return 0;
+	return fmax(fmin(known(launch->delay_s) * UNSEEN_WAITS,
+			 launch->wall_s * launch->cpus - launch->cpu_s),
+		    0);
+}
+
+/* The time in which it may have waited for another program. */
+static double outside_time(const struct launch *launch, const struct evidence *evidence)
+{
+	const struct habits *habits = &evidence->habits[launch->baseline];
+
+	if (!isnan(launch->private_s))
+		return known(launch->outside_s);
+	if (!waits_are_known(launch) || evidence->no_correction ||
+	    (habits->probed && !habits->waits_outside))
+		return 0;
+	return fmax(launch->wall_s - launch->cpu_s - sure_loss(launch), 0);
 }
 
 /* Time that the machine's totals show to have been taken, but that no launch's evidence places. */
-static double unplaced_s(const struct evidence *evidence, bool baseline)
+static double unplaced(const struct evidence *evidence, bool baseline)
 {
 	double steal = 0, foreign = 0, cpus = 0;
 
 	for (size_t i = 0; i < evidence->launch_count; i++) {
 		const struct launch *launch = &evidence->launches[i];
 
-		if (!counts(evidence, i, baseline))
+		if (!evidence_covers(evidence, i, baseline))
 			continue;
-		/* A team's turns run on while the hypervisor holds a CPU, and bear a share. */
-		if (launch->paced)
-			steal += known(launch->steal_s) * launch->active_s / launch->wall_s;
-		else if (launch->voluntary_switches > 0 && !launch->several_tasks)
+		if (!isnan(launch->outside_s))
+			steal += known(launch->steal_s) * launch->private_s / launch->wall_s;
+		else if (launch->voluntary_switches > 0 && waits_are_known(launch))
 			steal += known(launch->steal_s);
 		if (!waits_are_known(launch)) {
 			foreign += isnan(launch->foreign_s) ? launch->wall_s : launch->foreign_s;
@@ -74,55 +80,39 @@ static double unplaced_s(const struct evidence *evidence, bool baseline)
 	return steal + fmax(foreign + TICK_S * cpus, 0);
 }
 
-/* The kernel sometimes starts two threads of a team on one CPU while another is idle, and can do so
- * launch after launch. Only the first thread's waits are known, and the other's may be several
- * times as long. Where no CPU was idle, a wait that every launch has is the program's own doing. */
-static double misplacement_s(const struct evidence *evidence, const struct launch *launch)
-{
-	double least_s = launch->delay_s;
-
-	if (waits_are_known(launch) || launch->cpus == 1 || isnan(least_s))
-		return 0;
-	for (size_t i = 0, seen = 0; i < evidence->launch_count && seen < 100; i++) {
-		const struct launch *other = &evidence->launches[i];
-
-		if (other->baseline == launch->baseline) {
-			least_s = fmin(least_s, other->delay_s);
-			seen++;
-		}
-	}
-	double idle_s = launch->wall_s * launch->cpus - launch->cpu_s;
-	double beside_idle_s = fmin(launch->delay_s * UNSEEN_WAITS, idle_s);
-
-	return fmin(fmax((launch->delay_s - least_s) * launch->cpus, beside_idle_s),
-		    launch->wall_s);
-}
-
 /* Takes the unplaced time from the slowest launches first, as those most likely to have lost it. */
 void loss_find(struct loss *losses, const struct evidence *evidence, bool baseline)
 {
-	double *left_s = xcalloc(evidence->launch_count, sizeof(double));
-	struct turn_worth worth = turns_find_worth(evidence, baseline);
+	double *left = xcalloc(evidence->launch_count, sizeof(double));
+	double load = loss_load(evidence);
 	size_t count = 0;
 
 	for (size_t i = 0; i < evidence->launch_count; i++) {
-		if (!counts(evidence, i, baseline))
-			continue;
-		losses[i] = own_loss(&evidence->launches[i], worth);
-		losses[i].most += misplacement_s(evidence, &evidence->launches[i]);
-		left_s[count++] = evidence->launches[i].wall_s - losses[i].most;
-	}
-	stats_sort(left_s, count);
-	double level = count ? stats_drain_level(left_s, count, unplaced_s(evidence, baseline)) : 0;
+		const struct launch *launch = &evidence->launches[i];
+		struct loss *loss = &losses[i];
 
-	free(left_s);
+		if (!evidence_covers(evidence, i, baseline))
+			continue;
+		*loss = (struct loss){.least = sure_loss(launch),
+				      .outside = outside_time(launch, evidence) * load,
+				      .overhead = known(launch->tracing_s)};
+		loss->most = fmin(loss->least + known(launch->active_s - launch->together_s) +
+					  misplacement(launch) + loss->outside + loss->overhead,
+				  launch->wall_s);
+		left[count++] = launch->wall_s - loss->most;
+	}
+	stats_sort(left, count);
+	double level = count ? stats_drain_level(left, count, unplaced(evidence, baseline)) : 0;
+
+	free(left);
 	for (size_t i = 0; i < evidence->launch_count; i++) {
 		const struct launch *launch = &evidence->launches[i];
 		/* On one CPU no program beats its CPU time. On more, spinning inflates that. */
-		double floor = launch->cpus == 1 || !launch->several_tasks ? launch->cpu_s : 0;
+		double fastest = launch->cpus == 1 || !launch->several_tasks ? launch->cpu_s : 0;
 
-		if (counts(evidence, i, baseline))
-			losses[i].most = fmax(losses[i].most, launch->wall_s - fmax(level, floor));
+		if (evidence_covers(evidence, i, baseline))
+			losses[i].most =
+				fmax(losses[i].most, launch->wall_s - fmax(level, fastest));
 	}
 }
 
@@ -133,29 +123,39 @@ double loss_disturbance(const struct evidence *evidence)
 	for (size_t i = 0; i < evidence->launch_count; i++) {
 		const struct launch *launch = &evidence->launches[i];
 
-		if (!evidence_covers(evidence, launch))
+		if (launch->round != evidence->round)
 			continue;
 		wall += launch->wall_s;
-		lost += own_loss(launch, (struct turn_worth){.most = 1}).most +
-			misplacement_s(evidence, launch);
+		lost += sure_loss(launch) + misplacement(launch);
 		if (!waits_are_known(launch))
 			foreign += (known(launch->foreign_s) + known(launch->throttled_s)) /
 				   launch->cpus;
 	}
-	return lost + foreign > 0 ? fmin(fmax(lost + fmax(foreign - TICK_S, 0), 0) / wall, 1) : 0;
+	return wall > 0 ? fmin((lost + fmax(foreign - TICK_S, 0)) / wall, 1) : 0;
 }
 
-double loss_steal(const struct evidence *evidence)
+/* Of the time that the round's CPUs offered, less `rounding_s` for each. */
+static double part_taken(const struct evidence *evidence, size_t field, double rounding_s)
 {
-	double offered = 0, stolen = 0;
+	double offered = 0, taken = -rounding_s;
 
 	for (size_t i = 0; i < evidence->launch_count; i++) {
 		const struct launch *launch = &evidence->launches[i];
 
-		if (!evidence_covers(evidence, launch))
+		if (launch->round != evidence->round)
 			continue;
-		offered += launch->wall_s * launch->cpus;
-		stolen += known(launch->steal_s);
+		offered += launch->wall_s;
+		taken += known(*(const double *)((const char *)launch + field)) / launch->cpus;
 	}
-	return stolen > 0 ? fmin(stolen / offered, 1) : 0;
+	return taken > 0 ? fmin(taken / offered, 1) : 0;
+}
+
+double loss_load(const struct evidence *evidence)
+{
+	return part_taken(evidence, offsetof(struct launch, foreign_s), TICK_S);
+}
+
+double loss_steal(const struct evidence *evidence)
+{
+	return part_taken(evidence, offsetof(struct launch, steal_s), 0);
 }

@@ -2,12 +2,8 @@
 #ifndef JUDGE_SERIES_H
 #define JUDGE_SERIES_H
 
+#include "clock/corrected.h"
 #include "judge/finding.h"
-
-/* Losing less than this part of its time does not count as being disturbed. */
-#define DISTURBED_FRACTION 0.02
-/* The resolution of /proc/stat, from which foreign use of a CPU is known. */
-#define TICK_S 0.010
 
 /* How interference acts on a metric. */
 enum metric_kind {
@@ -40,30 +36,48 @@ struct series {
 	size_t count;
 };
 
-/* Whether a program's duration depends on the time of day, as when it spins or sleeps until a
- * deadline. Waiting for a CPU does not lengthen such a program, so it must not be subtracted. */
-enum clock_use {
-	CLOCK_USE_UNKNOWN,
-	CLOCK_USE_NONE,
-	CLOCK_USE_DEADLINE,
+/* How a launch is run. All but the first cost time, and are for when load leaves a doubt. */
+enum launch_mode {
+	LAUNCH_PLAIN,
+	LAUNCH_CORRECTED, /* on the corrected clock */
+	LAUNCH_PACED,     /* the same, with its threads kept in step */
+	/* For a program that does not keep to that clock: */
+	LAUNCH_POLLED, /* the supervisor samples whether any of its tasks can run */
+	LAUNCH_TRACED, /* it is told the time through ptrace */
+	LAUNCH_MODE_COUNT,
 };
 
-/* A step's launches, and which of them are being judged. */
+/* What unmeasured runs have shown of a command. A zeroed struct knows nothing. */
+struct habits {
+	/* From a run on the corrected clock. */
+	bool probed, several_tasks, waits_outside;
+	enum stranger stranger;
+	char stranger_name[CLOCK_NAME_BYTES];
+	/* Waiting for a CPU does not lengthen a program that works until a time of day, so it must
+	 * not be subtracted. Any that reads the clock may. */
+	bool may_have_deadline;
+
+	/* From a run that was stopped for a while. */
+	bool stalled, spins, can_be_traced;
+
+	bool refuses[LAUNCH_MODE_COUNT]; /* it failed in that mode */
+};
+
+/* A step's launches, and the round of them that is being judged. */
 struct evidence {
 	const struct launch *launches;
 	size_t launch_count;
 	unsigned round;
-	enum clock_use clock_use[2]; /* of the command, and of its baseline */
+	struct habits habits[2]; /* of the command, and of its baseline */
 	bool no_correction;
-	const char *obstacle;    /* to a correction on this machine, with its remedy; or NULL */
-	unsigned earlier_rounds; /* that are taken together with it */
-	bool large;              /* the program's memory does not fit in its own core's caches */
+	const char *
+		obstacle; /* why this machine cannot correct the command, and the remedy; or NULL */
 };
 
-static inline bool evidence_covers(const struct evidence *evidence, const struct launch *launch)
+static inline bool evidence_covers(const struct evidence *evidence, size_t launch, bool baseline)
 {
-	return launch->round <= evidence->round &&
-	       launch->round + evidence->earlier_rounds >= evidence->round;
+	return evidence->launches[launch].round == evidence->round &&
+	       evidence->launches[launch].baseline == baseline;
 }
 
 #endif

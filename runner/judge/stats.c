@@ -3,10 +3,19 @@
 #include "base/mem.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 /* Keeps a product such as 70 x 0.1 on the right side of a whole number. */
 #define ROUNDING_GUARD 1e-9
+
+enum {
+	RADIX_BITS = 11,
+	RADIX = 1 << RADIX_BITS,
+	MANY_DEGREES = 400, /* beyond which Student's t changes by less than 1% */
+};
 
 static int compare_values(const void *a, const void *b)
 {
@@ -15,9 +24,48 @@ static int compare_values(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
+/* An integer that sorts as the value does. */
+static uint64_t sort_key(double value)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+}
+
+/* A step may have a million samples, which qsort takes five times as long over. */
+static void radix_sort(double *values, size_t count)
+{
+	double *from = values, *to = xcalloc(count, sizeof(double)), *spare = to;
+
+	for (unsigned shift = 0; shift < 64; shift += RADIX_BITS) {
+		size_t starts[RADIX + 1] = {0};
+		double *sorted = to;
+
+		for (size_t i = 0; i < count; i++)
+			starts[(sort_key(from[i]) >> shift) % RADIX + 1]++;
+		for (size_t digit = 1; digit < RADIX; digit++)
+			starts[digit] += starts[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			to[starts[(sort_key(from[i]) >> shift) % RADIX]++] = from[i];
+		to = from;
+		from = sorted;
+	}
+	free(spare); /* after an even number of passes */
+}
+
 void stats_sort(double *values, size_t count)
 {
-	qsort(values, count, sizeof(*values), compare_values);
+	if (count > RADIX)
+		radix_sort(values, count);
+	else
+		qsort(values, count, sizeof(*values), compare_values);
+}
+
+double stats_select_median(double *values, size_t count)
+{
+	stats_sort(values, count);
+	return values[(count - 1) / 2];
 }
 
 double stats_mean(const double *values, size_t count)
@@ -55,16 +103,31 @@ size_t stats_share(size_t count, double percent)
 	return (size_t)((double)count * percent / 100 + ROUNDING_GUARD);
 }
 
-double stats_t_quantile(size_t degrees)
+/* The probability that t exceeds sqrt(degrees) x tan(angle): Abramowitz and Stegun, 26.7.3-4. */
+static double t_tail(size_t degrees, double angle)
 {
-	static const double few[] = {INFINITY, 31.8205, 6.9646, 4.5407, 3.7469, 3.3649, 3.1427};
-	const double z = 2.326348, z2 = z * z, v = (double)degrees;
+	double cosine = cos(angle), term = degrees % 2 ? cosine : 1, sum = 0;
 
-	if (degrees < COUNT_OF(few))
-		return few[degrees];
-	/* The Cornish-Fisher expansion around the normal quantile: within 0.1% from here on. */
-	return z * (1 + (z2 + 1) / (4 * v) + ((5 * z2 + 16) * z2 + 3) / (96 * v * v) +
-		    (((3 * z2 + 19) * z2 + 17) * z2 - 15) / (384 * v * v * v));
+	for (size_t power = degrees % 2; power + 2 <= degrees; power += 2) {
+		sum += term;
+		term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
+	}
+	return (1 - (degrees % 2 ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum)) / 2;
+}
+
+double stats_t_quantile(size_t degrees, double tail)
+{
+	double low = 0, high = M_PI_2;
+
+	if (!degrees)
+		return INFINITY;
+	degrees = MIN(degrees, MANY_DEGREES);
+	while (high - low > 1e-10) {
+		double middle = (low + high) / 2;
+
+		*(t_tail(degrees, middle) > tail ? &low : &high) = middle;
+	}
+	return sqrt((double)degrees) * tan(high);
 }
 
 static double binomial_term(size_t hits, size_t trials, double chance)
@@ -77,23 +140,6 @@ static double binomial_term(size_t hits, size_t trials, double chance)
 		   (n - k) * log1p(-chance));
 }
 
-double stats_steepest_slope(const double *x, const double *y, size_t count)
-{
-	double mean_x = stats_mean(x, count), mean_y = stats_mean(y, count);
-	double xx = 0, xy = 0, yy = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		xx += (x[i] - mean_x) * (x[i] - mean_x);
-		xy += (x[i] - mean_x) * (y[i] - mean_y);
-		yy += (y[i] - mean_y) * (y[i] - mean_y);
-	}
-	if (count < 3 || xx == 0)
-		return INFINITY;
-	double residual = fmax(yy - xy * xy / xx, 0) / (double)(count - 2);
-
-	return xy / xx + stats_t_quantile(count - 2) * sqrt(residual / xx);
-}
-
 double stats_binomial_cdf(size_t hits, size_t trials, double chance)
 {
 	double sum = 0;
@@ -103,24 +149,26 @@ double stats_binomial_cdf(size_t hits, size_t trials, double chance)
 	return sum;
 }
 
-/* The largest number of values that lie in a tail of this probability, but for ERROR_RATE. */
-static size_t surely_in_tail(size_t count, double chance)
+/* The fewest of `count` values that fall where each does with `chance`, but for `tail`. Ten
+ * standard deviations below the mean, the terms are too small to matter. */
+static size_t surely_in_tail(size_t count, double chance, double tail)
 {
-	size_t k = 0;
+	double mean = (double)count * chance;
+	size_t k = (size_t)fmax(mean - 10 * sqrt(mean) - 10, 0);
 
 	for (double sum = 0; k < count; k++) {
 		sum += binomial_term(k, count, chance);
-		if (sum > ERROR_RATE)
+		if (sum > tail)
 			break;
 	}
 	return k;
 }
 
-void stats_percentile_interval(const double *sorted, size_t count, double percent, double *low,
-			       double *high)
+void stats_percentile_interval(const double *sorted, size_t count, double percent, double tail,
+			       double *low, double *high)
 {
-	size_t below = surely_in_tail(count, percent / 100);
-	size_t above = surely_in_tail(count, 1 - percent / 100);
+	size_t below = surely_in_tail(count, percent / 100, tail);
+	size_t above = surely_in_tail(count, 1 - percent / 100, tail);
 
 	*low = below ? sorted[below - 1] : -INFINITY;
 	*high = above ? sorted[count - above] : INFINITY;

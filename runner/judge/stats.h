@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
-/* Every interval misses on each side with this probability. */
-#define ERROR_RATE 0.01
-
 void stats_sort(double *values, size_t count);
+
+/* The lower median. It reorders the values. */
+double stats_select_median(double *values, size_t count);
 
 /* Exact when all the values are equal. */
 double stats_mean(const double *values, size_t count);
@@ -23,20 +23,17 @@ double stats_percentile(const double *sorted, size_t count, double percent);
 /* floor(count x percent%), unharmed by binary fractions. */
 size_t stats_share(size_t count, double percent);
 
-/* The quantile of Student's t at 1 - ERROR_RATE. Infinite below one degree of freedom. */
-double stats_t_quantile(size_t degrees);
-
-/* The upper bound on the slope of the least-squares line through the points. Infinite when they
- * cannot place it. */
-double stats_steepest_slope(const double *x, const double *y, size_t count);
+/* The value that Student's t exceeds with probability `tail`. Infinite with no degree of freedom.
+ */
+double stats_t_quantile(size_t degrees, double tail);
 
 /* The probability of at most `hits` in `trials` that each hit with probability `chance`. */
 double stats_binomial_cdf(size_t hits, size_t trials, double chance);
 
-/* Bounds on a population's percentile, from order statistics. An end is infinite when there are
- * too few values to place it. */
-void stats_percentile_interval(const double *sorted, size_t count, double percent, double *low,
-			       double *high);
+/* Bounds on a population's percentile, from order statistics, that each miss with probability
+ * `tail` at most. An end is infinite when there are too few values to place it. */
+void stats_percentile_interval(const double *sorted, size_t count, double percent, double tail,
+			       double *low, double *high);
 
 /* The level L at which the parts of the sorted values above L add up to `budget`. */
 double stats_drain_level(const double *sorted, size_t count, double budget);

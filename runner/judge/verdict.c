@@ -1,49 +1,40 @@
 #include "judge/verdict.h"
 
-#include "judge/bracket.h"
-#include "judge/cluster.h"
-#include "judge/loss.h"
-#include "judge/sharing.h"
-#include "judge/wording.h"
+#include "judge/constants.h"
+#include "judge/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* A number that the test reported is doubted from this much interference on. */
-#define OPAQUE_DISTURBANCE 0.05
+#include <string.h>
 
 enum figure {
 	FIGURE_RAW,
 	FIGURE_LOW,
+	FIGURE_LIKELY,
 	FIGURE_HIGH,
 };
 
-/* The samples that count, from one command, and room to lay their figures out. */
-struct chosen {
-	struct sample **samples;
+/* The samples that count on one side of a ratio, or in a plain figure. */
+struct side {
+	const struct series *series;
+	struct bracket *brackets; /* for each item of the series, as are the fates */
+	uint8_t *fates;
+	bool baseline, is_exact;
+	size_t count; /* of the rest */
+	uint32_t *items, *launches;
 	double *values;
-	uint32_t *launches;
 	bool *flags;
-	size_t count;
 };
 
-struct hearing {
-	struct finding *finding;
+struct look {
 	const struct question *question;
 	const struct expectation *expectation;
 	const struct evidence *evidence;
-	struct chosen test, baseline;
-	struct blur blur;
+	struct estimator how;
+	struct side top, bottom;
+	struct widths widths;
+	struct verdict verdict;
 };
-
-bool expectation_admits(const struct expectation *expectation, double value)
-{
-	if (expectation->relation == RELATION_LESS)
-		return value < expectation->high;
-	if (expectation->relation == RELATION_GREATER)
-		return value > expectation->low;
-	return value >= expectation->low && value <= expectation->high;
-}
 
 static enum code code_of(const struct expectation *expectation, struct estimate estimate)
 {
@@ -58,375 +49,374 @@ static enum code code_of(const struct expectation *expectation, struct estimate 
 	return CODE_INCONCLUSIVE;
 }
 
-static struct chosen chosen_new(size_t room)
+static struct side choose(struct look *look, const struct series *series, bool baseline)
 {
-	return (struct chosen){.samples = xcalloc(room, sizeof(struct sample *)),
-			       .values = xcalloc(room, sizeof(double)),
-			       .launches = xcalloc(room, sizeof(uint32_t)),
-			       .flags = xcalloc(room, sizeof(bool))};
-}
+	size_t room = series->count;
+	struct side side = {series,
+			    xcalloc(room, sizeof(struct bracket)),
+			    xcalloc(room, 1),
+			    baseline,
+			    .is_exact = true,
+			    .items = xcalloc(room, sizeof(uint32_t)),
+			    .launches = xcalloc(room, sizeof(uint32_t)),
+			    .values = xcalloc(room, sizeof(double)),
+			    .flags = xcalloc(room, sizeof(bool))};
 
-static void chosen_clear(struct chosen *chosen)
-{
-	free(chosen->samples);
-	free(chosen->values);
-	free(chosen->launches);
-	free(chosen->flags);
-}
-
-/* Valid until the next call on the same `chosen`. */
-static struct sample_set figures(struct chosen *chosen, enum figure figure)
-{
-	for (size_t i = 0; i < chosen->count; i++) {
-		const struct sample *sample = chosen->samples[i];
-
-		chosen->launches[i] = sample->launch;
-		chosen->values[i] = figure == FIGURE_RAW   ? sample->value
-				    : figure == FIGURE_LOW ? sample->low
-							   : sample->high;
-	}
-	return (struct sample_set){chosen->values, chosen->launches, chosen->count};
-}
-
-static size_t processes_in(struct chosen *chosen)
-{
-	struct sample_set set = figures(chosen, FIGURE_RAW);
-
-	return sample_set_processes(&set);
-}
-
-/* Gives the flagged samples a fate, and stops counting them. */
-static void remove_flagged(struct chosen *chosen, enum fate fate)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < chosen->count; i++) {
-		if (chosen->flags[i])
-			chosen->samples[i]->fate = fate;
-		else
-			chosen->samples[kept++] = chosen->samples[i];
-	}
-	chosen->count = kept;
-}
-
-/* Makes the finding's samples, and chooses the valid ones of this round. Returns the invalid. */
-static size_t gather(struct hearing *hearing)
-{
-	const struct series *series = hearing->question->series;
-	struct finding *finding = hearing->finding;
-	size_t invalid = 0;
-
-	finding->samples = xcalloc(series->count, sizeof(struct sample));
-	finding->sample_count = series->count;
-	for (size_t i = 0; i < series->count; i++) {
-		const struct observation *item = &series->items[i];
-		const struct launch *launch = &hearing->evidence->launches[item->launch];
-		struct chosen *side = launch->baseline ? &hearing->baseline : &hearing->test;
-		struct sample *sample = &finding->samples[i];
-
-		*sample = (struct sample){.launch = item->launch,
-					  .value = item->value,
-					  .low = item->value,
-					  .high = item->value};
-		if (!evidence_covers(hearing->evidence, launch)) {
-			sample->fate = FATE_SUPERSEDED;
-		} else if (item->invalid) {
-			sample->fate = FATE_INVALID;
-			invalid++;
+	bracket_samples(side.brackets, series, look->evidence, baseline, look->expectation,
+			&look->widths);
+	for (size_t i = 0; i < room; i++) {
+		side.is_exact &= !side.brackets[i].low && !side.brackets[i].high;
+		if (!evidence_covers(look->evidence, series->items[i].launch, baseline)) {
+			side.fates[i] = FATE_SUPERSEDED;
+		} else if (series->items[i].invalid) {
+			side.fates[i] = FATE_INVALID;
+			look->verdict.invalid++;
 		} else {
-			side->samples[side->count++] = sample;
+			side.items[side.count++] = (uint32_t)i;
 		}
 	}
-	return invalid;
+	look->verdict.valid += side.count;
+	return side;
+}
+
+static void side_clear(struct side *side)
+{
+	free(side->brackets);
+	free(side->fates);
+	free(side->items);
+	free(side->launches);
+	free(side->values);
+	free(side->flags);
+}
+
+static double figure_of(const struct side *side, size_t item, enum figure figure)
+{
+	const struct bracket *bracket = &side->brackets[item];
+	double value = side->series->items[item].value;
+	float shifts[] = {0, bracket->low, bracket->likely, bracket->high};
+
+	/* Rounding must not take a time below nothing. */
+	return fmax(value + shifts[figure], fmin(value, 0));
+}
+
+/* Valid until the next call on the same side. */
+static struct sample_set figures(struct side *side, enum figure figure)
+{
+	for (size_t i = 0; i < side->count; i++) {
+		side->launches[i] = side->series->items[side->items[i]].launch;
+		side->values[i] = figure_of(side, side->items[i], figure);
+	}
+	return (struct sample_set){side->values, side->launches, side->count};
+}
+
+static bool only_slows(const struct series *series)
+{
+	return series->dimension == DIMENSION_TIME && series->kind != METRIC_EXACT;
 }
 
 /* Returns whether enough processes have been seen to be sure of what was set aside. */
-static bool set_second_cluster_aside(struct hearing *hearing, struct chosen *chosen)
+static bool set_second_cluster_aside(struct look *look, struct side *side)
 {
 	/* Load makes slow processes too, but evidence accounts for those. */
-	struct sample_set set = figures(chosen, FIGURE_HIGH);
-	struct cluster cluster = cluster_find(&set, chosen->flags);
-	bool set_aside = cluster.small && hearing->question->step->trim.percent > 0 &&
-			 hearing->expectation->statistic == STAT_MEAN;
+	struct sample_set set = figures(side, FIGURE_HIGH);
+	struct cluster cluster = cluster_find(&set, side->flags);
+	size_t kept = 0;
 
 	if (!cluster.far)
 		return true;
-	wording_note_cluster(hearing->finding, &cluster, set_aside);
-	if (set_aside)
-		remove_flagged(chosen, FATE_SET_ASIDE);
-	return !set_aside || cluster.surely_small;
+	look->verdict.cluster = cluster;
+	look->verdict.cluster_is_aside =
+		cluster.small && look->how.trim.percent > 0 &&
+		look->expectation->statistic == STAT_MEAN &&
+		!(only_slows(side->series) && cluster.unusual < cluster.usual);
+	if (!look->verdict.cluster_is_aside)
+		return true;
+	for (size_t i = 0; i < side->count; i++) {
+		if (side->flags[i])
+			side->fates[side->items[i]] = FATE_SET_ASIDE;
+		else
+			side->items[kept++] = side->items[i];
+	}
+	side->count = kept;
+	return cluster.surely_small;
 }
 
-static struct estimate estimate_figure(struct hearing *hearing, enum figure figure)
+static struct estimate estimate_figure(struct look *look, enum figure figure)
 {
-	const struct step *step = hearing->question->step;
-	struct sample_set test = figures(&hearing->test, figure);
+	static const enum figure opposites[] = {FIGURE_RAW, FIGURE_HIGH, FIGURE_LIKELY, FIGURE_LOW};
+	struct sample_set top = figures(&look->top, figure);
 	struct estimate estimate;
 
-	if (hearing->expectation->relative) {
-		enum figure opposite = figure == FIGURE_RAW   ? FIGURE_RAW
-				       : figure == FIGURE_LOW ? FIGURE_HIGH
-							      : FIGURE_LOW;
-		struct sample_set baseline = figures(&hearing->baseline, opposite);
+	if (look->expectation->relative) {
+		struct sample_set bottom = figures(&look->bottom, opposites[figure]);
 
-		estimate = estimate_ratio(&test, &baseline, hearing->expectation, step->trim);
+		estimate = estimate_ratio(&top, &bottom, &look->how);
 	} else {
-		estimate = estimate_statistic(&test, hearing->expectation, step->trim, NULL);
+		estimate = estimate_statistic(&top, &look->how, NULL);
 	}
-	if (step->repeat_max < INTERVAL_PROCESSES)
+	if (look->question->step->repeat_max < INTERVAL_LAUNCHES)
 		estimate.low = estimate.high = estimate.value;
 	return estimate;
 }
 
-/* The typical width of the brackets, by which the undisturbed spread may differ from any seen. */
-static double bracket_spread(const struct chosen *chosen)
+static bool is_exact(const struct look *look)
+{
+	return look->top.is_exact && (!look->expectation->relative || look->bottom.is_exact);
+}
+
+/* The least that the undisturbed statistic can be, and the most. */
+static void estimate_ends(struct look *look, struct estimate *least, struct estimate *most)
 {
 	double squares = 0;
 
-	for (size_t i = 0; i < chosen->count; i++)
-		squares += pow(chosen->samples[i]->high - chosen->samples[i]->low, 2);
-	return sqrt(squares / (double)chosen->count);
-}
-
-/* From the least that the undisturbed statistic can be to the most. */
-static struct estimate estimate_undisturbed(struct hearing *hearing)
-{
-	struct estimate least = estimate_figure(hearing, FIGURE_LOW);
-	struct estimate most = estimate_figure(hearing, FIGURE_HIGH);
-	struct estimate out = {most.value, fmin(least.low, most.low), fmax(least.high, most.high)};
-
-	if (hearing->expectation->statistic == STAT_STDDEV && !hearing->expectation->relative)
-		out = (struct estimate){
-			most.value, fmax(most.low - bracket_spread(&hearing->test), 0), most.high};
-	return out;
-}
-
-/* Whether the mean holds for the flagged launches too. The others may have missed every slow run,
- * the more so as a long run is likelier to meet a sibling. */
-static bool shared_launches_agree(struct hearing *hearing)
-{
-	struct chosen *all = &hearing->test;
-	struct sample_set set = figures(all, FIGURE_HIGH);
-
-	if (hearing->expectation->statistic != STAT_MEAN)
-		return true;
-	sharing_project(all->values, all->samples, all->flags, all->count, hearing->evidence);
-	struct estimate mean =
-		estimate_statistic(&set, hearing->expectation, hearing->question->step->trim, NULL);
-
-	return expectation_admits(hearing->expectation, mean.value);
-}
-
-/* Keeps only the launches that had their cores to themselves, if those give the wanted code. For a
- * failure they must have been watched throughout. */
-static bool try_own_cores(struct hearing *hearing, enum code wanted)
-{
-	struct chosen all = hearing->test, own = chosen_new(all.count);
-
-	for (size_t i = 0; i < all.count; i++) {
-		const struct launch *launch = &hearing->evidence->launches[all.samples[i]->launch];
-
-		all.flags[i] =
-			!sharing_is_slight(launch) || (wanted == CODE_FAIL && !launch->watched);
-		if (!all.flags[i])
-			own.samples[own.count++] = all.samples[i];
+	*most = estimate_figure(look, FIGURE_HIGH);
+	if (look->expectation->statistic != STAT_STDDEV || look->expectation->relative) {
+		*least = is_exact(look) ? *most : estimate_figure(look, FIGURE_LOW);
+		return;
 	}
-	hearing->test = own;
-	bool decides = own.count < all.count && processes_in(&own) >= INTERVAL_PROCESSES &&
-		       code_of(hearing->expectation, estimate_undisturbed(hearing)) == wanted;
+	/* The undisturbed spread may differ from any seen by the brackets' typical width. */
+	for (size_t i = 0; i < look->top.count; i++) {
+		const struct bracket *bracket = &look->top.brackets[look->top.items[i]];
 
-	hearing->test = all;
-	decides = decides && (wanted == CODE_FAIL || shared_launches_agree(hearing));
-	if (decides) {
-		wording_note_own_cores(hearing->finding, processes_in(&own), processes_in(&all));
-		remove_flagged(&hearing->test, FATE_SET_ASIDE);
+		squares += pow(bracket->high - bracket->low, 2);
 	}
-	chosen_clear(&own);
-	return decides;
+	double width = sqrt(squares / (double)look->top.count);
+
+	*least = (struct estimate){fmax(most->value - width, 0), fmax(most->low - width, 0),
+				   most->high};
 }
 
-/* The cache witness looks once for each launch. Where it often sees traffic, the launches in which
- * it saw none were not left alone either. */
-static bool traffic_is_common(const struct hearing *hearing)
+static struct estimate span(struct estimate least, struct estimate most)
 {
-	size_t beside_traffic = 0;
+	return (struct estimate){most.value, fmin(least.low, most.low),
+				 fmax(least.high, most.high)};
+}
 
-	for (size_t i = 0; i < hearing->test.count; i++) {
-		size_t launch = hearing->test.samples[i]->launch;
+/* An interval knows nothing of slow launches that trimming hid, or that have not come up. Returns
+ * how many launches it takes to rule out a share of them that would break the bound; 0 for none. */
+static double launches_for_outliers(struct look *look, double usual)
+{
+	const struct expectation *expectation = look->expectation;
+	const struct step *step = look->question->step;
+	struct sample_set set = figures(&look->top, FIGURE_HIGH);
+	double slow = usual * HIDDEN_SLOWDOWN, trimmed = look->how.trim.percent / 100;
+	size_t launches = look->verdict.launches, misses = 0;
 
-		beside_traffic += sharing_cache_speed(&hearing->evidence->launches[launch]) < 1;
+	if (launches < step->repeat_min)
+		return code_of(expectation,
+			       (struct estimate){usual, usual / HIDDEN_SLOWDOWN, slow}) == CODE_PASS
+			       ? 0
+			       : step->repeat_min;
+	if (expectation->statistic != STAT_MEAN || expectation->relative ||
+	    look->widths.never_varies || trimmed >= HIDDEN_SHARE)
+		return 0;
+	for (size_t first = 0, end; first < set.count; first = end) {
+		end = sample_set_process_end(&set, first);
+		double median = stats_select_median(look->top.values + first, end - first);
+
+		misses += median > expectation->high;
+		slow = fmax(slow, median);
 	}
-	return 4 * beside_traffic >= hearing->test.count;
+	if (misses > stats_share(launches, look->how.trim.percent) ||
+	    usual + (slow - usual) * (HIDDEN_SHARE - trimmed) / (1 - trimmed) <= expectation->high)
+		return 0;
+	while (stats_binomial_cdf(misses, launches, HIDDEN_SHARE) > ERROR_RATE)
+		launches++;
+	return (double)launches;
+}
+
+/* For an interval that is open: an order statistic needs values beyond it. */
+static double launches_for_interval(const struct look *look)
+{
+	const struct expectation *expectation = look->expectation;
+	double part =
+		expectation->statistic == STAT_PERCENTILE ? expectation->percentile / 100 : 0.5;
+	double samples = log(ERROR_RATE / 2) / log(fmax(part, 1 - part));
+
+	return fmax(ceil(samples * (double)look->verdict.launches / (double)look->top.count),
+		    (double)look->verdict.launches + 1);
+}
+
+static void find_doubt(struct look *look, struct estimate least, struct estimate most)
+{
+	const struct expectation *expectation = look->expectation;
+	struct verdict *verdict = &look->verdict;
+	struct estimate points = {0, fmin(least.value, most.value), fmax(least.value, most.value)};
+	struct estimate whole = span(least, most);
+	double distance = INFINITY, shrinkage = 0;
+
+	for (int upper = 0; upper <= 1; upper++) {
+		double bound = upper ? expectation->high : expectation->low;
+		double gap = fmax(fmax(points.low - bound, bound - points.high), 0);
+		double margin =
+			bound < points.low ? points.low - whole.low : whole.high - points.high;
+
+		distance = fmin(distance, gap);
+		if (isfinite(bound))
+			shrinkage = fmax(shrinkage, gap > 0 ? margin / gap : INFINITY);
+	}
+	/* Twice what would just do, since the distance is itself an estimate. */
+	verdict->launches_needed = 2 * (double)verdict->launches * shrinkage * shrinkage;
+	verdict->doubt = points.high - points.low > distance ? DOUBT_NOISE : DOUBT_SPREAD;
+	if (distance > 0 && (isinf(whole.low) || isinf(whole.high))) {
+		verdict->doubt = DOUBT_TOO_FEW;
+		verdict->launches_needed = launches_for_interval(look);
+	}
+}
+
+static struct estimate weigh(struct look *look)
+{
+	const struct question *question = look->question;
+	struct verdict *verdict = &look->verdict;
+	struct sample_set set = figures(&look->top, FIGURE_RAW);
+	struct estimate least, most;
+
+	verdict->launches = sample_set_processes(&set);
+	bool is_sure = set_second_cluster_aside(look, &look->top);
+
+	if (look->expectation->relative)
+		is_sure &= set_second_cluster_aside(look, &look->bottom);
+	estimate_ends(look, &least, &most);
+	verdict->code = code_of(look->expectation, span(least, most));
+	if (verdict->code == CODE_FAIL && question->family > 1) {
+		look->how.error_rate /= question->family;
+		estimate_ends(look, &least, &most);
+		verdict->code = code_of(look->expectation, span(least, most));
+	}
+	if (verdict->code == CODE_INCONCLUSIVE) {
+		find_doubt(look, least, most);
+	} else if (verdict->code == CODE_PASS && expectation_has_bounds(look->expectation)) {
+		double needed = is_sure ? launches_for_outliers(look, most.value)
+					: (double)verdict->launches * LOOK_GROWTH;
+
+		/* A test that asks for fewer launches has accepted that. */
+		verdict->launches_needed = fmin(needed, question->step->repeat_max);
+		if (verdict->launches_needed > (double)verdict->launches) {
+			verdict->code = CODE_INCONCLUSIVE;
+			verdict->doubt = DOUBT_OUTLIERS;
+		}
+	}
+	return span(least, most);
 }
 
 /* Sets the fates of trimmed samples and returns the raw statistic. */
-static struct estimate mark_trimmed(struct hearing *hearing, struct chosen *chosen)
+static struct estimate mark_trimmed(struct look *look, struct side *side)
 {
-	struct sample_set set = figures(chosen, FIGURE_RAW);
-	struct estimate raw = estimate_statistic(&set, hearing->expectation,
-						 hearing->question->step->trim, chosen->flags);
+	struct sample_set set = figures(side, FIGURE_RAW);
+	struct estimate raw = estimate_statistic(&set, &look->how, side->flags);
 
-	for (size_t i = 0; i < chosen->count; i++)
-		if (chosen->flags[i])
-			chosen->samples[i]->fate = FATE_TRIMMED;
+	/* What the figure left out are the worst once they are corrected. */
+	if (!side->is_exact && look->expectation->statistic == STAT_MEAN) {
+		set = figures(side, FIGURE_LIKELY);
+		estimate_statistic(&set, &look->how, side->flags);
+	}
+	for (size_t i = 0; i < side->count; i++)
+		if (side->flags[i])
+			side->fates[side->items[i]] = FATE_TRIMMED;
 	return raw;
 }
 
-/* Whether trimming hides a launch that missed the bound for no recorded reason. One in ten may be
- * an accident, or the only sign so far that the test is slow one time in five. */
-static bool trims_a_miss(const struct hearing *hearing)
+static void add_figures(struct look *look, struct estimate whole, struct finding *finding)
 {
-	const struct expectation *expectation = hearing->expectation;
-	const struct chosen *test = &hearing->test;
-
-	for (size_t i = 0; i < test->count && !expectation->relative; i++) {
-		const struct sample *sample = test->samples[i];
-
-		if (sample->low > expectation->high || sample->high < expectation->low)
-			return true;
-	}
-	return false;
-}
-
-/* Whether the values recur from launch to launch, as counts do and timings do not. */
-static bool values_recur(const struct chosen *chosen)
-{
-	size_t recurring = 0, looked_at = chosen->count < 200 ? chosen->count : 200;
-
-	for (size_t i = 0; i < looked_at; i++) {
-		for (size_t j = 0; j < chosen->count; j++) {
-			if (chosen->samples[j]->value == chosen->samples[i]->value &&
-			    chosen->samples[j]->launch != chosen->samples[i]->launch) {
-				recurring++;
-				break;
-			}
-		}
-	}
-	return 2 * recurring > looked_at;
-}
-
-/* A rate or a score may have suffered from load in either direction, and by any amount up to the
- * square of the slowdown. */
-static bool load_could_explain(struct hearing *hearing)
-{
-	double disturbance = loss_disturbance(hearing->evidence);
-	double scale = fmax(pow(1 - disturbance, 2), 1e-6);
-	struct estimate widened = hearing->finding->raw;
-
-	if (hearing->question->series->kind != METRIC_OPAQUE || hearing->expectation->relative ||
-	    disturbance < OPAQUE_DISTURBANCE || processes_in(&hearing->test) < 2 ||
-	    values_recur(&hearing->test))
-		return false;
-	widened.low *= scale;
-	widened.high /= scale;
-	return code_of(hearing->expectation, widened) != CODE_FAIL;
-}
-
-/* Widens a failing time's interval if memory traffic could have caused the failure. */
-static bool traffic_could_explain(struct hearing *hearing)
-{
-	const struct expectation *expectation = hearing->expectation;
-	struct estimate widened = hearing->finding->corrected;
-
-	if (!hearing->evidence->large || expectation->relative ||
-	    hearing->finding->dimension != DIMENSION_TIME ||
-	    (expectation->statistic != STAT_MEAN && expectation->statistic != STAT_MEDIAN))
-		return false;
-	widened.low = sharing_quietest(hearing->finding, widened.low);
-	if (code_of(expectation, widened) == CODE_FAIL)
-		return false;
-	hearing->finding->corrected = widened;
-	return true;
-}
-
-static enum doubt find_doubt(const struct hearing *hearing, struct estimate raw)
-{
-	struct estimate corrected = hearing->finding->corrected;
-	struct blur blur = hearing->blur;
-	double widest = fmax(blur.waits, fmax(blur.cores, blur.memory));
-
-	if (isinf(raw.low) || isinf(raw.high))
-		return DOUBT_TOO_FEW;
-	if (widest <= 0.005 * blur.total ||
-	    widest / blur.total < 0.2 * (corrected.high - corrected.low) / fabs(corrected.high))
-		return DOUBT_SPREAD;
-	if (widest == blur.waits)
-		return DOUBT_INTERFERENCE;
-	return widest == blur.cores ? DOUBT_SHARED_CORE : DOUBT_SHARED_MEMORY;
-}
-
-static struct verdict weigh(struct hearing *hearing)
-{
-	const struct expectation *expectation = hearing->expectation;
-	struct finding *finding = hearing->finding;
-	struct verdict verdict = {.settled = set_second_cluster_aside(hearing, &hearing->test)};
-	size_t count = hearing->test.count;
-
-	if (expectation->relative)
-		verdict.settled &= set_second_cluster_aside(hearing, &hearing->baseline);
-	else if (code_of(expectation, estimate_undisturbed(hearing)) == CODE_INCONCLUSIVE &&
-		 !try_own_cores(hearing, CODE_PASS) && !traffic_is_common(hearing))
-		try_own_cores(hearing, CODE_FAIL);
-
-	struct estimate raw = estimate_figure(hearing, FIGURE_RAW);
+	const struct launch *last =
+		&look->evidence->launches[look->top.launches[look->top.count - 1]];
+	struct estimate raw = is_exact(look) ? whole : estimate_figure(look, FIGURE_RAW);
 
 	finding->measured = true;
-	finding->corrected = estimate_undisturbed(hearing);
-	finding->code = code_of(expectation, finding->corrected);
-	finding->raw = mark_trimmed(hearing, &hearing->test);
-	if (expectation->relative) {
-		finding->baseline = mark_trimmed(hearing, &hearing->baseline).value;
+	finding->corrected = whole;
+	if (!is_exact(look))
+		finding->corrected.value = estimate_figure(look, FIGURE_LIKELY).value;
+	finding->raw = mark_trimmed(look, &look->top);
+	if (look->expectation->relative) {
+		finding->baseline = mark_trimmed(look, &look->bottom).value;
 		finding->ratio = raw;
 	} else {
 		finding->raw = raw;
 	}
-	if (finding->code == CODE_FAIL && load_could_explain(hearing)) {
-		finding->code = CODE_INCONCLUSIVE;
-		verdict.doubt = DOUBT_INTERFERENCE;
-	} else if (finding->code == CODE_FAIL && traffic_could_explain(hearing)) {
-		finding->code = CODE_INCONCLUSIVE;
-		verdict.doubt = DOUBT_SHARED_MEMORY;
-	} else if (finding->code == CODE_INCONCLUSIVE) {
-		verdict.doubt = find_doubt(hearing, raw);
+	/* An interval may reach below zero, but no time or size does. */
+	if (finding->raw.value >= 0 && look->top.series->dimension != DIMENSION_COUNT) {
+		finding->corrected.low = fmax(finding->corrected.low, 0);
+		finding->raw.low = fmax(finding->raw.low, 0);
+		finding->ratio.low = finding->ratio.low < 0 ? 0 : finding->ratio.low;
 	}
 	finding->rests_on_correction =
-		finding->code != CODE_INCONCLUSIVE && finding->code != code_of(expectation, raw);
-	if (finding->code == CODE_PASS && expectation->statistic == STAT_MEAN &&
-	    count < 3 * (size_t)hearing->question->step->repeat_min &&
-	    (hearing->test.count < count || trims_a_miss(hearing)))
-		verdict.settled = false;
-	verdict.settled &= finding->code != CODE_INCONCLUSIVE;
-	return verdict;
+		finding->code != CODE_INCONCLUSIVE &&
+		(finding->code != code_of(look->expectation, raw) ||
+		 (!isnan(last->private_s) && look->top.series->kind != METRIC_WALL));
 }
 
-struct verdict verdict_reach(struct finding *finding, const struct question *question,
-			     const struct evidence *evidence)
+static void add_samples(const struct look *look, struct finding *finding)
+{
+	const struct series *series = look->question->series;
+	size_t width = look->question->step->validation_count;
+	size_t stride = (series->count + FINDING_SAMPLE_LIMIT - 1) / FINDING_SAMPLE_LIMIT;
+
+	finding->samples = xcalloc(stride ? series->count / stride + 1 : 0, sizeof(struct sample));
+	for (size_t i = 0; i < series->count; i += stride) {
+		const struct observation *item = &series->items[i];
+		bool is_bottom =
+			look->evidence->launches[item->launch].baseline && look->bottom.baseline;
+		const struct side *side = is_bottom ? &look->bottom : &look->top;
+		struct sample *sample = &finding->samples[finding->sample_count++];
+
+		*sample = (struct sample){.launch = item->launch,
+					  .fate = side->fates[i],
+					  .value = item->value,
+					  .low = figure_of(side, i, FIGURE_LOW),
+					  .high = figure_of(side, i, FIGURE_HIGH),
+					  .corrected = figure_of(side, i, FIGURE_LIKELY)};
+		sample->disturbed =
+			sample->value - sample->low > NOTABLE_PART * fabs(sample->value);
+		if (width && look->question->checks)
+			sample->checks =
+				memcpy(xcalloc(width, sizeof(double)),
+				       look->question->checks + i * width, width * sizeof(double));
+	}
+}
+
+static void sum_up_noise(const struct widths *widths, struct verdict *verdict)
+{
+	for (enum noise noise = 0; noise < NOISE_COUNT; noise++)
+		if (widths->of[noise] > widths->of[verdict->noise])
+			verdict->noise = noise;
+	if (widths->total > 0)
+		verdict->wait_part =
+			(widths->of[NOISE_WAITS] + widths->of[NOISE_OUTSIDE]) / widths->total;
+}
+
+struct verdict verdict_reach(const struct question *question, const struct evidence *evidence,
+			     double error_rate, struct finding *finding)
 {
 	const struct expectation *expectation = question->expectation;
-	struct hearing hearing = {.finding = finding,
-				  .question = question,
-				  .expectation = expectation,
-				  .evidence = evidence,
-				  .test = chosen_new(question->series->count),
-				  .baseline = chosen_new(question->series->count)};
-	struct verdict verdict = {.doubt = DOUBT_INVALID};
+	struct look look = {question, expectation, evidence,
+			    .how = {expectation, question->step->trim, error_rate},
+			    .verdict.code = CODE_INCONCLUSIVE};
+	struct estimate whole = {0};
 
-	finding_start(finding, expectation, CODE_INCONCLUSIVE);
-	finding->dimension = question->series->dimension;
-	size_t dropped = gather(&hearing);
-	size_t valid = hearing.test.count + hearing.baseline.count;
+	/* Noise only adds time, so a time that is too short is the program's fault. */
+	if (look.how.trim.side == TRIM_WORST && only_slows(question->series))
+		look.how.trim.side = TRIM_HIGH;
+	look.top = choose(&look, question->series, false);
+	if (expectation->relative)
+		look.bottom =
+			choose(&look, question->against ?: question->series, !question->against);
+	bool has_figure = look.top.count && (look.bottom.count || !expectation->relative);
 
-	if (hearing.test.count && (hearing.baseline.count || !expectation->relative)) {
-		hearing.blur =
-			bracket_samples(finding->samples, question->series, evidence, expectation);
-		verdict = weigh(&hearing);
+	if (has_figure)
+		whole = weigh(&look);
+	sum_up_noise(&look.widths, &look.verdict);
+	if (!has_figure || look.verdict.invalid > look.verdict.valid) {
+		look.verdict.code = CODE_INCONCLUSIVE;
+		look.verdict.doubt = DOUBT_INVALID;
 	}
-	if (dropped > valid) {
-		finding->code = CODE_INCONCLUSIVE;
-		verdict = (struct verdict){.doubt = DOUBT_INVALID};
+	if (finding) {
+		finding_start(finding, expectation, look.verdict.code);
+		finding->dimension = question->series->dimension;
+		if (has_figure)
+			add_figures(&look, whole, finding);
+		add_samples(&look, finding);
 	}
-	wording_explain(finding, question, evidence, verdict.doubt, dropped, dropped + valid);
-	chosen_clear(&hearing.test);
-	chosen_clear(&hearing.baseline);
-	return verdict;
+	side_clear(&look.top);
+	side_clear(&look.bottom);
+	return look.verdict;
 }

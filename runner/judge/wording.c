@@ -1,51 +1,46 @@
 #include "judge/wording.h"
 
+#include "base/digits.h"
+#include "judge/constants.h"
 #include "judge/loss.h"
-#include "judge/stats.h"
+#include "judge/notes.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Below this, starting a process is a noticeable part of `wall`. */
-#define PROCESS_START_S 0.002
-/* Below this, so is reading the clock of a region. */
-#define CLOCK_READING_S 500e-9
-
-static struct quantity_text shown(const struct finding *finding, double value)
+/* With the digits that tell it from `other`. */
+static struct quantity_text shown(const struct finding *finding, double value, double other)
 {
 	struct quantity_text out;
 
 	if (!finding->relative)
-		return quantity_text(value, finding->dimension);
-	snprintf(out.text, sizeof(out.text), "%.4g x baseline", value);
+		return digits_beside(value, other, finding->dimension);
+	snprintf(out.text, sizeof(out.text), "%.*g x %.20s",
+		 digits_between(value, other, DIMENSION_COUNT), value,
+		 finding->against ?: "baseline");
 	return out;
 }
 
-void wording_note_cluster(struct finding *finding, const struct cluster *cluster, bool set_aside)
+static double nearest_bound(const struct finding *finding)
 {
-	strlist_adopt(&finding->notes,
-		      xasprintf("second cluster: %zu of %zu processes read %s throughout, the rest "
-				"%s; they were %s",
-				cluster->far, cluster->processes,
-				quantity_text(cluster->unusual, finding->dimension).text,
-				quantity_text(cluster->usual, finding->dimension).text,
-				set_aside ? "set aside" : "counted"));
+	double value = finding->corrected.value;
+
+	return fabs(finding->bound_high - value) < fabs(finding->bound_low - value) ||
+			       isinf(finding->bound_low)
+		       ? finding->bound_high
+		       : finding->bound_low;
 }
 
-void wording_note_own_cores(struct finding *finding, size_t own, size_t all)
-{
-	strlist_adopt(&finding->notes,
-		      xasprintf("judged on the %zu of %zu processes whose cores and memory nobody "
-				"else was using",
-				own, all));
-}
-
-void wording_blame_invalid(struct finding *finding, const struct step *step)
+static void blame_invalid(struct finding *finding, const struct step *step,
+			  const struct verdict *verdict)
 {
 	size_t most = 0;
 
-	for (size_t v = 0; v < step->validation_count && finding->code == CODE_INCONCLUSIVE; v++) {
+	finding->cause = xasprintf("%zu of %zu samples were invalid or broken", verdict->invalid,
+				   verdict->invalid + verdict->valid);
+	finding->remedy =
+		xstrdup("the notes say why; mend the output, or count fewer events at once");
+	for (size_t v = 0; v < step->validation_count; v++) {
 		const struct expectation *validation = &step->validations[v];
 		size_t breaking = 0;
 		double example = 0;
@@ -67,162 +62,163 @@ void wording_blame_invalid(struct finding *finding, const struct step *step)
 	}
 }
 
-static void explain_failure(struct finding *finding)
+/* Whether its tasks mostly queued for one CPU. On the real clock, load would look the same. */
+static bool was_confined(const struct evidence *evidence)
 {
-	bool above = finding->corrected.low >= finding->bound_high;
-	double raw = finding->relative ? finding->ratio.value : finding->raw.value;
-	double value = fabs(finding->corrected.value - raw) > DISTURBED_FRACTION * fabs(raw)
-			       ? finding->corrected.value
-			       : raw;
+	bool is_quiet = loss_load(evidence) < WIDE_PART;
+	long balance = 0;
 
-	finding->cause = xasprintf(
-		"%s is %s, where the bound is %s", finding->left, shown(finding, value).text,
-		shown(finding, above ? finding->bound_high : finding->bound_low).text);
+	for (size_t i = 0; i < evidence->launch_count; i++) {
+		const struct launch *launch = &evidence->launches[i];
+
+		if (evidence_covers(evidence, i, false))
+			balance += launch->crowded && launch->cpus == 1 &&
+						   (is_quiet || !isnan(launch->private_s))
+					   ? 1
+					   : -1;
+	}
+	return balance > 0;
 }
 
-static const char *interference_remedy(const struct question *question,
-				       const struct evidence *evidence)
+static void explain_failure(struct finding *finding, const struct question *question,
+			    const struct evidence *evidence)
 {
-	if (evidence->no_correction)
-		return "rerun on a quieter machine, or without --no-noise-correction";
+	double value = finding->corrected.value, bound = nearest_bound(finding);
+
+	finding->cause =
+		xasprintf("%s is %s, where the bound is %s", finding->left,
+			  shown(finding, value, bound).text, shown(finding, bound, value).text);
+	if (value > bound && !finding->relative && question->series->kind <= METRIC_DURATION &&
+	    was_confined(evidence))
+		finding->remedy =
+			xstrdup("its threads or children took turns on the one CPU that it "
+				"was given; give it more with CPUS: or --cpus");
+}
+
+static char *remedy_for_waits(const struct evidence *evidence)
+{
+	const struct habits *habits = &evidence->habits[!!evidence->habits[1].stranger];
+
 	if (evidence->obstacle)
-		return evidence->obstacle;
-	if (evidence->clock_use[0] == CLOCK_USE_DEADLINE)
-		return "the program watches the clock, so its waiting cannot be subtracted; rerun "
-		       "on a quieter machine";
-	if (question->series->kind == METRIC_DURATION && !question->series->items[0].region.threads)
-		return "time the region with lull.h, which records each sample's own delay, or "
-		       "rerun on a quieter machine";
-	return "rerun on a quieter machine or let lull raise its priority; `lull doctor` says how";
+		return xstrdup(evidence->obstacle);
+	if (evidence->no_correction)
+		return xstrdup("rerun on a quieter machine, or without --no-noise-correction");
+	if (habits->stranger)
+		return xasprintf("its clock cannot be corrected, since '%s' %s; rerun on a quieter "
+				 "machine",
+				 habits->stranger_name,
+				 corrected_stranger_phrase(habits->stranger));
+	if (!habits->probed)
+		return xstrdup(
+			"raise the timeout, which left no time to run it on the corrected clock");
+	if (habits->refuses[LAUNCH_CORRECTED] || habits->refuses[LAUNCH_PACED])
+		return xasprintf("it does not work %s; rerun on a quieter machine",
+				 habits->refuses[LAUNCH_CORRECTED] ? "on the corrected clock"
+								   : "when paced");
+	return xstrdup("rerun on a quieter machine or let lull raise its priority; `lull doctor` "
+		       "says how");
+}
+
+static void explain_noise(struct finding *finding, const struct evidence *evidence,
+			  enum noise noise, const char *range)
+{
+	double load = fmax(loss_disturbance(evidence), loss_load(evidence));
+
+	if (noise == NOISE_CORE || noise == NOISE_MEMORY) {
+		finding->cause =
+			xasprintf("other work shared its %s, which leaves %s %s",
+				  noise == NOISE_CORE ? "core" : "caches", finding->left, range);
+		finding->remedy =
+			xstrdup("compare with a BASELINE:, which is slowed alike, or use a "
+				"machine with dedicated cores");
+	} else if (2 * loss_steal(evidence) > load) {
+		finding->cause =
+			xasprintf("the hypervisor took %.0f%% of the time, which leaves %s %s",
+				  100 * loss_steal(evidence), finding->left, range);
+		finding->remedy = xstrdup(
+			"rerun when the host is quieter, or use a machine with dedicated cores");
+	} else if (noise == NOISE_OUTSIDE && evidence->habits[0].probed) {
+		finding->cause =
+			xasprintf("it waits for a disk or another program, and other load took "
+				  "%.0f%% of the time, which leaves %s %s",
+				  100 * load, finding->left, range);
+		finding->remedy =
+			xstrdup("start that program from the test, or rerun on a quieter machine");
+	} else {
+		finding->cause = xasprintf("other load took %.0f%% of the time, which leaves %s %s",
+					   100 * load, finding->left, range);
+		finding->remedy = remedy_for_waits(evidence);
+	}
+}
+
+static char *remedy_for_spread(const struct step *step, const struct grounds *grounds)
+{
+	double needed = ceil(fmax(grounds->verdict.launches_needed, step->repeat_min));
+	const char *otherwise = grounds->verdict.doubt == DOUBT_TOO_FEW
+					? "report more samples from each process"
+					: "move the bound away from the measured value";
+
+	if (needed > REPEAT_LIMIT)
+		return xstrdup(otherwise);
+	/* For two rounds, and as long again for the rest of the test. */
+	double timeout_s =
+		ceil(2 * FAILURES_NEEDED * (needed + step->warmup) * grounds->launch_s + 1);
+
+	if (grounds->out_of_time && needed <= step->repeat_max)
+		return xasprintf("raise the timeout to %.0f seconds, or %s", timeout_s, otherwise);
+	return xasprintf("raise REPEAT to %.0f, with a timeout of %.0f seconds or more, or %s",
+			 fmax(needed, (double)grounds->verdict.launches * LOOK_GROWTH), timeout_s,
+			 otherwise);
 }
 
 static void explain_doubt(struct finding *finding, const struct question *question,
-			  const struct evidence *evidence, enum doubt doubt)
+			  const struct evidence *evidence, const struct grounds *grounds)
 {
-	struct quantity_text low = shown(finding, finding->corrected.low);
-	struct quantity_text high = shown(finding, finding->corrected.high);
-	const char *remedy;
+	const struct verdict *verdict = &grounds->verdict;
+	double bound = nearest_bound(finding);
+	char *range =
+		xasprintf("between %s and %s", shown(finding, finding->corrected.low, bound).text,
+			  shown(finding, finding->corrected.high, bound).text);
 
-	if (doubt == DOUBT_TOO_FEW) {
-		finding->cause = xasprintf("too few samples to bound %s", finding->left);
-		remedy =
-			"raise REPEAT, or report more samples from each process: a median needs 7, "
-			"p90 needs 44 and p99 needs 459";
-	} else if (doubt == DOUBT_SPREAD) {
-		finding->cause = xasprintf("%s lies between %s and %s, too near the bound to tell",
-					   finding->left, low.text, high.text);
-		remedy = "raise REPEAT, or move the bound away from the measured value";
-	} else if (doubt == DOUBT_SHARED_CORE || doubt == DOUBT_SHARED_MEMORY) {
-		finding->cause =
-			xasprintf("other work shared its %s, which leaves %s between %s and %s",
-				  doubt == DOUBT_SHARED_CORE ? "core" : "caches", finding->left,
-				  low.text, high.text);
-		remedy = "compare with a BASELINE:, which is slowed alike, or use a machine with "
-			 "dedicated cores";
-	} else if (loss_steal(evidence) > loss_disturbance(evidence)) {
-		finding->cause = xasprintf(
-			"the hypervisor took %.0f%% of the time, which leaves %s between %s and %s",
-			100 * loss_steal(evidence), finding->left, low.text, high.text);
-		remedy = "rerun when the host is quieter, or use a machine with dedicated cores";
+	if (verdict->doubt == DOUBT_NOISE) {
+		explain_noise(finding, evidence, verdict->noise, range);
 	} else {
-		finding->cause = xasprintf("other load took %.0f%% of the time, which leaves %s "
-					   "between %s and %s",
-					   100 * loss_disturbance(evidence), finding->left,
-					   low.text, high.text);
-		remedy = interference_remedy(question, evidence);
+		if (verdict->doubt == DOUBT_TOO_FEW)
+			finding->cause = xasprintf("too few samples to bound %s", finding->left);
+		else if (verdict->doubt == DOUBT_OUTLIERS)
+			finding->cause =
+				xasprintf("%s seems to lie %s, but %zu launches are too few to "
+					  "rule out occasional slow ones",
+					  finding->left, range, verdict->launches);
+		else
+			finding->cause = xasprintf("%s lies %s, too near the bound to tell",
+						   finding->left, range);
+		finding->remedy = remedy_for_spread(question->step, grounds);
 	}
-	finding->remedy = xstrdup(remedy);
-}
-
-static void note_early_samples(struct finding *finding)
-{
-	size_t early = 0;
-
-	for (size_t i = 0; i < finding->sample_count; i++) {
-		const struct sample *sample = &finding->samples[i];
-
-		early += sample->fate != FATE_KEPT && sample->fate != FATE_SUPERSEDED &&
-			 sample->value < finding->bound_low;
-	}
-	if (early)
-		strlist_adopt(
-			&finding->notes,
-			xasprintf("%zu dropped sample%s came too early, which load cannot cause",
-				  early, early == 1 ? "" : "s"));
-}
-
-/* The distance between the levels that the values keep to, if they are few and far apart; else 0.
- */
-static double coarse_step(const struct series *series, double bound)
-{
-	double *values = xcalloc(series->count, sizeof(double));
-	double step = INFINITY;
-	size_t count = 0, levels = 1;
-
-	for (size_t i = 0; i < series->count; i++)
-		if (!series->items[i].invalid)
-			values[count++] = series->items[i].value;
-	stats_sort(values, count);
-	for (size_t i = 1; i < count; i++) {
-		if (values[i] - values[i - 1] > bound / 1000) {
-			step = fmin(step, values[i] - values[i - 1]);
-			levels++;
-		}
-	}
-	free(values);
-	return levels > 1 && 3 * levels <= count && step >= bound / 10 ? step : 0;
-}
-
-static void note_resolution(struct finding *finding, const struct series *series)
-{
-	double bound = isfinite(finding->bound_high) ? finding->bound_high : finding->bound_low;
-	double step = series->kind == METRIC_DURATION && bound > 0 ? coarse_step(series, bound) : 0;
-
-	if (series->kind == METRIC_WALL && finding->bound_high < PROCESS_START_S)
-		strlist_add(&finding->notes,
-			    "the bound is near the cost of starting a process; time "
-			    "the region inside it with lull.h");
-	else if (series->items[0].region.threads && finding->bound_high < CLOCK_READING_S)
-		strlist_add(&finding->notes,
-			    "the bound is near the cost of reading the clock; time "
-			    "many passes in one region");
-	else if (step)
-		strlist_adopt(
-			&finding->notes,
-			xasprintf("the bound is near the resolution of its clock, whose readings "
-				  "step by %s; use a finer clock or a longer region",
-				  shown(finding, step).text));
-}
-
-static void add_notes(struct finding *finding, const struct question *question)
-{
-	if (question->step->repeat_max < INTERVAL_PROCESSES)
-		strlist_add(&finding->notes,
-			    "judged on the point estimate: an interval needs REPEAT of 5 or more");
-	if (finding->code == CODE_PASS && finding->rests_on_correction)
-		strlist_add(&finding->notes,
-			    "this pass rests on subtracting the time spent waiting for a CPU");
-	if (finding->relative || finding->dimension != DIMENSION_TIME)
-		return;
-	if (finding->code == CODE_PASS)
-		note_early_samples(finding);
-	note_resolution(finding, question->series);
+	free(range);
 }
 
 void wording_explain(struct finding *finding, const struct question *question,
-		     const struct evidence *evidence, enum doubt doubt, size_t dropped,
-		     size_t total)
+		     const struct evidence *evidence, const struct grounds *grounds)
 {
-	if (doubt == DOUBT_INVALID) {
+	if (finding->code == CODE_FAIL) {
+		explain_failure(finding, question, evidence);
+	} else if (finding->code == CODE_INCONCLUSIVE && grounds->verdict.doubt == DOUBT_INVALID) {
+		blame_invalid(finding, question->step, &grounds->verdict);
+	} else if (finding->code == CODE_INCONCLUSIVE && grounds->fails) {
 		finding->cause =
-			xasprintf("%zu of %zu samples were invalid or broken", dropped, total);
-		finding->remedy = xstrdup(
-			"the notes say why; mend the output, or count fewer events at once");
-	} else if (doubt != DOUBT_NONE) {
-		explain_doubt(finding, question, evidence, doubt);
-	} else if (finding->code == CODE_FAIL) {
-		explain_failure(finding);
+			xasprintf("one round put %s outside its bound, and %s", finding->left,
+				  grounds->passes ? "another inside" : "none confirmed that");
+		finding->remedy = xstrdup("rerun on a quieter machine");
+	} else if (finding->code == CODE_INCONCLUSIVE && grounds->verdict.doubt == DOUBT_NONE) {
+		finding->cause = xasprintf("the step ended before %s was judged", finding->left);
+	} else if (finding->code == CODE_INCONCLUSIVE) {
+		explain_doubt(finding, question, evidence, grounds);
 	}
+	if (finding->code == CODE_PASS && grounds->fails)
+		strlist_add(&finding->notes, "one round failed, and two later ones passed");
+	if (finding->code == CODE_FAIL && grounds->fails < FAILURES_NEEDED)
+		strlist_add(&finding->notes, "the timeout left no time for a second round");
 	if (finding->measured)
-		add_notes(finding, question);
+		notes_add(finding, question, &grounds->verdict);
 }

@@ -215,17 +215,6 @@ void claims_list_gone(const struct metric_set *metrics, struct measurement *meas
 	}
 }
 
-void claims_excuse_figure(struct finding *finding)
-{
-	if (finding->code != CODE_INCONCLUSIVE || isfinite(finding->bound_low) ||
-	    isfinite(finding->bound_high))
-		return;
-	finding->code = CODE_PASS;
-	free(finding->cause);
-	free(finding->remedy);
-	finding->cause = finding->remedy = NULL;
-}
-
 unsigned claims_family(const struct metric_set *metrics)
 {
 	unsigned bounded = 0;

@@ -13,9 +13,6 @@ void claims_update(struct metric_set *metrics);
 /* Adds a finding for each compared metric that only the baseline reported. */
 void claims_list_gone(const struct metric_set *metrics, struct measurement *measurement);
 
-/* A figure that has no bounds passes however few its samples were, unless it cannot be had. */
-void claims_excuse_figure(struct finding *finding);
-
 /* The number of claims, in this step and its like, that share one chance of a false FAIL. */
 unsigned claims_family(const struct metric_set *metrics);
 

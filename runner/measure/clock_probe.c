@@ -36,12 +36,12 @@ static void hold_clock(struct tracer *tracer, const struct traced_call *call)
 	trace_set_answer(call, *held_ns);
 }
 
-enum clock_use clock_probe(const struct launcher *launcher, const struct program *program)
+bool clock_probe(const struct launcher *launcher, const struct program *program)
 {
 	struct probe probe = {.tracer = {.enter = enter_call, .leave = hold_clock}};
 
 	if (!trace_run(&probe.tracer, launcher, program))
-		return CLOCK_USE_DEADLINE;
+		return true;
 	/* Also when it was released for its many calls, with its use of the time still unknown. */
-	return probe.tracer.released && probe.reads_clock ? CLOCK_USE_DEADLINE : CLOCK_USE_NONE;
+	return probe.tracer.released && probe.reads_clock;
 }

@@ -1,4 +1,5 @@
-/* Finds out whether a program works to a deadline, in one unmeasured run under ptrace.
+/* Finds out whether a program that does not keep to the corrected clock works to a deadline, in one
+ * unmeasured run under ptrace.
  *
  * Under load, a program that spins or sleeps until a deadline looks like one that does a little
  * work and waits a lot. With its clock held still it gives itself away: it keeps asking the time,
@@ -6,10 +7,9 @@
 #ifndef MEASURE_CLOCK_PROBE_H
 #define MEASURE_CLOCK_PROBE_H
 
-#include "judge/series.h"
 #include "measure/launch.h"
 
-/* CLOCK_USE_DEADLINE too when the program cannot be traced. */
-enum clock_use clock_probe(const struct launcher *launcher, const struct program *program);
+/* True too when the program cannot be traced. */
+bool clock_probe(const struct launcher *launcher, const struct program *program);
 
 #endif

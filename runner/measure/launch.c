@@ -5,7 +5,11 @@
 #include "exec/delay.h"
 #include "exec/group.h"
 #include "exec/tree.h"
+#include "judge/constants.h"
+#include "measure/launch_clock.h"
 #include "measure/private_clock.h"
+#include "measure/task.h"
+#include "measure/watch.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -19,6 +23,9 @@
 
 /* A longer pause between launches starts the machine's totals afresh. */
 #define MARK_LIFETIME_NS (15 * NS_PER_MS)
+
+/* Smaller programs live mostly in their own core's caches, and the cache witness is spared. */
+#define LARGE_PROGRAM_BYTES (8 << 20)
 
 /* What the child reads just before exec. Timing from the parent would count the wait twice. */
 struct child_start {
@@ -64,7 +71,7 @@ void launcher_enter_child(const struct launcher *launcher)
 }
 
 static _Noreturn void become(const struct launcher *launcher, const struct program *program,
-			     int gate, bool paced)
+			     int gate, const struct corrected_clock *clock)
 {
 	struct child_start *start = launcher->start;
 	int64_t before_ns, now_ns;
@@ -77,6 +84,8 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 
 	for (int tries = 0; tries < 1000 && task_state(supervisor) == 'R'; tries++)
 		clock_sleep_ns(20 * NS_PER_US);
+	if (clock)
+		corrected_adopt(clock, getpid(), getpid());
 	/* Again if preempted in between, which would blame the launch for an earlier wait. */
 	for (int tries = 0; tries < 5; tries++) {
 		before_ns = clock_now_ns();
@@ -85,13 +94,13 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 		start->own.run_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 		getrusage(RUSAGE_SELF, &start->usage);
 		now_ns = clock_now_ns();
+		if (clock)
+			corrected_restart(clock, now_ns);
 		if (now_ns - before_ns < 150 * NS_PER_US)
 			break;
 	}
 	start->at_ns = now_ns;
-	if (paced)
-		raise(SIGSTOP);
-	program_become(program);
+	program_become(program, clock);
 }
 
 /* The end of a launch, read while the child is a zombie. */
@@ -110,7 +119,7 @@ static bool has_ended(pid_t child)
 static void await_end(const struct launcher *launcher, struct watch *watch, struct child_end *end)
 {
 	const struct child_start *start = launcher->start;
-	int64_t next_ns = watch->mode == WATCH_NONE ? NO_DEADLINE : clock_now_ns() + NS_PER_MS;
+	int64_t next_ns = watch_is_needed(watch) ? clock_now_ns() + NS_PER_MS : NO_DEADLINE;
 	sigset_t signals = child_signal();
 	struct task_times before = {0}, after;
 	bool begun = false;
@@ -129,11 +138,10 @@ static void await_end(const struct launcher *launcher, struct watch *watch, stru
 			break;
 		if (end->at_ns >= next_ns)
 			next_ns = begun ? watch_look(watch) : end->at_ns + NS_PER_MS / 2;
-		if (watch->mode != WATCH_PACE)
-			task_read_times(getpid(), &before);
+		task_read_times(getpid(), &before);
 	}
 	task_read_times(getpid(), &after);
-	end->observer_delay_ns = watch->mode == WATCH_PACE ? 0 : after.delay_ns - before.delay_ns;
+	end->observer_delay_ns = after.delay_ns - before.delay_ns;
 	task_read_times(watch->child, &end->own);
 }
 
@@ -176,6 +184,8 @@ static void reap(pid_t child, const struct child_start *start, const struct chil
 	/* The last switch, away from the dead process, is no sleep. */
 	launch->voluntary_switches = (double)MAX(usage.ru_nvcsw - start->usage.ru_nvcsw - 1, 0);
 	launch->involuntary_switches = (double)(usage.ru_nivcsw - start->usage.ru_nivcsw);
+	launch->crowded =
+		launch->several_tasks && launch->involuntary_switches > 1 + launch->cpu_s / TICK_S;
 	report->user_s = launch->cpu_s * seconds_of(timeval_ns(usage.ru_utime)) /
 			 fmax(cpu_s_of(&usage), 1e-9);
 	report->sys_s = launch->cpu_s - report->user_s;
@@ -205,37 +215,20 @@ static void account_machine(struct launcher *launcher, struct launch *launch)
 				       (to->own_cpu_ns - from.own_cpu_ns));
 }
 
-static bool await_own_cores(struct launcher *launcher, const struct launch_order *order)
-{
-	int64_t until_ns = clock_now_ns() + order->await_core_ns;
-	struct core_readings ignored = {0};
-
-	for (int in_a_row = 0; order->await_core_ns && in_a_row < 3;) {
-		if (clock_now_ns() > until_ns)
-			return false;
-		clock_sleep_ns(NS_PER_MS);
-		in_a_row = witness_read_cores(&launcher->witness, &order->cpus, &ignored)
-				   ? in_a_row + 1
-				   : 0;
-	}
-	return true;
-}
-
 static pid_t start_child(struct launcher *launcher, const struct program *program,
-			 const struct launch_order *order, struct counters *counters,
-			 struct launch_report *report)
+			 const struct launch_order *order, const struct corrected_clock *clock,
+			 struct counters *counters, struct launch_report *report)
 {
 	int gate[2];
 
 	if (pipe2(gate, O_CLOEXEC) < 0)
 		return error_errno(&report->note, "cannot start the command");
 	*launcher->start = (struct child_start){0};
-	/* Or its use of the CPU would be held against the supervisor, which must wake on time. */
-	pid_t child = order->watch == WATCH_PACE ? group_fork_session() : group_fork();
+	pid_t child = group_fork();
 
 	if (child == 0) {
 		close(gate[1]);
-		become(launcher, program, gate[0], order->watch == WATCH_PACE);
+		become(launcher, program, gate[0], clock);
 	}
 	if (child < 0)
 		error_format_errno(&report->note, "cannot start the command");
@@ -247,65 +240,69 @@ static pid_t start_child(struct launcher *launcher, const struct program *progra
 	return child;
 }
 
-/* Returns when the child ended, or 0 when none could be started. */
-static int64_t run_child(struct launcher *launcher, const struct program *program,
-			 const struct launch_order *order, struct watch *watch,
-			 struct launch_report *report)
+/* Returns whether a child could be started. */
+static bool run_child(struct launcher *launcher, const struct program *program,
+		      const struct launch_order *order, struct launch_report *report)
 {
+	struct watch watch = {.polls = order->mode == LAUNCH_POLLED, .stall_ns = order->stall_ns};
+	struct corrected_clock clock = {0};
 	struct counters counters = {0};
 	struct child_end end;
 
-	if (order->watch == WATCH_PRIVATE_CLOCK) {
+	if (order->mode == LAUNCH_TRACED) {
 		private_clock_run(launcher, program, order->padding_ns, report);
-		return clock_now_ns();
+		return true;
 	}
-	watch->child = start_child(launcher, program, order, &counters, report);
-	if (watch->child < 0)
-		return 0;
-	await_end(launcher, watch, &end);
-	reap(watch->child, launcher->start, &end, report);
-	launcher->seen_several_tasks |= report->launch.several_tasks;
-	launcher->max_rss_bytes = report->max_rss_bytes;
-	report->start_ns = launcher->start->at_ns;
+	if (launch_clock_open(&clock, order, &report->note) < 0)
+		return false;
+	watch.child = start_child(launcher, program, order, clock.page ? &clock : NULL, &counters,
+				  report);
+	if (watch.child > 0) {
+		await_end(launcher, &watch, &end);
+		if (clock.page)
+			corrected_update(&clock);
+		reap(watch.child, launcher->start, &end, report);
+		watch_report(&watch, end.at_ns, &report->launch);
+		launch_clock_report(&clock, report);
+		launcher->max_rss_bytes = report->max_rss_bytes;
+		report->start_ns = launcher->start->at_ns;
+	}
 	if (report->counted)
 		report->counted = counters_read(&counters, report->counts, &report->note) == 0;
 	counters_clear(&counters);
-	return end.at_ns;
+	corrected_close(&clock);
+	return watch.child > 0;
 }
 
 void launch_run(struct launcher *launcher, const struct program *program,
 		const struct launch_order *order, struct launch_report *report)
 {
-	struct watch watch = {.mode = order->watch,
-			      .cpus = &order->cpus,
-			      .witness = &launcher->witness,
-			      .stall_ns = order->stall_ns,
-			      .finds_sleep =
-				      launcher->seen_several_tasks && CPU_COUNT(&order->cpus) == 1};
 	struct launch *launch = &report->launch;
+	struct core_readings cores = {0};
 
 	*report = (struct launch_report){.launch = launch_unknown()};
 	launch->baseline = order->baseline;
 	launch->cpus = CPU_COUNT(&order->cpus);
-	sched_setaffinity(0, sizeof(order->cpus), &order->cpus);
-	if (!await_own_cores(launcher, order))
-		return;
-	witness_read_cores(&launcher->witness, &order->cpus, &watch.cores);
+	if (order->await_core_ns)
+		witness_core_speed(&order->cpus, order->await_core_ns);
+	witness_read_cores(&launcher->witness, &order->cpus, &cores);
 	if (launcher->max_rss_bytes > LARGE_PROGRAM_BYTES)
 		launch->cache_share = witness_cache_share(&launcher->witness);
 	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
 	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
 		read_mark(&launcher->mark, &order->cpus);
 	int64_t throttled_ns = quota_throttled_ns(&launcher->quota);
-	int64_t end_ns = run_child(launcher, program, order, &watch, report);
 
-	if (!end_ns)
+	report->started = run_child(launcher, program, order, report);
+	if (!report->started)
 		return;
-	report->started = true;
 	if (throttled_ns >= 0)
 		launch->throttled_s =
 			seconds_of(quota_throttled_ns(&launcher->quota) - throttled_ns);
-	witness_read_cores(&launcher->witness, &order->cpus, &watch.cores);
-	watch_report(&watch, end_ns, launch);
 	account_machine(launcher, launch);
+	witness_read_cores(&launcher->witness, &order->cpus, &cores);
+	if (cores.count) {
+		launch->core_share = cores.share_sum / cores.count;
+		launch->own_cores = (double)cores.own / cores.count;
+	}
 }

@@ -4,21 +4,22 @@
 #define MEASURE_LAUNCH_H
 
 #include "exec/program.h"
+#include "judge/series.h"
 #include "measure/counters.h"
 #include "measure/machine.h"
-#include "measure/watch.h"
-
-/* Smaller programs live mostly in their own core's caches. */
-#define LARGE_PROGRAM_BYTES (8 << 20)
+#include "measure/witness.h"
 
 /* Plain data, as is the report: both cross from one process to another. */
 struct launch_order {
 	bool baseline;
 	cpu_set_t cpus;
 	struct event_list events;
-	enum watch_mode watch;
-	int64_t stall_ns, padding_ns; /* each for its kind of watch */
-	int64_t await_core_ns; /* wait up to this long for unshared cores; then start nothing */
+	enum launch_mode mode;
+	bool inspects, adopts_servers; /* on the corrected clock */
+	int64_t padding_ns;            /* when traced: see measure/private_clock.h */
+	int64_t stall_ns;              /* when plain: stop it once, for so long */
+	bool seeks_deadline;           /* no launch: see measure/clock_probe.h */
+	int64_t await_core_ns;         /* first wait up to this long for unshared cores */
 };
 
 struct launch_report {
@@ -27,10 +28,11 @@ struct launch_report {
 	int64_t start_ns;
 	struct launch launch; /* all but round and start_s */
 	double user_s, sys_s, max_rss_bytes, minor_faults, major_faults;
-	bool counted;
+	bool counted, has_deadline;
+	struct clock_report clock; /* if it ran on the corrected one */
 	uint64_t counts[COUNTER_LIMIT];
 	char survivor[64]; /* a process that outlived it and was killed */
-	struct error note; /* why it was not started or not counted; empty after waiting in vain */
+	struct error note; /* why it was not started or not counted */
 };
 
 /* What lasts from one launch to the next. */
@@ -38,8 +40,7 @@ struct launcher {
 	int output_fd, error_fd;
 	struct quota quota;
 	struct witness witness;
-	double max_rss_bytes; /* of the last launch */
-	bool seen_several_tasks;
+	double max_rss_bytes;      /* of the last launch */
 	struct child_start *start; /* shared with the child */
 	struct machine_mark {
 		cpu_set_t cpus;

@@ -1,5 +1,5 @@
 /* A launch's report and readings, sorted into the metrics' series and validated. */
-#include "judge/verdict.h"
+#include "judge/question.h"
 #include "measure/claims.h"
 #include "measure/standard.h"
 

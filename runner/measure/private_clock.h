@@ -1,4 +1,5 @@
-/* Times a program that works to a deadline, on a clock that stops while it waits for a CPU.
+/* Times a program that works to a deadline and cannot be preloaded, on a clock that stops while it
+ * waits for a CPU.
  *
  * On the real clock such a program does less when it is kept waiting, so nothing can be subtracted.
  * On this one it does all that it would do on an idle machine. Its sleeps are real, and measured.

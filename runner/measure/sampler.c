@@ -5,13 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
-
-/* A program that needs less than this part of its CPU time after a stall was spinning. */
-#define STALLED_CPU_PART 0.65
-/* On a private clock, at most. */
-#define READS_IN_A_SPIN 500
-#define TEAM_STALLS 3
 
 static int note_ending(struct sampler *sampler, enum ending ending)
 {
@@ -73,20 +68,17 @@ static int log_failure(const struct sampler *sampler)
 	return -1;
 }
 
-/* Every run of a command goes through here. With `use`, it is a probe of the clock. */
-static int launch(struct sampler *sampler, const struct launch_order *order,
-		  struct launch_report *report, enum clock_use *use)
+int sampler_try(struct sampler *sampler, const struct launch_order *order,
+		struct launch_report *report)
 {
 	const struct surroundings *around = &sampler->surroundings;
 	struct outcome *failure = &sampler->failure, later;
 
 	if (surroundings_call(around, around->before, order->baseline, failure) < 0)
 		return -1;
-	int64_t deadline_ns = sampler->shell->deadline_ns;
-	int rc = note_ending(sampler, use ? supervisor_probe(&sampler->supervisor, order,
-							     deadline_ns, use, &failure->note)
-					  : supervisor_launch(&sampler->supervisor, order,
-							      deadline_ns, report, &failure->note));
+	int rc = note_ending(sampler, supervisor_launch(&sampler->supervisor, order,
+							sampler->shell->deadline_ns, report,
+							&failure->note));
 
 	if (surroundings_call(around, around->after, order->baseline, rc < 0 ? &later : failure) <
 	    0)
@@ -94,116 +86,95 @@ static int launch(struct sampler *sampler, const struct launch_order *order,
 	return rc;
 }
 
-static int start(struct sampler *sampler, const struct launch_order *order,
-		 struct launch_report *report)
+bool sampler_bore(const struct launch_report *report)
+{
+	return !report->status && !report->clock.totals.interrupted && !report->clock.totals.spoilt;
+}
+
+static int describe_failure(struct sampler *sampler, const char *what, int status)
 {
 	struct outcome *failure = &sampler->failure;
-	const char *what = order->baseline ? "the baseline" : "the measured command";
 
-	if (launch(sampler, order, report, NULL) < 0)
-		return log_failure(sampler);
-	if (report->survivor[0] && !sampler->survivor)
-		sampler->survivor =
-			xasprintf("killed %s, which outlived %s", report->survivor, what);
-	if (!report->status)
-		return 0;
-	if (WIFSIGNALED(report->status)) {
+	if (WIFSIGNALED(status)) {
 		failure->ending = ENDING_SIGNAL;
-		failure->status = WTERMSIG(report->status);
+		failure->status = WTERMSIG(status);
 		error_format(&failure->note, "%s was killed by signal %d (%s)",
 			     sampler->step->snippet ? "the snippet" : what, failure->status,
 			     strsignal(failure->status));
 	} else {
-		failure->status = WEXITSTATUS(report->status);
+		failure->status = WEXITSTATUS(status);
 		error_format(&failure->note, "%s exited with status %d", what, failure->status);
 	}
 	return log_failure(sampler);
 }
 
-int sampler_warm_up(struct sampler *sampler, bool baseline)
-{
-	struct launch_order order = {.baseline = baseline, .cpus = sampler->order.cpus};
-	struct launch_report report;
+enum taken {
+	TAKEN_FAILED = -1,
+	TAKEN_NOTHING,
+	TAKEN_INVALID,
+	TAKEN_VALID,
+};
 
-	return start(sampler, &order, &report);
-}
-
-enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline)
+static enum taken keep(struct sampler *sampler, unsigned round, struct launch_report *report)
 {
 	struct measurement *measurement = sampler->measurement;
+
+	measurement->rounds = report->launch.round = round;
+	report->launch.start_s = seconds_of(report->start_ns - sampler->epoch_ns);
+	*APPEND(measurement->launches, measurement->launch_count) = report->launch;
+	if (sampler->order.events.count && !report->counted && !sampler->lost_counts)
+		sampler->lost_counts = xstrdup(report->note.text);
+
+	int valid = harvest_launch(&sampler->harvest, report, &sampler->failure);
+
+	if (valid < 0)
+		return log_failure(sampler);
+	return valid ? TAKEN_VALID : TAKEN_INVALID;
+}
+
+/* It is kept if it takes `counts_from_s` or longer. */
+static enum taken take_one(struct sampler *sampler, const struct step_action *action, bool baseline,
+			   double counts_from_s)
+{
+	const char *what = baseline ? "the baseline" : "the measured command";
+	struct launch_order order = sampler->order;
 	struct launch_report report;
 
-	sampler->order.baseline = baseline;
-	if (start(sampler, &sampler->order, &report) < 0)
-		return TAKEN_FAILED;
-	if (!report.started)
+	order.baseline = baseline;
+	order.mode = action->mode;
+	order.adopts_servers = sampler->habits[baseline].waits_outside;
+	order.await_core_ns = (int64_t)(action->await_core_s * 1e9);
+	if (sampler_try(sampler, &order, &report) < 0)
+		return log_failure(sampler);
+	if (report.survivor[0] && !sampler->survivor)
+		sampler->survivor =
+			xasprintf("killed %s, which outlived %s", report.survivor, what);
+	if (order.mode != LAUNCH_PLAIN && order.mode != LAUNCH_POLLED && !sampler_bore(&report)) {
+		sampler->habits[baseline].refuses[order.mode] = true;
 		return TAKEN_NOTHING;
-	sampler->large |= report.max_rss_bytes > LARGE_PROGRAM_BYTES;
-	report.launch.round = round;
-	report.launch.start_s = seconds_of(report.start_ns - sampler->epoch_ns);
-	*APPEND(measurement->launches, measurement->launch_count) = report.launch;
-	if (sampler->order.events.count && !report.counted && !sampler->lost_counts)
-		sampler->lost_counts = xstrdup(report.note.text);
-
-	int valid = harvest_launch(&sampler->harvest, &report, &sampler->failure);
-
-	if (valid >= 0)
-		return valid ? TAKEN_VALID : TAKEN_INVALID;
-	log_failure(sampler);
-	return TAKEN_FAILED;
-}
-
-/* The least wall time and the least CPU time of the command's or the baseline's launches, and
- * whether any was a team on several CPUs. */
-static struct launch fastest_launch(const struct measurement *measurement, bool baseline)
-{
-	struct launch least = {.wall_s = INFINITY, .cpu_s = INFINITY};
-
-	for (size_t i = 0; i < measurement->launch_count; i++) {
-		const struct launch *launch = &measurement->launches[i];
-
-		if (launch->baseline == baseline) {
-			least.cpu_s = fmin(least.cpu_s, launch->cpu_s);
-			least.wall_s = fmin(least.wall_s, launch->wall_s);
-			least.several_tasks |= launch->several_tasks && launch->cpus > 1;
-		}
 	}
-	return least;
+	if (report.status)
+		return describe_failure(sampler, what, report.status);
+	return report.launch.wall_s < counts_from_s ? TAKEN_NOTHING
+						    : keep(sampler, action->round, &report);
 }
 
-int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *use)
+int sampler_take(struct sampler *sampler, const struct step_action *action)
 {
-	struct launch least = fastest_launch(sampler->measurement, baseline);
-	struct launch_order order = {.baseline = baseline,
-				     .cpus = sampler->order.cpus,
-				     .stall_ns = (int64_t)(fmin(least.wall_s, 10) * 1e9),
-				     .padding_ns = (int64_t)(least.wall_s * 1e9 / READS_IN_A_SPIN)};
-	struct launch_report report;
+	bool warms_up = action->kind == ACTION_WARM_UP, has_baseline = sampler->step->baseline;
+	enum taken taken = take_one(sampler, action, action->baseline_first,
+				    warms_up ? action->counts_from_s / (1 + has_baseline) : 0);
 
-	if (launch(sampler, &order, &report, use) < 0)
-		return -1;
-	/* The processor's own clock is read without the kernel's help, which no trace can see. */
-	order.watch = *use == CLOCK_USE_NONE ? WATCH_STALL : WATCH_PRIVATE_CLOCK;
-	/* How long a team spins under load is a matter of luck, so it gets more than one try. */
-	int tries = least.several_tasks && order.watch == WATCH_STALL ? TEAM_STALLS : 1;
-	bool needs_less;
+	if (taken != TAKEN_FAILED && has_baseline) {
+		enum taken second = take_one(sampler, action, !action->baseline_first,
+					     taken == TAKEN_NOTHING ? INFINITY : 0);
 
-	do {
-		if (launch(sampler, &order, &report, NULL) < 0)
-			return -1;
-		needs_less = report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s;
-	} while (needs_less && !report.status && --tries);
-	/* Nor can a program that does not survive being stopped be paced. */
-	if (report.status || needs_less)
-		*use = CLOCK_USE_DEADLINE;
-	sampler->takes_private_clock = !report.status && !isnan(report.launch.private_s);
-	sampler->order.padding_ns = order.padding_ns;
-	return 0;
-}
-
-bool sampler_is_full(const struct sampler *sampler)
-{
-	return sampler->metrics.bounded_samples >= SAMPLE_LIMIT;
+		taken = second == TAKEN_NOTHING && taken != TAKEN_NOTHING ? TAKEN_INVALID
+									  : MIN(taken, second);
+	}
+	sampler->launches += taken >= TAKEN_INVALID;
+	sampler->invalid_launches += taken == TAKEN_INVALID;
+	return taken == TAKEN_FAILED ? -1 : 0;
 }
 
 void sampler_close(struct sampler *sampler)

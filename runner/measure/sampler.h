@@ -2,11 +2,9 @@
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
+#include "judge/sequence.h"
 #include "measure/harvest.h"
 #include "measure/surroundings.h"
-
-/* After this many values, a round takes no more launches than it must. */
-#define SAMPLE_LIMIT 200000
 
 struct sampler {
 	const struct step *step;
@@ -17,9 +15,10 @@ struct sampler {
 	struct supervisor supervisor;
 	struct metric_set metrics;
 	struct harvest harvest;
-	struct launch_order order;    /* the caller sets cpus, watch and what follows it */
-	bool takes_private_clock;     /* the command, as far as it has been probed */
-	bool large;                   /* a launch has used over LARGE_PROGRAM_BYTES */
+	struct launch_order order; /* what all launches share; the caller sets its cpus */
+	struct habits habits[2];   /* of the command, and of its baseline */
+	size_t launches,
+		invalid_launches;     /* one of the command and one of its baseline count as one */
 	char *lost_counts, *survivor; /* sentences or NULL */
 	struct outcome failure;       /* why the last call gave -1 */
 };
@@ -30,21 +29,16 @@ int sampler_open(struct sampler *sampler, const char *command);
 /* Goes on on other CPUs. */
 void sampler_move(struct sampler *sampler, const cpu_set_t *cpus);
 
-int sampler_warm_up(struct sampler *sampler, bool baseline);
+/* Makes a warm-up or a launch, of the command and of its baseline. One that fails in any mode but
+ * the plain one is not counted, and the habits then refuse that mode. */
+int sampler_take(struct sampler *sampler, const struct step_action *action);
 
-enum taken {
-	TAKEN_FAILED = -1,
-	TAKEN_NOTHING, /* the cores stayed shared for as long as the order would wait */
-	TAKEN_INVALID,
-	TAKEN_VALID,
-};
+/* Runs a command once, unmeasured, however it ends. */
+int sampler_try(struct sampler *sampler, const struct launch_order *order,
+		struct launch_report *report);
 
-enum taken sampler_take(struct sampler *sampler, unsigned round, bool baseline);
-
-/* Tries the command or its baseline in unmeasured runs. */
-int sampler_probe_clock(struct sampler *sampler, bool baseline, enum clock_use *use);
-
-bool sampler_is_full(const struct sampler *sampler);
+/* Whether a run succeeded, and came to no harm from the corrected clock. */
+bool sampler_bore(const struct launch_report *report);
 
 void sampler_close(struct sampler *sampler);
 

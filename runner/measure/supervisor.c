@@ -186,7 +186,7 @@ enum ending supervisor_start(struct supervisor *supervisor, const struct shell *
 	return await_reply(supervisor, shell->deadline_ns, &reply, err);
 }
 
-static enum ending ask(struct supervisor *supervisor, const struct wire_request *request,
+static enum ending ask(struct supervisor *supervisor, const struct launch_order *order,
 		       int64_t deadline_ns, struct wire_reply *reply, struct error *err)
 {
 	if (clock_now_ns() >= deadline_ns)
@@ -195,7 +195,7 @@ static enum ending ask(struct supervisor *supervisor, const struct wire_request 
 		return ENDING_INTERRUPTED;
 	for (size_t i = 0; i < COUNT_OF(supervisor->streams); i++)
 		output_pipe_restart(&supervisor->streams[i]);
-	fd_write_all(supervisor->socket, request, sizeof(*request));
+	fd_write_all(supervisor->socket, order, sizeof(*order));
 	enum ending ending = await_reply(supervisor, deadline_ns, reply, err);
 
 	supervisor->has_launched = true;
@@ -205,26 +205,14 @@ static enum ending ask(struct supervisor *supervisor, const struct wire_request 
 enum ending supervisor_launch(struct supervisor *supervisor, const struct launch_order *order,
 			      int64_t deadline_ns, struct launch_report *report, struct error *err)
 {
-	struct wire_request request = {.order = *order};
 	struct wire_reply reply = {0};
-	enum ending ending = ask(supervisor, &request, deadline_ns, &reply, err);
+	enum ending ending = ask(supervisor, order, deadline_ns, &reply, err);
 
 	*report = reply.report;
 	if (ending != ENDING_EXIT || report->started || !report->note.text[0])
 		return ending;
 	*err = report->note;
 	return ENDING_ERROR;
-}
-
-enum ending supervisor_probe(struct supervisor *supervisor, const struct launch_order *order,
-			     int64_t deadline_ns, enum clock_use *use, struct error *err)
-{
-	struct wire_request request = {.probe = true, .order = *order};
-	struct wire_reply reply = {0};
-	enum ending ending = ask(supervisor, &request, deadline_ns, &reply, err);
-
-	*use = reply.clock_use;
-	return ending;
 }
 
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out)

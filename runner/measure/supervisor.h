@@ -6,7 +6,6 @@
 #ifndef MEASURE_SUPERVISOR_H
 #define MEASURE_SUPERVISOR_H
 
-#include "judge/series.h"
 #include "measure/launch.h"
 #include "measure/output_pipe.h"
 
@@ -40,8 +39,6 @@ enum ending supervisor_start(struct supervisor *supervisor, const struct shell *
 			     const char *command, const char *baseline, struct error *err);
 enum ending supervisor_launch(struct supervisor *supervisor, const struct launch_order *order,
 			      int64_t deadline_ns, struct launch_report *report, struct error *err);
-enum ending supervisor_probe(struct supervisor *supervisor, const struct launch_order *order,
-			     int64_t deadline_ns, enum clock_use *use, struct error *err);
 
 /* The start and the end of a stream of the last launch, as lines for a log. */
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out);

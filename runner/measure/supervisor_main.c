@@ -5,6 +5,7 @@
 #include "exec/tree.h"
 #include "measure/clock_probe.h"
 #include "measure/supervisor_wire.h"
+#include "measure/task.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -70,22 +71,23 @@ static int set_up(struct service *service, struct error *err)
 	return launcher_init(&service->launcher, WIRE_OUTPUT, WIRE_ERROR, err);
 }
 
-static void serve(struct service *service, const struct wire_request *request,
-		  struct wire_reply *reply)
+static void serve(struct service *service, const struct launch_order *order,
+		  struct launch_report *report)
 {
-	const struct program *program = service->sides[request->order.baseline].program;
+	const struct program *program = service->sides[order->baseline].program;
 
-	if (request->probe)
-		reply->clock_use = clock_probe(&service->launcher, program);
+	if (order->seeks_deadline)
+		*report = (struct launch_report){.has_deadline =
+							 clock_probe(&service->launcher, program)};
 	else
-		launch_run(&service->launcher, program, &request->order, &reply->report);
+		launch_run(&service->launcher, program, order, report);
 }
 
 int supervisor_main(void)
 {
 	struct service service = {0};
 	struct wire_reply reply = {0};
-	struct wire_request request;
+	struct launch_order order;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "lull");
@@ -97,8 +99,8 @@ int supervisor_main(void)
 	group_begin_session();
 	reply.failed = set_up(&service, &reply.report.note) < 0;
 	while (fd_write_all(WIRE_SOCKET, &reply, sizeof(reply)) == 0 && !reply.failed &&
-	       fd_read_exactly(WIRE_SOCKET, &request, sizeof(request)) == 0)
-		serve(&service, &request, &reply);
+	       fd_read_exactly(WIRE_SOCKET, &order, sizeof(order)) == 0)
+		serve(&service, &order, &reply.report);
 	for (size_t i = 0; i < COUNT_OF(service.sides); i++) {
 		program_free(service.sides[i].program);
 		shell_clear(&service.sides[i].shell);

@@ -21,14 +21,8 @@ struct wire_setup {
 	size_t length;
 };
 
-struct wire_request {
-	bool probe;
-	struct launch_order order;
-};
-
 struct wire_reply {
 	bool failed; /* the report's note says why */
-	enum clock_use clock_use;
 	struct launch_report report;
 };
 

@@ -13,24 +13,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static bool peek(pid_t thread, const char *name, char *text, size_t size)
-{
-	char path[80];
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", thread, thread, name);
-	return file_peek(path, text, size) && text[0];
-}
-
-int task_cpu(pid_t thread)
-{
-	char text[1024];
-	const char *at = peek(thread, "stat", text, sizeof(text)) ? strrchr(text, ')') : NULL;
-
-	for (int field = 2; at && field < 39; field++)
-		at = strchr(at + 1, ' ');
-	return at ? (int)strtol(at, NULL, 10) : sched_getcpu();
-}
-
 static void note_runnable(pid_t process, pid_t thread, void *found)
 {
 	(void)process;
@@ -74,20 +56,6 @@ bool call_awaits_time(long call, const uint64_t arguments[4])
 	}
 }
 
-bool task_awaits_time(pid_t thread)
-{
-	char text[256], *at = text;
-	uint64_t arguments[4];
-
-	if (!peek(thread, "syscall", text, sizeof(text)))
-		return task_state(thread) == 'T';
-	long call = strtol(at, &at, 10);
-
-	for (int i = 0; i < 4; i++)
-		arguments[i] = strtoull(at, &at, 16);
-	return call_awaits_time(call, arguments);
-}
-
 /* Only these have slices. Any other policy is someone's choice, and stays. */
 static bool is_ordinary(int policy)
 {
@@ -117,14 +85,6 @@ void task_set_slice(pid_t thread, int64_t slice_ns)
 
 	if (is_ordinary(policy))
 		set_attributes(thread, policy, slice_ns);
-}
-
-void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek)
-{
-	bool batch = meek || sched_getscheduler(0) == SCHED_BATCH;
-
-	if (is_ordinary(sched_getscheduler(thread)))
-		set_attributes(thread, batch ? SCHED_BATCH : SCHED_OTHER, slice_ns);
 }
 
 void task_pin(pid_t thread, int cpu)

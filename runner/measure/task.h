@@ -9,24 +9,16 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Where it last ran. */
-int task_cpu(pid_t thread);
-
 /* Whether any thread of a process or of its descendants is in state R. */
 bool task_tree_is_runnable(pid_t root);
 
-/* Whether the passing of time could end a system call, and whether a stopped thread is in one. */
+/* Whether the passing of time could end a system call. */
 bool call_awaits_time(long call, const uint64_t arguments[4]);
-bool task_awaits_time(pid_t thread);
 
 /* Asks for time slices of this length, or of the default with 0. Since Linux 6.12 a thread with
  * shorter slices than the others gets the CPU as soon as it wakes, but no larger share of it.
  * The thread keeps its scheduling policy. */
 void task_set_slice(pid_t thread, int64_t slice_ns);
-
-/* The same; a meek thread never takes the CPU from another when it wakes. For that it moves
- * between SCHED_OTHER and SCHED_BATCH, unless the caller has the latter. */
-void task_set_scheduling(pid_t thread, int64_t slice_ns, bool meek);
 
 #define PROMPT_SLICE_NS INT64_C(100000) /* the shortest */
 

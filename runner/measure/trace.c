@@ -228,7 +228,7 @@ bool trace_run(struct tracer *tracer, const struct launcher *launcher,
 	if (child == 0) {
 		launcher_enter_child(launcher);
 		raise(SIGSTOP);
-		program_become(program);
+		program_become(program, NULL);
 	}
 	bool traced = child > 0 && waitpid(child, &status, WUNTRACED) == child &&
 		      trace(PTRACE_SEIZE, child, 0, options) == 0;

@@ -4,6 +4,7 @@
 #define MEASURE_TRACE_H
 
 #include "measure/launch.h"
+#include "measure/task.h"
 
 #include <sys/resource.h>
 

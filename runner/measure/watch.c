@@ -3,22 +3,14 @@
 #include "base/clock.h"
 #include "exec/group.h"
 #include "exec/tree.h"
+#include "measure/task.h"
 
-#include <math.h>
 #include <signal.h>
 #include <sys/param.h>
 
-#define LOOK_PERIOD_NS (2 * NS_PER_MS)
+#define POLL_PERIOD_NS (2 * NS_PER_MS)
 /* Enough CPU time to have started and read the clock. */
 #define STALL_AFTER_NS (1500 * NS_PER_US)
-
-/* Samples the throughput of each of the cores in turn. */
-static void consult_witness(struct watch *watch)
-{
-	witness_read_core(watch->witness, &watch->cores);
-	if (CPU_COUNT(watch->cpus) > 1)
-		task_pin(0, cpus_nth(watch->cpus, watch->cores.count));
-}
 
 static void add_interval(struct watch *watch, int64_t now_ns, bool asleep)
 {
@@ -27,13 +19,12 @@ static void add_interval(struct watch *watch, int64_t now_ns, bool asleep)
 	watch->was_asleep = asleep;
 }
 
-static int64_t look(struct watch *watch)
+static int64_t poll_tasks(struct watch *watch)
 {
-	consult_witness(watch);
-	if (watch->finds_sleep)
-		add_interval(watch, clock_now_ns(), !task_tree_is_runnable(watch->child));
+	add_interval(watch, clock_now_ns(), !task_tree_is_runnable(watch->child));
 	/* An uneven period, so as not to keep step with the program's own. */
-	return clock_now_ns() + LOOK_PERIOD_NS / 2 + (watch->looks * 7 % 11) * LOOK_PERIOD_NS / 10;
+	return clock_now_ns() + POLL_PERIOD_NS / 2 +
+	       (++watch->polls_made * 7 % 11) * POLL_PERIOD_NS / 10;
 }
 
 static void add_run_time(pid_t process, pid_t thread, void *total_ns)
@@ -58,44 +49,21 @@ static int64_t stall(struct watch *watch)
 	return NO_DEADLINE;
 }
 
-static int64_t pace(struct watch *watch)
-{
-	watch->pace.child = watch->child;
-	watch->pace.cpus = watch->cpus;
-	while (pace_turn(&watch->pace))
-		consult_witness(watch);
-	return NO_DEADLINE;
-}
-
 int64_t watch_begin(struct watch *watch, int64_t start_ns)
 {
 	watch->last_ns = start_ns;
-	if (watch->mode == WATCH_NONE)
-		return NO_DEADLINE;
-	return start_ns + (watch->mode == WATCH_PACE ? 0 : LOOK_PERIOD_NS / 2);
+	return watch_is_needed(watch) ? start_ns + POLL_PERIOD_NS / 2 : NO_DEADLINE;
 }
 
 int64_t watch_look(struct watch *watch)
 {
-	watch->looks++;
-	if (watch->mode == WATCH_STALL)
-		return stall(watch);
-	return watch->mode == WATCH_PACE ? pace(watch) : look(watch);
+	return watch->polls ? poll_tasks(watch) : stall(watch);
 }
 
 void watch_report(struct watch *watch, int64_t end_ns, struct launch *launch)
 {
-	launch->watched = watch->mode != WATCH_NONE;
-	launch->core_share = watch->cores.count ? watch->cores.share_sum / watch->cores.count : NAN;
-	/* A team is as slow as its slowest core, so only the time in which all were free counts. */
-	launch->own_cores = watch->cores.count
-				    ? fmax(1 - launch->cpus * (1 - (double)watch->cores.own /
-									   watch->cores.count),
-					   0)
-				    : NAN;
-	if (watch->mode == WATCH_PACE)
-		pace_report(&watch->pace, launch);
-	if (watch->mode == WATCH_LOOK && watch->finds_sleep) {
+	launch->watched = watch->polls;
+	if (watch->polls) {
 		add_interval(watch, MAX(end_ns, watch->last_ns), false);
 		launch->asleep_s = seconds_of(watch->asleep_ns);
 	}

@@ -1,44 +1,31 @@
-/* Closer looks at a running launch, for when the totals at its end leave the verdict open.
- *
- * A look consults the witness, and samples whether any task can run, which tells sleep from
- * waiting where threads and children hide their waits. For pacing see measure/pace.h. */
+/* What the supervisor does to a launch while it runs, where the corrected clock cannot help. */
 #ifndef MEASURE_WATCH_H
 #define MEASURE_WATCH_H
 
-#include "measure/pace.h"
-#include "measure/witness.h"
+#include "judge/finding.h"
 
-#include <sched.h>
+#include <sys/types.h>
 
-enum watch_mode {
-	WATCH_NONE,
-	WATCH_LOOK,
-	WATCH_PACE,          /* the child stops itself before exec */
-	WATCH_PRIVATE_CLOCK, /* no looks: see measure/private_clock.h */
-	WATCH_STALL,         /* stop it once, for long: does it then need less CPU time? */
-};
-
-/* Set the first six fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 struct watch {
-	enum watch_mode mode;
-	pid_t child; /* leads its process group */
-	const cpu_set_t *cpus;
-	struct witness *witness;
-	int64_t stall_ns;
-	bool finds_sleep; /* worth the time only with several tasks on one CPU */
+	pid_t child;
+	bool polls;       /* sample whether any task can run, which tells sleep from waiting */
+	int64_t stall_ns; /* stop it once, for so long; or 0 */
 
-	unsigned looks;
-	struct core_readings cores;
+	unsigned polls_made;
 	int64_t last_ns, asleep_ns;
 	bool was_asleep;
-	struct pace pace;
 };
+
+static inline bool watch_is_needed(const struct watch *watch)
+{
+	return watch->polls || watch->stall_ns;
+}
 
 /* When to call watch_look next, or NO_DEADLINE. Call it first with the child's start time. */
 int64_t watch_begin(struct watch *watch, int64_t start_ns);
 int64_t watch_look(struct watch *watch);
 
-/* Adds what was seen to a launch whose wall and CPU times are known. */
 void watch_report(struct watch *watch, int64_t end_ns, struct launch *launch);
 
 #endif

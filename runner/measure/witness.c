@@ -111,19 +111,16 @@ bool witness_read_core(struct witness *witness, struct core_readings *readings)
 	return share >= OWN_CORE_SPEED;
 }
 
-bool witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
+void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
 			struct core_readings *readings)
 {
 	int count = MIN(CPU_COUNT(cpus), CORES_READ);
-	bool own = true;
 
 	for (int i = 0; i < count; i++) {
-		if (count > 1)
-			task_pin(0, cpus_nth(cpus, i));
-		own &= witness_read_core(witness, readings);
+		task_pin(0, cpus_nth(cpus, i));
+		witness_read_core(witness, readings);
 	}
 	sched_setaffinity(0, sizeof(*cpus), cpus);
-	return own;
 }
 
 /* A sibling stays for a while, so the median of a few readings ignores a passing interrupt. */

@@ -27,9 +27,8 @@ void witness_calibrate(struct witness *witness);
  * and returns whether it is unshared. Takes 10 microseconds. Only x86-64 gives readings. */
 bool witness_read_core(struct witness *witness, struct core_readings *readings);
 
-/* Reads the first few of the cores in turn, and returns whether none is shared. Leaves the caller
- * on all of them. */
-bool witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
+/* Reads the first few of the cores in turn, and leaves the caller on all of them. */
+void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
 			struct core_readings *readings);
 
 /* The speed of those cores now: 1 if nobody shares them, for which it waits up to `patience_ns`. */

@@ -37,6 +37,7 @@ static const struct field launch_fields[] = {
 	FIELD(several_tasks, BOOL),
 	FIELD(watched, BOOL),
 	FIELD(paced, BOOL),
+	FIELD(crowded, BOOL),
 	FIELD(start_s, REAL, .absent = NAN),
 	FIELD(wall_s, REAL, .absent = NAN),
 	FIELD(cpu_s, REAL, .absent = NAN),
@@ -54,6 +55,7 @@ static const struct field launch_fields[] = {
 	FIELD(together_s, REAL, .absent = NAN),
 	FIELD(active_s, REAL, .absent = NAN),
 	FIELD(private_s, REAL, .absent = NAN),
+	FIELD(outside_s, REAL, .absent = NAN),
 	FIELD(tracing_s, REAL, .absent = NAN),
 };
 static const struct shape launch_shape = SHAPE(launch_fields);
@@ -67,6 +69,7 @@ static const struct field sample_fields[] = {
 	FIELD(value, REAL, .absent = NAN),
 	FIELD(low, REAL, .absent = -INFINITY),
 	FIELD(high, REAL, .absent = INFINITY),
+	FIELD(corrected, REAL, .absent = NAN),
 	FIELD(checks, CHECKS),
 };
 static const struct shape sample_shape = SHAPE(sample_fields);

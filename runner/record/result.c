@@ -178,6 +178,8 @@ bool finding_has_bounds(const struct finding *finding)
 
 double sample_corrected(const struct sample *sample)
 {
+	if (isfinite(sample->corrected))
+		return sample->corrected;
 	double guess =
 		sample->high < sample->value ? (sample->low + sample->high) / 2 : sample->low;
 

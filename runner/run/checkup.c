@@ -37,7 +37,7 @@ static void note(struct checkup *checkup, const char *topic, const char *remedy,
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	*APPEND(checkup->items, checkup->count) =
-		(struct observation){topic, xstrdup(text), remedy ? xstrdup(remedy) : NULL};
+		(struct checkup_item){topic, xstrdup(text), remedy ? xstrdup(remedy) : NULL};
 }
 
 static bool peek_word(const char *path, char *word, size_t size)
@@ -263,7 +263,7 @@ void checkup_warnings(struct strlist *warnings, const cpu_set_t *cpus)
 	examine_siblings(&checkup, examine_sleep(&checkup, FEW_SLEEPS));
 	examine_cpus(&checkup, cpus);
 	examine_settings(&checkup);
-	for (const struct observation *item = checkup.items; item < checkup.items + checkup.count;
+	for (const struct checkup_item *item = checkup.items; item < checkup.items + checkup.count;
 	     item++)
 		if (item->remedy)
 			strlist_adopt(warnings, xasprintf("%s: %s; %s", item->topic, item->text,

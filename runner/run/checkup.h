@@ -6,7 +6,7 @@
 
 #include <sched.h>
 
-struct observation {
+struct checkup_item {
 	const char *topic;
 	char *text;
 	char *remedy; /* NULL when there is nothing to mend */
@@ -14,7 +14,7 @@ struct observation {
 
 /* A zeroed struct is empty. */
 struct checkup {
-	struct observation *items;
+	struct checkup_item *items;
 	size_t count;
 };
 

@@ -107,9 +107,9 @@ static int measure(struct context *context, struct stage *stage, const struct pa
 	struct result *result = context->result;
 
 	context->surroundings = stage_surroundings(stage);
-	if (step->expectation_count)
-		step_run(context, step);
-	else
+	int rc = step->expectation_count ? step_run(context, step) : 0;
+
+	if (!step->expectation_count)
 		*APPEND(result->measurements, result->measurement_count) =
 			(struct measurement){.line = step->line,
 					     .command = copy_of(step->command ?: step->snippet),
@@ -125,9 +125,8 @@ static int measure(struct context *context, struct stage *stage, const struct pa
 		strlist_add(&measurement->notes,
 			    "the two trees' services answer at one address, so "
 			    "each was restarted when its turn came");
-	if ((step->expectation_count && !measurement->finding_count) ||
-	    (parts->simulated.expectation_count &&
-	     simulation_run(context, stage, &parts->simulated, measurement) < 0))
+	if (rc < 0 || (parts->simulated.expectation_count &&
+		       simulation_run(context, stage, &parts->simulated, measurement) < 0))
 		return -1;
 	pass_conclude(context, measurement);
 	profile_failure(context, stage, measurement);

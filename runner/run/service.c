@@ -74,7 +74,7 @@ static pid_t spawn(const struct services *services, size_t index, struct error *
 		dup2(input, STDIN_FILENO);
 		dup2(output, STDOUT_FILENO);
 		dup2(output, STDERR_FILENO);
-		program_become(program);
+		program_become(program, NULL);
 	}
 	if (pid < 0 && program)
 		error_format_errno(err, "cannot start it");

@@ -1,34 +1,44 @@
 #include "run/step.h"
 
 #include "base/clock.h"
+#include "judge/constants.h"
 #include "judge/loss.h"
-#include "judge/wording.h"
 #include "measure/claims.h"
+#include "measure/probe.h"
 #include "measure/snippet.h"
-#include "run/round.h"
+#include "run/obstacle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Before another round: longer when there was interference, which may then have passed. */
-#define SHORT_REST_NS (50 * NS_PER_MS)
-#define LONG_REST_NS (400 * NS_PER_MS)
+/* The longest waits for other load to pass: at first, and before another round. */
 #define FIRST_QUIET_NS (200 * NS_PER_MS)
 #define LATER_QUIET_NS (2 * NS_PER_S)
+
+struct sampling {
+	struct context *context;
+	struct need need;
+	struct sampler sampler;
+	struct sequence sequence;
+	struct situation situation;
+	struct question *questions;
+	int64_t start_ns;
+};
 
 static unsigned default_cpus(const struct context *context, const struct step *step)
 {
 	static const char name[] = "OMP_NUM_THREADS";
 	const char *own = step->command ? strstr(step->command, name) : NULL;
-	const char *threads = own && own[strlen(name)] == '=' ? own + sizeof(name)
-							      : env_get(&context->shell.env, name);
+	const char *threads = own && own[strlen(name)] == '='
+				      ? own + sizeof(name) + strspn(own + sizeof(name), "\"'")
+				      : env_get(&context->shell.env, name);
 	long count = threads && !step->snippet ? strtol(threads, NULL, 10) : 1;
 
 	return count >= 1 && count <= CPU_SETSIZE ? (unsigned)count : 1;
 }
 
 /* Whether an expectation can be judged, together with the validations that it depends on. */
-static enum code check_trial(const struct sampler *sampler, const struct expectation *expectation,
+static enum code check_claim(const struct sampler *sampler, const struct expectation *expectation,
 			     unsigned *line, struct error *why)
 {
 	enum code code = metric_set_check(&sampler->metrics, expectation, why);
@@ -48,132 +58,161 @@ static enum code check_trial(const struct sampler *sampler, const struct expecta
 	return code;
 }
 
-/* Closes the trials that need no further round, and returns whether the step does. */
-static bool needs_round(struct rounds *rounds)
+static void update_situation(struct sampling *sampling)
 {
-	const struct step *step = rounds->sampler.step;
-	bool any_open = false;
+	const struct sampler *sampler = &sampling->sampler;
+	const struct metric_set *metrics = &sampler->metrics;
+	struct situation *now = &sampling->situation;
+	int64_t deadline_ns = sampler->shell->deadline_ns;
+	unsigned family = claims_family(metrics), line;
+	struct error why;
 
-	for (size_t i = 0; i < rounds->trial_count; i++) {
-		struct trial *trial = &rounds->trials[i];
-		struct error why;
-		unsigned line;
-		enum code check = check_trial(&rounds->sampler, trial->expectation, &line, &why);
+	sampling->questions =
+		xrealloc(sampling->questions, metrics->claim_count, sizeof(struct question));
+	for (size_t i = 0; i < metrics->claim_count; i++) {
+		const struct claim *claim = metrics->claims[i];
 
-		if (check == CODE_UNRESOLVED ||
-		    (check == CODE_PASS && standing_code(&trial->standing) == CODE_FAIL))
-			return false;
-		trial->open = check == CODE_PASS && expectation_has_bounds(trial->expectation) &&
-			      standing_is_open(&trial->standing, rounds->patient);
-		any_open |= trial->open;
+		sampling->questions[i] = (struct question){
+			.step = sampler->step,
+			.expectation = &claim->expectation,
+			.series = &claim->metric->series,
+			.against = claim->against ? &claim->against->series : NULL,
+			.checks = claim->metric->checks,
+			.obstacle = sampler->launches
+					    ? check_claim(sampler, &claim->expectation, &line, &why)
+					    : CODE_PASS,
+			.family = family};
 	}
-	return any_open && round_has_time(rounds, step->repeat_min + step->warmup);
+	now->questions = sampling->questions;
+	now->question_count = metrics->claim_count;
+	now->evidence = (struct evidence){
+		.launches = sampler->measurement->launches,
+		.launch_count = sampler->measurement->launch_count,
+		.habits = {sampler->habits[0], sampler->habits[1]},
+		.no_correction = sampling->context->options->no_correction || obstacle_find(false),
+		.obstacle = obstacle_find(sampler->habits[0].stranger)};
+	now->launches = sampler->launches;
+	now->invalid_launches = sampler->invalid_launches;
+	now->samples = metrics->bounded_samples;
+	now->elapsed_s = seconds_of(clock_now_ns() - sampling->start_ns);
+	now->left_s =
+		deadline_ns == NO_DEADLINE ? INFINITY : seconds_of(deadline_ns - clock_now_ns());
 }
 
-/* A failure is confirmed alone. Other tests also share caches, but they are kept off its cores. */
-static bool needs_solitude(const struct rounds *rounds)
+/* Other tests share caches with it, so a later round runs alone. Waiting is not the step's time. */
+static int rest(struct sampling *sampling, double seconds)
 {
-	for (size_t i = 0; i < rounds->trial_count; i++) {
-		const struct standing *standing = &rounds->trials[i].standing;
+	struct context *context = sampling->context;
+	int64_t from_ns = clock_now_ns();
 
-		if (rounds->trials[i].open && (standing->fails || standing->doubt == DOUBT_SPREAD ||
-					       standing->doubt == DOUBT_SHARED_MEMORY))
-			return true;
-	}
-	return false;
+	sampling->need.alone = true;
+	sampling->need.rest_ns = (int64_t)(seconds * 1e9);
+	sampling->need.quiet_ns = sampling->sequence.escalated ? 0 : LATER_QUIET_NS;
+	if (context_reserve(context, &sampling->need) < 0)
+		return -1;
+	sampling->start_ns += clock_now_ns() - from_ns;
+	sampler_move(&sampling->sampler, &context->grant.cpus);
+	return 0;
 }
 
-static int run_rounds(struct context *context, struct rounds *rounds, struct need need)
+static int sample(struct sampling *sampling, const struct step_action *action)
 {
-	struct sampler *sampler = &rounds->sampler;
+	struct sampler *sampler = &sampling->sampler;
+	int64_t from_ns = clock_now_ns();
 
+	if (action->kind == ACTION_PROBE)
+		return probe_on_clock(sampler);
+	if (action->kind == ACTION_STALL)
+		return probe_by_stalling(sampler);
+	int rc = sampler_take(sampler, action);
+
+	/* A slow launch is forgotten by halves. */
+	sampling->situation.launch_s =
+		fmax(seconds_of(clock_now_ns() - from_ns), sampling->situation.launch_s / 2);
+	activity_step(sampling->context, sampler->launches, "a clear verdict");
+	return rc;
+}
+
+static int obey(struct sampling *sampling)
+{
 	for (;;) {
-		if (round_run(rounds) < 0)
-			return context_conclude_outcome(context, &sampler->failure);
-		if (!needs_round(rounds))
-			return 0;
-		struct evidence last = round_evidence(rounds, sampler->measurement->rounds);
+		update_situation(sampling);
+		struct step_action action =
+			sequence_next(&sampling->sequence, &sampling->situation);
 
-		need.alone |= needs_solitude(rounds);
-		need.rest_ns = rounds->patient && loss_disturbance(&last) > 0.05 ? LONG_REST_NS
-										 : SHORT_REST_NS;
-		need.quiet_ns = LATER_QUIET_NS;
-		if (context_reserve(context, &need) < 0)
+		if (action.kind == ACTION_FINISH)
+			return 0;
+		if (action.kind == ACTION_REST && rest(sampling, action.rest_s) < 0)
 			return -1;
-		sampler_move(sampler, &context->grant.cpus);
+		if (action.kind != ACTION_REST && sample(sampling, &action) < 0)
+			return context_conclude_outcome(sampling->context,
+							&sampling->sampler.failure);
 	}
 }
 
-static void copy_checks(struct finding *finding, const struct metric *metric, size_t width)
+static void make_finding(const struct sampling *sampling, size_t index, struct finding *finding)
 {
-	for (size_t i = 0; width && i < finding->sample_count; i++)
-		finding->samples[i].checks =
-			memcpy(xcalloc(width, sizeof(double)), metric->checks + i * width,
-			       width * sizeof(double));
-}
-
-static void make_finding(const struct rounds *rounds, const struct trial *trial,
-			 struct finding *finding)
-{
+	const struct expectation *expectation = sampling->questions[index].expectation;
 	struct error why;
 	unsigned line;
-	enum code check = check_trial(&rounds->sampler, trial->expectation, &line, &why);
+	enum code check = check_claim(&sampling->sampler, expectation, &line, &why);
 
-	if (check != CODE_PASS) {
-		char *remedy = strstr(why.text, "; ");
-
-		finding_start(finding, trial->expectation, check);
-		finding->line = line;
-		finding->cause = remedy ? xstrndup(why.text, remedy - why.text) : xstrdup(why.text);
-		finding->remedy = remedy ? xstrdup(remedy + 2) : NULL;
+	if (check == CODE_PASS) {
+		sequence_finding(&sampling->sequence, &sampling->situation, index, finding);
 		return;
 	}
-	round_judge(rounds, trial, trial->standing.round, trial->standing.pooled_from, finding);
-	copy_checks(finding, trial->metric, rounds->sampler.step->validation_count);
-	if (trial->standing.doubt == DOUBT_INVALID)
-		wording_blame_invalid(finding, rounds->sampler.step);
-	if (expectation_has_bounds(trial->expectation))
-		standing_amend(&trial->standing, finding);
+	char *remedy = strstr(why.text, "; ");
+
+	finding_start(finding, expectation, check);
+	finding->line = line;
+	finding->cause = remedy ? xstrndup(why.text, remedy - why.text) : xstrdup(why.text);
+	finding->remedy = remedy ? xstrdup(remedy + 2) : NULL;
 }
 
-static void add_remarks(struct context *context, const struct rounds *rounds, bool by_default)
+/* A step that ran out of time keeps what it had measured, with no verdict. */
+static void add_findings(struct sampling *sampling, bool cut_short)
 {
-	const struct sampler *sampler = &rounds->sampler;
-	struct measurement *measurement = sampler->measurement;
-	struct evidence first = round_evidence(rounds, 1);
-	size_t crowded = 0, launches = 0;
+	struct measurement *measurement = sampling->sampler.measurement;
 
-	if (sampler->lost_counts)
-		strlist_add(&measurement->notes, sampler->lost_counts);
-	if (sampler->survivor)
-		context_warn(context, sampler->survivor);
-	for (; launches < first.launch_count && first.launches[launches].round == 1; launches++)
-		crowded += first.launches[launches].several_tasks &&
-			   first.launches[launches].involuntary_switches >= 4 &&
-			   first.launches[launches].delay_s > 0.2 * first.launches[launches].wall_s;
-	if (by_default && 2 * crowded > launches && loss_disturbance(&first) < 0.1)
-		context_warn(context,
-			     "its threads or children took turns on the one CPU that a step "
-			     "gets by default; give it more with CPUS: or --cpus");
-}
-
-static int conclude(struct context *context, const struct rounds *rounds)
-{
-	struct measurement *measurement = rounds->sampler.measurement;
-	struct result *result = context->result;
-
-	for (size_t i = 0; i < rounds->trial_count; i++) {
+	update_situation(sampling);
+	for (size_t i = 0; i < sampling->situation.question_count; i++) {
+		if (cut_short && sampling->questions[i].obstacle != CODE_PASS)
+			continue;
 		struct finding *finding = APPEND(measurement->findings, measurement->finding_count);
 
-		make_finding(rounds, &rounds->trials[i], finding);
-		claims_excuse_figure(finding);
-		if (code_combine(result->code, finding->code) != result->code)
-			context_conclude(context, finding->code, finding->line, "%s%s%s",
-					 finding->cause, finding->remedy ? "; " : "",
-					 finding->remedy ? finding->remedy : "");
+		make_finding(sampling, i, finding);
+		if (!cut_short)
+			continue;
+		free(finding->cause);
+		free(finding->remedy);
+		finding->code = CODE_INCONCLUSIVE;
+		finding->cause =
+			xasprintf("the step ended after %zu launches", sampling->sampler.launches);
+		finding->remedy = NULL;
 	}
-	claims_list_gone(&rounds->sampler.metrics, measurement);
-	return code_is_failure(result->code) ? -1 : 0;
+	if (!cut_short)
+		claims_list_gone(&sampling->sampler.metrics, measurement);
+}
+
+static void blame_load(const struct sampling *sampling)
+{
+	struct evidence evidence = sampling->situation.evidence;
+	struct result *result = sampling->context->result;
+
+	evidence.round = sampling->sampler.measurement->rounds;
+	double load = fmax(loss_disturbance(&evidence), loss_load(&evidence));
+
+	if (load > WIDE_PART || (!evidence.launch_count && sampling->situation.busy)) {
+		char *reason =
+			evidence.launch_count
+				? xasprintf("%s under load: other programs took %.0f%% of the time",
+					    result->reason, 100 * load)
+				: xasprintf("%s under load: other programs were using its CPUs",
+					    result->reason);
+
+		free(result->reason);
+		result->reason = reason;
+	}
 }
 
 static struct measurement *start_measurement(struct context *context, const struct step *step)
@@ -201,21 +240,32 @@ static int measure(struct context *context, const struct step *step,
 
 	if (context_reserve(context, &need) < 0)
 		return -1;
-	struct rounds rounds = {.sampler = {step, &context->shell, measurement,
-					    context->options->epoch_ns, context->surroundings,
-					    .order.cpus = context->grant.cpus},
-				.no_correction = context->options->no_correction,
-				.patient = !context->options->impatient};
-	int rc = sampler_open(&rounds.sampler, command) < 0
-			 ? context_conclude_outcome(context, &rounds.sampler.failure)
-			 : run_rounds(context, &rounds, need);
+	struct sampling sampling = {context, need,
+				    .sampler = {step, &context->shell, measurement,
+						context->options->epoch_ns, context->surroundings,
+						.order.cpus = context->grant.cpus},
+				    .situation = {step, .cpus = CPU_COUNT(&context->grant.cpus),
+						  .patient = !context->options->impatient,
+						  .busy = !context->grant.quiet},
+				    .start_ns = clock_now_ns()};
+	struct sampler *sampler = &sampling.sampler;
+	int rc = sampler_open(sampler, command) < 0
+			 ? context_conclude_outcome(context, &sampler->failure)
+			 : obey(&sampling);
+	enum code code = context->result->code;
 
 	context_release(context);
-	add_remarks(context, &rounds, !cpus && need.cpus == 1);
-	if (rc == 0)
-		rc = conclude(context, &rounds);
-	sampler_close(&rounds.sampler);
-	free(rounds.trials);
+	if (sampler->lost_counts)
+		strlist_add(&measurement->notes, sampler->lost_counts);
+	if (sampler->survivor)
+		context_warn(context, sampler->survivor);
+	if (rc == 0 || (sampler->launches && (code == CODE_TIMEOUT || code == CODE_SKIPPED)))
+		add_findings(&sampling, rc < 0);
+	if (code == CODE_TIMEOUT)
+		blame_load(&sampling);
+	sampler_close(sampler);
+	sequence_clear(&sampling.sequence);
+	free(sampling.questions);
 	return rc;
 }
 

@@ -1,11 +1,10 @@
-/* A measured step, from reserving its cores through its rounds to its findings. */
+/* A measured step, from reserving its cores to its findings. It does what the judge says. */
 #ifndef RUN_STEP_H
 #define RUN_STEP_H
 
 #include "run/context.h"
 
-/* Adds a measurement to the result and folds the step's code into the result's. Returns -1 when
- * the test cannot go on. */
+/* Adds a measurement to the result. Returns -1, having concluded, when the step was cut short. */
 int step_run(struct context *context, const struct step *step);
 
 #endif

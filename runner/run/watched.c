@@ -85,8 +85,8 @@ static int open_clock(struct context *context)
 	if (context->mode.assumes_sibling)
 		settings.core_speed = LEAST_CORE_SPEED;
 	else if (settings.generous)
-		settings.core_speed =
-			witness_core_speed(cpus, context->options->impatient ? 0 : AWAIT_CORE_NS);
+		settings.core_speed = witness_core_speed(
+			cpus, context->options->impatient ? 0 : (int64_t)(AWAIT_CORE_S * 1e9));
 	if (corrected_open(&context->clock, settings, &err) < 0)
 		return context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
 	context->shell.clock = &context->clock;

@@ -15,8 +15,8 @@ enum {
 void step_init(struct step *step)
 {
 	*step = (struct step){
-		.repeat_min = 10,
-		.repeat_max = 100,
+		.repeat_min = DEFAULT_REPEAT_MIN,
+		.repeat_max = DEFAULT_REPEAT_MAX,
 		.warmup = 1,
 		.trim = {TRIM_WORST, DEFAULT_TRIM_PERCENT},
 		.source.unit = {1, DIMENSION_COUNT},

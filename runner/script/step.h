@@ -13,6 +13,8 @@ enum {
 	VALIDATION_LIMIT = 8,   /* VALIDATE lines in one step */
 	EXPECTATION_LIMIT = 64, /* EXPECT lines in one step */
 	REPEAT_LIMIT = 100000,
+	DEFAULT_REPEAT_MIN = 10,
+	DEFAULT_REPEAT_MAX = 100,
 };
 
 /* The metric that valgrind counts, in launches of its own. */

@@ -1,8 +1,10 @@
 """The conditions that benchmarks run under. All load ends by itself, even if the benchmark dies."""
+from __future__ import annotations
+
 import contextlib
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 CPUS = len(os.sched_getaffinity(0))
@@ -14,7 +16,9 @@ LOADS = {
     "busy": ("load-busy", 4 * CPUS),
     "bursts": ("load-bursts", 4 * CPUS),
     "traffic": ("load-traffic", max(CPUS // 2, 1)),
+    "container": ("load-busy", 4 * CPUS),
 }
+IN_CGROUP = ("quota", "container")
 
 
 class Unavailable(Exception):
@@ -28,11 +32,11 @@ def unprivileged() -> list[str]:
 
 
 @contextlib.contextmanager
-def load(workload: Path, name: str) -> Iterator[None]:
+def load(workload: Path, name: str, prefix: Sequence[str] = ()) -> Iterator[None]:
     """Each process gets a session of its own, and so as much weight as any that lull starts."""
     kind, count = LOADS[name]
-    processes = [subprocess.Popen([workload, kind, str(LOAD_LIFETIME_S)], start_new_session=True)
-                 for _ in range(count)]
+    processes = [subprocess.Popen([*prefix, str(workload), kind, str(LOAD_LIFETIME_S)],
+                                  start_new_session=True) for _ in range(count)]
     try:
         yield
     finally:
@@ -42,15 +46,16 @@ def load(workload: Path, name: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def quota() -> Iterator[list[str]]:
-    """Yields the words that run a command with half a CPU in each 100 ms."""
+def cgroup(half_a_cpu: bool) -> Iterator[list[str]]:
+    """Yields the words that run a command in a cpu cgroup, where sessions earn no share."""
     root = Path("/sys/fs/cgroup")
     first_version = (root / "cpu/cpu.cfs_quota_us").exists()
     group = (root / "cpu" if first_version else root) / f"lull-gauntlet-{os.getpid()}"
     try:
         group.mkdir()
     except OSError as error:
-        scope = ["systemd-run", "--user", "--scope", "--quiet", "-p", "CPUQuota=50%"]
+        scope = ["systemd-run", "--user", "--scope", "--quiet", "-p",
+                 "CPUQuota=50%" if half_a_cpu else "CPUWeight=100"]
         try:
             subprocess.run([*scope, "true"], check=True, capture_output=True)
         except (OSError, subprocess.CalledProcessError):
@@ -58,7 +63,8 @@ def quota() -> Iterator[list[str]]:
         yield scope
         return
     try:
-        (group / ("cpu.cfs_quota_us" if first_version else "cpu.max")).write_text("50000")
+        if half_a_cpu:
+            (group / ("cpu.cfs_quota_us" if first_version else "cpu.max")).write_text("50000")
         yield ["sh", "-c", 'echo $$ > "$0" && exec "$@"', str(group / "cgroup.procs")]
     finally:
         group.rmdir()
@@ -68,6 +74,7 @@ def quota() -> Iterator[list[str]]:
 def condition(workload: Path, name: str) -> Iterator[list[str]]:
     """Yields the words that go before a command to run it in that condition, unprivileged."""
     with contextlib.ExitStack() as stack:
+        prefix = stack.enter_context(cgroup(name == "quota")) if name in IN_CGROUP else []
         if name in LOADS:
-            stack.enter_context(load(workload, name))
-        yield (stack.enter_context(quota()) if name == "quota" else []) + unprivileged()
+            stack.enter_context(load(workload, name, prefix))
+        yield prefix + unprivileged()

@@ -7,8 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -95,11 +97,31 @@ static void make_bursts(int64_t until_us)
 	}
 }
 
+/* Prints how long a command takes, from just before its exec. */
+static int time_command(char **command)
+{
+	int64_t *start_us = mmap(NULL, sizeof(*start_us), PROT_READ | PROT_WRITE,
+				 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int status = 1;
+
+	if (fork() == 0) {
+		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+		*start_us = now_us();
+		_exit(execv(command[0], command));
+	}
+	wait(&status);
+	printf("elapsed %lld us\n", (long long)(now_us() - *start_us));
+	return status != 0;
+}
+
 int main(int argc, char **argv)
 {
 	const char *kind = argc > 2 ? argv[1] : "", *argument = argc > 3 ? argv[3] : "0";
 	long amount = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
 
+	if (strcmp(kind, "time") == 0)
+		return time_command(argv + 2);
+	setbuf(stdout, NULL);
 	if (strncmp(kind, "load-", 5) == 0)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (strcmp(kind, "sleep") == 0) {
@@ -121,6 +143,12 @@ int main(int argc, char **argv)
 		long period = strcmp(kind, "every-third") == 0 ? 3 : 5;
 
 		work(count_run(argument) % period ? amount : 2 * amount);
+	} else if (strcmp(kind, "time-boxed") == 0) {
+		for (int64_t until_us = now_us() + amount; now_us() < until_us; putchar('.'))
+			work(20000);
+	} else if (strcmp(kind, "two-speeds") == 0) {
+		sweep_memory(1);
+		work(count_run(argument) % 10 ? amount : amount / 3);
 	} else if (strcmp(kind, "load-busy") == 0) {
 		spin_until(now_us() + amount * 1000000);
 	} else if (strcmp(kind, "load-bursts") == 0) {

@@ -23,7 +23,8 @@ static struct estimate estimate(const char *claim, size_t count, size_t per_proc
 	for (size_t i = 0; i < count; i++)
 		launches[i] = i / per_process;
 	assert_int_equal(expectation_parse(&expectation, claim, &err), 0);
-	struct estimate out = estimate_statistic(&set, &expectation, trim, trimmed);
+	struct estimate out =
+		estimate_statistic(&set, &(struct estimator){&expectation, trim, 0.01}, trimmed);
 
 	expectation_clear(&expectation);
 	return out;
@@ -52,6 +53,20 @@ TEST(values_below_a_second_are_sorted)
 		assert_near(close[i], 0.0100 + i * 0.0001, 1e-12);
 }
 
+TEST(many_values_of_either_sign_are_sorted)
+{
+	static double many[5000];
+	uint64_t seed = 1;
+	double sum = 0;
+
+	for (size_t i = 0; i < COUNT_OF(many); i++)
+		sum += many[i] = random_normal(&seed) * pow(10, -(double)(i % 7));
+	stats_sort(many, COUNT_OF(many));
+	for (size_t i = 1; i < COUNT_OF(many); i++)
+		assert_true(many[i - 1] <= many[i]);
+	assert_near(stats_mean(many, COUNT_OF(many)) * COUNT_OF(many), sum, 1e-6);
+}
+
 TEST(textbook_figures)
 {
 	const double sorted[] = {2, 4, 4, 4, 5, 5, 7, 9};
@@ -63,14 +78,12 @@ TEST(textbook_figures)
 	assert_near(stats_percentile(sorted, 8, 76), 7, 0);
 	assert_near(stats_drain_level(sorted, 8, 4), 6, 1e-12);
 	assert_near(stats_binomial_cdf(2, 10, 0.5), 56.0 / 1024, 1e-12);
-	assert_near(stats_t_quantile(1), 31.821, 0.001);
-	assert_near(stats_t_quantile(9), 2.821, 0.001);
-	assert_near(stats_t_quantile(40), 2.423, 0.002);
-	assert_near(stats_t_quantile(1000), 2.330, 0.002);
-	/* A slope of 0.6, with a standard error of sqrt(0.08) on 3 degrees of freedom. */
-	assert_near(stats_steepest_slope((double[]){1, 2, 3, 4, 5}, (double[]){2, 4, 5, 4, 5}, 5),
-		    0.6 + 4.541 * sqrt(0.08), 0.001);
-	assert_true(isinf(stats_steepest_slope((double[]){1, 1, 1}, (double[]){1, 2, 3}, 3)));
+	assert_near(stats_t_quantile(1, 0.01), 31.821, 0.001);
+	assert_near(stats_t_quantile(9, 0.01), 2.821, 0.001);
+	assert_near(stats_t_quantile(40, 0.01), 2.423, 0.002);
+	assert_near(stats_t_quantile(1000, 0.01), 2.330, 0.01);
+	assert_near(stats_t_quantile(2, 0.005), 9.925, 0.001);
+	assert_near(stats_t_quantile(8, 0.0005), 5.041, 0.001);
 	assert_int_equal(stats_share(100, 29), 29);
 	assert_int_equal(stats_share(19, 10), 1);
 }
@@ -218,7 +231,8 @@ TEST(pairing_cancels_what_slows_both_commands)
 		values[10 + i] = 1 + i;
 		values[i] = 1.1 * values[10 + i];
 	}
-	struct estimate ratio = estimate_ratio(&test, &baseline, &mean, worst_tenth);
+	struct estimate ratio =
+		estimate_ratio(&test, &baseline, &(struct estimator){&mean, worst_tenth, 0.01});
 
 	assert_near(ratio.low, 1.1, 1e-9);
 	assert_near(ratio.high, 1.1, 1e-9);
@@ -228,6 +242,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(values_below_a_second_are_sorted),
+		cmocka_unit_test(many_values_of_either_sign_are_sorted),
 		cmocka_unit_test(textbook_figures),
 		cmocka_unit_test(every_statistic_of_one_to_twenty_milliseconds),
 		cmocka_unit_test(min_variance_is_the_mean_of_the_steadiest_process),

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "measure/clock_probe.h"
 #include "measure/private_clock.h"
+#include "measure/task.h"
 
 #include <linux/futex.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static bool behave(const char *how)
 }
 
 /* Probes a command, and leaves its run on a private clock in `report`. */
-static enum clock_use probe_command(const char *command)
+static bool probe_command(const char *command)
 {
 	struct launcher launcher = {.output_fd = STDOUT_FILENO, .error_fd = STDERR_FILENO};
 	struct shell shell = {.cwd = xstrdup("."), .deadline_ns = NO_DEADLINE};
@@ -57,30 +58,30 @@ static enum clock_use probe_command(const char *command)
 	assert_non_null(program);
 	/* As in a launch, the tracer shares the program's CPU. */
 	task_pin(0, sched_getcpu());
-	enum clock_use use = clock_probe(&launcher, program);
+	bool has_deadline = clock_probe(&launcher, program);
 
 	report = (struct launch_report){.launch = launch_unknown()};
 	private_clock_run(&launcher, program, NS_PER_MS, &report);
 	assert_int_equal(report.status, 0);
 	program_free(program);
 	shell_clear(&shell);
-	return use;
+	return has_deadline;
 }
 
-static enum clock_use probe(const char *how)
+static bool probe(const char *how)
 {
 	char *command = xasprintf("'%s' %s", self, how);
-	enum clock_use use = probe_command(command);
+	bool has_deadline = probe_command(command);
 
 	free(command);
-	return use;
+	return has_deadline;
 }
 
 TEST(sleeping_or_reading_the_clock_is_no_deadline)
 {
 	/* Not this program, in which ASan's allocator may read the clock. */
-	assert_int_equal(probe_command("sleep 0.001"), CLOCK_USE_NONE);
-	assert_int_equal(probe("glance"), CLOCK_USE_NONE);
+	assert_false(probe_command("sleep 0.001"));
+	assert_false(probe("glance"));
 }
 
 TEST(a_deadline_is_found_and_is_met_on_the_private_clock)
@@ -88,7 +89,7 @@ TEST(a_deadline_is_found_and_is_met_on_the_private_clock)
 	const char *behaviours[] = {"spin", "sleep", "wait"};
 
 	for (size_t i = 0; i < COUNT_OF(behaviours); i++) {
-		assert_int_equal(probe(behaviours[i]), CLOCK_USE_DEADLINE);
+		assert_true(probe(behaviours[i]));
 		assert_true(report.launch.private_s >= seconds_of(DEADLINE_NS));
 	}
 }
@@ -102,7 +103,7 @@ TEST(readings_that_are_counted_are_put_down_to_the_trace)
 
 TEST(timers_and_children_rule_a_private_clock_out)
 {
-	assert_int_equal(probe("timer"), CLOCK_USE_DEADLINE);
+	assert_true(probe("timer"));
 	assert_true(isnan(report.launch.private_s));
 	probe("fork");
 	assert_true(isnan(report.launch.private_s));

@@ -198,7 +198,7 @@ static int start_program(const char *command, pid_t *child)
 	if (*child == 0) {
 		dup2(fds[1], STDOUT_FILENO);
 		dup2(fds[1], STDERR_FILENO);
-		program_become(program);
+		program_become(program, NULL);
 	}
 	close(fds[1]);
 	buf_clear(&printed);

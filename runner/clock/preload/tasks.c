@@ -87,6 +87,19 @@ WRAPPER int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 	return result;
 }
 
+/* A thread's record is lost with its last wait in it. But from its last update until its joiner
+ * wakes, one of the two always wants a CPU. */
+WRAPPER int pthread_join(pthread_t thread, void **value)
+{
+	if (!attached())
+		return NEXT(pthread_join)(thread, value);
+	library_update(0);
+	int result = NEXT(pthread_join)(thread, value);
+
+	library_update(1);
+	return result;
+}
+
 void tasks_enter_process(pid_t child)
 {
 	uint64_t mask = account_lock(page);

@@ -1,0 +1,411 @@
+#include "judge/sequence.h"
+
+#include "judge/constants.h"
+#include "judge/escalation.h"
+#include "judge/loss.h"
+#include "judge/verdict.h"
+#include "judge/wording.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+	FIRST_LOOK = 2, /* launches: the fewest that have a spread */
+};
+
+#define EACH_QUESTION(i) for (size_t i = 0; i < now->question_count; i++)
+
+static double error_rate_at(unsigned look)
+{
+	return ERROR_RATE / (look * (look + 1.0));
+}
+
+static struct evidence evidence_of(const struct situation *now, unsigned round)
+{
+	struct evidence evidence = now->evidence;
+
+	evidence.round = round;
+	return evidence;
+}
+
+/* A failure that there was no time to confirm stands, since its round kept to the error rate. */
+static enum code standing_code(const struct standing *standing, bool out_of_time)
+{
+	if (standing->fails >= FAILURES_NEEDED ||
+	    (out_of_time && standing->fails && !standing->passes))
+		return CODE_FAIL;
+	return standing->passes > standing->fails ? CODE_PASS : CODE_INCONCLUSIVE;
+}
+
+/* Whether another round could give it a verdict. Noise passes, and a wide spread seldom does. */
+static bool is_open(const struct sequence *sequence, const struct situation *now, size_t i)
+{
+	const struct standing *standing = &sequence->standings[i];
+	enum doubt doubt = standing->verdict.doubt;
+	unsigned rounds = !now->patient || doubt == DOUBT_INVALID || doubt == DOUBT_TOO_FEW
+				  ? 1
+				  : DOUBTED_ROUNDS - (doubt != DOUBT_NOISE);
+
+	return now->questions[i].obstacle == CODE_PASS &&
+	       expectation_has_bounds(now->questions[i].expectation) &&
+	       standing_code(standing, false) == CODE_INCONCLUSIVE &&
+	       standing->doubts < rounds + standing->fails;
+}
+
+/* Whether this round's launches are of use to it, for a verdict or for a figure without bounds. */
+static bool is_served(const struct sequence *sequence, const struct situation *now, size_t i)
+{
+	const struct question *question = &now->questions[i];
+
+	return question->obstacle == CODE_PASS &&
+	       escalation_suits(sequence->mode, question->series->kind) &&
+	       (is_open(sequence, now, i) || !expectation_has_bounds(question->expectation));
+}
+
+static size_t valid_launches(const struct sequence *sequence, const struct situation *now)
+{
+	return now->launches - now->invalid_launches -
+	       (sequence->at_start.launches - sequence->at_start.invalid_launches);
+}
+
+static bool has_time_for(const struct situation *now, double launches)
+{
+	return now->left_s > (launches - 1 + TIME_RESERVE) * now->launch_s + REST_S;
+}
+
+/* What is not needed for a verdict leaves half of the time to the rest of the test. */
+static bool has_spare_time(const struct situation *now)
+{
+	return now->left_s > now->elapsed_s && has_time_for(now, 1);
+}
+
+static bool is_long(const struct sequence *sequence, const struct situation *now)
+{
+	return now->elapsed_s - sequence->at_start.elapsed_s > LONG_ROUND_S;
+}
+
+static void begin_round(struct sequence *sequence, const struct situation *now,
+			enum launch_mode mode)
+{
+	EACH_QUESTION(i)
+	if (!sequence->standings[i].round && sequence->round && is_served(sequence, now, i))
+		sequence->standings[i].round = sequence->round;
+	sequence->round += !sequence->round || now->launches > sequence->at_start.launches;
+	sequence->mode = mode;
+	sequence->at_start = *now;
+	sequence->warm_ups = sequence->next_look = 0;
+	sequence->glanced = false;
+}
+
+static enum launch_mode mode_for(const struct situation *now, enum metric_kind kind)
+{
+	return escalation_mode(&now->evidence, now->step->baseline, now->cpus, kind);
+}
+
+static struct step_action launch(struct sequence *sequence, const struct situation *now)
+{
+	const struct step *step = now->step;
+	size_t taken = now->launches - sequence->at_start.launches;
+	struct step_action action = {ACTION_LAUNCH, sequence->round, sequence->mode,
+				     .baseline_first = step->baseline && taken % 2,
+				     .counts_from_s = now->left_s / (INTERVAL_LAUNCHES + 1)};
+
+	if (!taken && sequence->warm_ups < step->warmup &&
+	    (!now->launch_s || has_time_for(now, INTERVAL_LAUNCHES))) {
+		action.kind = ACTION_WARM_UP;
+		sequence->warm_ups++;
+	} else if (sequence->awaits_cores && !step->baseline && has_spare_time(now)) {
+		action.await_core_s = fmax(
+			fmin(AWAIT_CORE_S, LONG_ROUND_S / DOUBTED_ROUNDS -
+						   (now->elapsed_s - sequence->at_start.elapsed_s)),
+			0);
+	}
+	return action;
+}
+
+/* Goes for narrower brackets where waits leave a doubt, or a figure that is far from the truth.
+ * Returns whether that gives an action. */
+static bool escalate(struct sequence *sequence, const struct situation *now,
+		     struct step_action *action)
+{
+	struct evidence evidence = evidence_of(now, sequence->round);
+	bool is_loaded = fmax(loss_disturbance(&evidence), loss_load(&evidence)) > WIDE_PART &&
+			 now->step->repeat_max >= INTERVAL_LAUNCHES;
+
+	if (evidence.no_correction || !has_time_for(now, INTERVAL_LAUNCHES))
+		return false;
+	EACH_QUESTION(i)
+	{
+		const struct verdict *verdict = &sequence->standings[i].verdict;
+		enum metric_kind kind = now->questions[i].series->kind;
+		bool waits_blur = verdict->doubt == DOUBT_NOISE && verdict->noise <= NOISE_OUTSIDE;
+
+		if (!is_served(sequence, now, i) || kind == METRIC_SWITCHES ||
+		    !((waits_blur && sequence->next_look) ||
+		      (is_loaded && verdict->wait_part > WIDE_PART)))
+			continue;
+		enum launch_mode mode = mode_for(now, kind);
+
+		sequence->escalated = true;
+		*action = (struct step_action){.kind = ACTION_PROBE};
+		if (!evidence.habits[0].probed)
+			return true;
+		action->kind = ACTION_STALL;
+		if (mode == LAUNCH_PLAIN && !evidence.habits[0].stalled)
+			return true;
+		if (mode == LAUNCH_PLAIN || sequence->mode != LAUNCH_PLAIN)
+			continue;
+		begin_round(sequence, now, mode);
+		*action = launch(sequence, now);
+		return true;
+	}
+	return false;
+}
+
+/* A look that cannot place both ends of the interval spends nothing. If all did so, the last may
+ * spend everything. */
+static void look(struct standing *standing, const struct question *question,
+		 const struct evidence *evidence, bool is_last)
+{
+	standing->error_rate = error_rate_at(standing->looks + 1);
+	standing->verdict = verdict_reach(question, evidence, standing->error_rate, NULL);
+	if (standing->verdict.doubt != DOUBT_TOO_FEW) {
+		standing->looks++;
+	} else if (is_last && !standing->looks) {
+		standing->error_rate = ERROR_RATE;
+		standing->verdict = verdict_reach(question, evidence, ERROR_RATE, NULL);
+		if (standing->verdict.code == CODE_INCONCLUSIVE)
+			standing->verdict.doubt = DOUBT_TOO_FEW;
+	}
+}
+
+/* Whether the round's latest look leaves anything that more of its launches could settle. */
+static bool wants_more(const struct sequence *sequence, const struct situation *now)
+{
+	bool wants = false, is_early = valid_launches(sequence, now) < now->step->repeat_min;
+
+	EACH_QUESTION(i)
+	{
+		const struct verdict *verdict = &sequence->standings[i].verdict;
+
+		if (!is_served(sequence, now, i))
+			continue;
+		if (!is_open(sequence, now, i)) {
+			wants |= is_early && now->question_count == 1;
+			continue;
+		}
+		if (verdict->code == CODE_FAIL && !now->step->gate.on)
+			return false;
+		if (verdict->doubt == DOUBT_NONE || verdict->doubt == DOUBT_INVALID)
+			continue;
+		bool is_hopeless = verdict->launches_needed > 2.0 * now->step->repeat_max;
+
+		wants |= is_early ||
+			 !(is_long(sequence, now) ? is_hopeless
+						  : verdict->doubt == DOUBT_NOISE &&
+							    isinf(verdict->launches_needed));
+	}
+	return wants;
+}
+
+/* Adds the round to each standing. Returns the first question that needs another, or their count.
+ */
+static size_t close_round(struct sequence *sequence, const struct situation *now)
+{
+	size_t first_open = now->question_count;
+	bool one_failed = false, is_over = false;
+
+	EACH_QUESTION(i)
+	one_failed |= is_open(sequence, now, i) && is_served(sequence, now, i) &&
+		      sequence->standings[i].verdict.code == CODE_FAIL;
+	sequence->awaits_cores = false;
+	EACH_QUESTION(i)
+	{
+		struct standing *standing = &sequence->standings[i];
+		enum code code = standing->verdict.code;
+
+		if (is_served(sequence, now, i)) {
+			if (code != CODE_INCONCLUSIVE || !(standing->passes + standing->fails)) {
+				standing->round = sequence->round;
+				standing->round_error_rate = standing->error_rate;
+			}
+			standing->passes += code == CODE_PASS;
+			standing->fails += code == CODE_FAIL;
+			standing->doubts +=
+				code == CODE_INCONCLUSIVE && (!one_failed || now->step->gate.on);
+			sequence->awaits_cores |= now->patient && code == CODE_INCONCLUSIVE &&
+						  standing->verdict.noise == NOISE_CORE;
+		}
+		is_over |= standing_code(standing, false) == CODE_FAIL && !now->step->gate.on;
+		if (is_open(sequence, now, i))
+			first_open = MIN(first_open, i);
+	}
+	return is_over ? now->question_count : first_open;
+}
+
+static struct step_action end_round(struct sequence *sequence, const struct situation *now)
+{
+	size_t open = close_round(sequence, now);
+	bool is_owed = false;
+
+	if (open == now->question_count)
+		return (struct step_action){.kind = ACTION_FINISH};
+	EACH_QUESTION(i)
+	is_owed |= is_open(sequence, now, i) &&
+		   (sequence->standings[i].fails || !sequence->standings[i].doubts);
+	sequence->out_of_time = !has_time_for(now, FIRST_LOOK) || !(is_owed || has_spare_time(now));
+	if (sequence->out_of_time)
+		return (struct step_action){.kind = ACTION_FINISH};
+	begin_round(sequence, now,
+		    sequence->escalated ? mode_for(now, now->questions[open].series->kind)
+					: LAUNCH_PLAIN);
+	return (struct step_action){.kind = ACTION_REST, .rest_s = REST_S};
+}
+
+/* Long launches are not all needed where the test has not asked for them, and the timeout may not
+ * allow them. */
+static bool is_time_to_look(const struct sequence *sequence, const struct situation *now)
+{
+	const struct step *step = now->step;
+	size_t valid = valid_launches(sequence, now);
+	size_t least = MIN(MAX(step->repeat_min, INTERVAL_LAUNCHES), step->repeat_max);
+	bool is_default =
+		step->repeat_min == DEFAULT_REPEAT_MIN && step->repeat_max == DEFAULT_REPEAT_MAX;
+
+	if (valid >= least)
+		return valid >= sequence->next_look || !sequence->next_look ||
+		       (valid == least && sequence->next_look < least * LOOK_GROWTH);
+	return valid >= MAX(sequence->next_look, FIRST_LOOK) &&
+	       ((is_default && is_long(sequence, now)) ||
+		!has_time_for(now, (double)(FAILURES_NEEDED * least - valid)));
+}
+
+/* Whether a round may take another launch. */
+static bool has_room(const struct sequence *sequence, const struct situation *now)
+{
+	size_t valid = valid_launches(sequence, now);
+	size_t invalid = now->invalid_launches - sequence->at_start.invalid_launches;
+
+	if (valid >= now->step->repeat_max || invalid > MAX(valid, now->step->repeat_min))
+		return false;
+	if (valid < now->step->repeat_min)
+		return valid + invalid < FIRST_LOOK || has_time_for(now, 1);
+	return now->samples - sequence->at_start.samples < ROUND_SAMPLES && has_spare_time(now);
+}
+
+/* A metric that several launches have not shown will not appear. */
+static bool is_futile(const struct situation *now)
+{
+	bool can_judge = false;
+
+	EACH_QUESTION(i)
+	{
+		if (now->questions[i].obstacle == CODE_UNRESOLVED)
+			return now->launches > FIRST_LOOK || now->launches >= now->step->repeat_max;
+		can_judge |= now->questions[i].obstacle == CODE_PASS;
+	}
+	return now->launches && !can_judge;
+}
+
+/* Under load a team's plain launches take a hundred times as long, so none is risked. */
+static struct step_action begin(struct sequence *sequence, const struct situation *now)
+{
+	bool is_wary = now->busy && now->cpus > 1 && !now->evidence.no_correction &&
+		       now->step->repeat_max >= INTERVAL_LAUNCHES;
+
+	if (is_wary && !now->evidence.habits[0].probed)
+		return (struct step_action){.kind = ACTION_PROBE};
+	sequence->escalated = mode_for(now, METRIC_WALL) == LAUNCH_PACED;
+	begin_round(sequence, now, sequence->escalated ? LAUNCH_PACED : LAUNCH_PLAIN);
+	return launch(sequence, now);
+}
+
+static bool is_in_vain(const struct sequence *sequence, const struct situation *now)
+{
+	if (now->evidence.habits[0].refuses[sequence->mode] ||
+	    now->evidence.habits[1].refuses[sequence->mode])
+		return true;
+	EACH_QUESTION(i)
+	if (is_served(sequence, now, i) || now->questions[i].obstacle == CODE_UNRESOLVED)
+		return false;
+	return sequence->mode != LAUNCH_PLAIN && now->launches > sequence->at_start.launches;
+}
+
+struct step_action sequence_next(struct sequence *sequence, const struct situation *now)
+{
+	struct step_action action;
+
+	while (sequence->standing_count < now->question_count)
+		(void)APPEND(sequence->standings, sequence->standing_count);
+	if (!sequence->round)
+		return begin(sequence, now);
+	if (is_futile(now))
+		return (struct step_action){.kind = ACTION_FINISH};
+	if (is_in_vain(sequence, now))
+		begin_round(sequence, now,
+			    mode_for(now, METRIC_WALL) == sequence->mode
+				    ? LAUNCH_PLAIN
+				    : mode_for(now, METRIC_WALL));
+	struct evidence evidence = evidence_of(now, sequence->round);
+	size_t valid = valid_launches(sequence, now);
+	bool is_last = !has_room(sequence, now), looks = is_last || is_time_to_look(sequence, now);
+
+	/* A glance gives no verdict. It spares the launches that load would make useless. */
+	if (!looks && (sequence->glanced || valid < FIRST_LOOK))
+		return launch(sequence, now);
+	size_t last_look = sequence->next_look;
+
+	EACH_QUESTION(i)
+	{
+		struct standing *standing = &sequence->standings[i];
+
+		if (is_served(sequence, now, i) && looks)
+			look(standing, &now->questions[i], &evidence, is_last);
+		else if (is_served(sequence, now, i))
+			standing->verdict =
+				verdict_reach(&now->questions[i], &evidence, ERROR_RATE, NULL);
+	}
+	sequence->next_look = looks ? MAX(valid, 1) : last_look;
+	if (escalate(sequence, now, &action))
+		return action;
+	sequence->glanced = true;
+	if (!looks)
+		return launch(sequence, now);
+	sequence->next_look = (size_t)ceil((double)valid * LOOK_GROWTH);
+	if (!is_last && wants_more(sequence, now))
+		return launch(sequence, now);
+	bool was_cut_short = valid < now->step->repeat_max && !has_spare_time(now);
+
+	action = end_round(sequence, now);
+	sequence->out_of_time |= action.kind == ACTION_FINISH && was_cut_short;
+	return action;
+}
+
+void sequence_finding(const struct sequence *sequence, const struct situation *now, size_t question,
+		      struct finding *finding)
+{
+	struct standing standing = question < sequence->standing_count
+					   ? sequence->standings[question]
+					   : (struct standing){0};
+	const struct launch *last = &now->evidence.launches[now->evidence.launch_count - 1];
+	struct evidence evidence = evidence_of(now, standing.round ?: last->round);
+	struct grounds grounds = {
+		.verdict = verdict_reach(&now->questions[question], &evidence,
+					 standing.round_error_rate ?: error_rate_at(1), finding),
+		.passes = standing.passes,
+		.fails = standing.fails,
+		.out_of_time = sequence->out_of_time,
+		.launch_s = now->launch_s};
+
+	if (expectation_has_bounds(now->questions[question].expectation))
+		finding->code = standing_code(&standing, sequence->out_of_time);
+	else if (finding->measured)
+		finding->code = CODE_PASS;
+	wording_explain(finding, &now->questions[question], &evidence, &grounds);
+}
+
+void sequence_clear(struct sequence *sequence)
+{
+	free(sequence->standings);
+	*sequence = (struct sequence){0};
+}

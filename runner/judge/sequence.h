@@ -1,0 +1,75 @@
+/* The judge of a step: from its launches so far and the time left, what to do next. Pure.
+ *
+ * A round is judged at looks that grow apart. An expectation's k-th look, in whatever round, may be
+ * wrong with probability ERROR_RATE / (k x (k + 1)), so that all of them add up to ERROR_RATE. */
+#ifndef JUDGE_SEQUENCE_H
+#define JUDGE_SEQUENCE_H
+
+#include "judge/question.h"
+
+enum {
+	ROUND_SAMPLES = 1000000, /* after so many, a round takes no more launches than it must */
+};
+
+/* All that the judge may know. A launch of the command and one of its baseline count as one. */
+struct situation {
+	const struct step *step;
+	const struct question *questions; /* launches may add more, but none moves */
+	size_t question_count;
+	struct evidence evidence; /* but for its round */
+	size_t launches, invalid_launches, samples;
+	unsigned cpus;
+	double elapsed_s, left_s; /* since the step began, and until its timeout */
+	double launch_s;          /* the longest that a launch has taken of late */
+	bool patient;             /* time may be spent on waiting for interference to pass */
+	bool busy;                /* other load was on its CPUs when the step began */
+};
+
+enum action_kind {
+	ACTION_WARM_UP,
+	ACTION_LAUNCH,
+	ACTION_PROBE, /* an unmeasured run on the corrected clock, which sets `probed` */
+	ACTION_STALL, /* one that is stopped for a while, which sets `stalled` */
+	ACTION_REST,  /* then go on, with the CPUs reserved anew */
+	ACTION_FINISH,
+};
+
+struct step_action {
+	enum action_kind kind;
+	unsigned round;
+	enum launch_mode mode;
+	bool baseline_first;
+	double counts_from_s; /* a warm-up that takes this long is kept as a launch */
+	double await_core_s;  /* how long to wait first for cores that nobody shares */
+	double rest_s;
+};
+
+/* Where one question stands. */
+struct standing {
+	unsigned looks, passes, fails, doubts;
+	struct verdict verdict; /* of its latest look */
+	double error_rate;      /* likewise */
+	unsigned round; /* that its finding describes: the last with a code, or else the last */
+	double round_error_rate;
+};
+
+/* What the judge remembers of its own decisions. A zeroed struct is at the start of a step. */
+struct sequence {
+	unsigned round, warm_ups;
+	enum launch_mode mode;
+	struct situation at_start; /* of the round; only its numbers are used */
+	size_t next_look;
+	bool glanced, escalated, awaits_cores, out_of_time;
+	struct standing *standings; /* owned */
+	size_t standing_count;
+};
+
+struct step_action sequence_next(struct sequence *sequence, const struct situation *now);
+
+/* The finding on a question that has no obstacle, at any time after the first launch. */
+void sequence_finding(const struct sequence *sequence, const struct situation *now, size_t question,
+		      struct finding *finding);
+
+void sequence_clear(struct sequence *sequence);
+
+#endif

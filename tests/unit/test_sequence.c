@@ -1,0 +1,242 @@
+#include "stepping.h"
+
+#include <stdio.h>
+
+static struct trial trial;
+static uint64_t seed = 1;
+
+/* The made-up program: a usual time, its spread, and the share of runs that take twice as long. */
+static struct {
+	double usual_s, spread, doubled, extra_s;
+	size_t slow_until; /* so many first runs are all doubled */
+	bool loaded, team;
+	enum launch_mode fails_in;
+} program;
+
+static double random_normal(void)
+{
+	double radius = sqrt(-2 * log(random_fraction(&seed)));
+
+	return radius * cos(2 * M_PI * random_fraction(&seed));
+}
+
+static double run_program(struct trial *own, enum launch_mode mode, struct launch *launch)
+{
+	bool doubled = own->runs < program.slow_until || random_fraction(&seed) < program.doubled;
+	double time_s = program.usual_s * (1 + program.spread * random_normal()) * (1 + doubled);
+
+	launch->cpu_s = time_s;
+	launch->delay_s = program.loaded ? time_s * (3 + 2 * random_fraction(&seed)) : 0;
+	launch->wall_s = time_s + launch->delay_s + program.extra_s;
+	launch->voluntary_switches = program.extra_s > 0;
+	launch->involuntary_switches = 20 * program.loaded;
+	launch->foreign_s = launch->delay_s * launch->cpus;
+	launch->several_tasks = program.team;
+	if (mode != LAUNCH_PLAIN) {
+		launch->private_s = launch->active_s = time_s;
+		launch->together_s = program.team && mode != LAUNCH_PACED ? 0 : time_s;
+	}
+	if (mode && mode == program.fails_in)
+		return NAN;
+	return own->claim[0] == 'w' ? launch->wall_s
+				    : time_s + (mode == LAUNCH_PLAIN ? launch->delay_s : 0);
+}
+
+#define PROGRAM(...) (program = (__typeof__(program)){__VA_ARGS__})
+#define JUDGE(...)                                                                                 \
+	(finding_clear(&trial.finding), trial = (struct trial){run_program, .claim = __VA_ARGS__}, \
+	 trial_run(&trial))
+
+TEST(a_clear_pass_takes_one_round_and_a_failure_two)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01);
+	assert_int_equal(JUDGE("wall < 25ms"), CODE_PASS);
+	assert_true(trial.runs == 11 && trial.rounds == 1 && !trial.probes);
+	assert_int_equal(JUDGE("wall < 18ms"), CODE_FAIL);
+	assert_true(trial.runs == 22 && trial.rounds == 2);
+	assert_int_equal(JUDGE("wall < 18ms", "3"), CODE_FAIL);
+	assert_int_equal(trial.launches, 6);
+}
+
+TEST(after_one_failing_round_a_pass_takes_two)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .slow_until = 11);
+	assert_int_equal(JUDGE("wall < 25ms"), CODE_PASS);
+	assert_int_equal(trial.rounds, 3);
+}
+
+TEST(on_the_bound_each_verdict_comes_once_in_a_hundred_at_most)
+{
+	int counts[CODE_COUNT] = {0};
+
+	/* Trimming the worst tenth of a normal lowers its mean by 0.195 standard deviations. */
+	PROGRAM(.usual_s = 0.02 / (1 - 0.195 * 0.05), .spread = 0.05);
+	for (int i = 0; i < 600; i++)
+		counts[JUDGE("wall < 20ms", "30..100")]++;
+	PROGRAM(.usual_s = 0.02, .spread = 0.05);
+	for (int i = 0; i < 600; i++)
+		counts[JUDGE("median(x) < 20ms")]++;
+	assert_in_range(counts[CODE_PASS], 1, 12);
+	assert_in_range(counts[CODE_FAIL], 0, 12);
+}
+
+TEST(slow_one_launch_in_five_seldom_passes_however_long_a_launch_is)
+{
+	for (int slow = 0; slow <= 1; slow++) {
+		int passes = 0;
+
+		PROGRAM(.usual_s = 0.02, .spread = 0.005, .doubled = 0.2, .extra_s = 0.45 * slow);
+		for (int i = 0; i < 200; i++)
+			passes += JUDGE("x < 20.5ms", .timeout_s = 60) == CODE_PASS;
+		assert_in_range(passes, 0, 6);
+	}
+}
+
+TEST(a_test_that_is_far_too_slow_fails_within_its_timeout)
+{
+	const double lengths_s[] = {0.4, 1, 3, 9, 15, 27};
+
+	for (size_t i = 0; i < COUNT_OF(lengths_s); i++) {
+		PROGRAM(.usual_s = lengths_s[i], .spread = 0.002);
+		assert_int_equal(JUDGE("wall < 10ms", .timeout_s = i ? 60 : 10), CODE_FAIL);
+	}
+}
+
+TEST(long_launches_far_from_the_bound_are_few_unless_the_test_asks_for_more)
+{
+	PROGRAM(.usual_s = 10, .spread = 0.002);
+	assert_int_equal(JUDGE("wall < 30s"), CODE_PASS);
+	assert_in_range(trial.launches, 2, 3);
+	assert_int_equal(JUDGE("wall < 12s"), CODE_PASS);
+	assert_int_equal(trial.launches, 10);
+	assert_int_equal(JUDGE("wall < 30s", "20"), CODE_PASS);
+	assert_int_equal(trial.launches, 20);
+}
+
+TEST(unsettled_is_inconclusive_when_the_time_is_up)
+{
+	PROGRAM(.usual_s = 10, .spread = 0.002);
+	assert_int_equal(JUDGE("wall < 12s", .timeout_s = 60), CODE_INCONCLUSIVE);
+	assert_contains(trial.finding.remedy, "raise the timeout to");
+	double timeout_s = strtod(trial.finding.remedy + strlen("raise the timeout to"), NULL);
+
+	assert_int_equal(JUDGE("wall < 12s", .timeout_s = timeout_s), CODE_PASS);
+}
+
+TEST(the_repeat_that_a_remedy_names_gives_a_verdict)
+{
+	const char *claims[] = {"wall < 20.3ms", "p90(x) < 30ms", "p99(x) < 30ms"};
+	int followed = 0, decided = 0;
+	char repeat[16];
+
+	PROGRAM(.usual_s = 0.02, .spread = 0.05);
+	for (int i = 0; i < 60; i++) {
+		if (JUDGE(claims[i % 3], "10") != CODE_INCONCLUSIVE ||
+		    sscanf(trial.finding.remedy, "raise REPEAT to %15[0-9]", repeat) != 1)
+			continue;
+		followed++;
+		decided += JUDGE(claims[i % 3], repeat) == CODE_PASS;
+	}
+	assert_true(followed > 50 && decided >= followed - 4);
+}
+
+TEST(a_percentile_with_just_enough_samples_gets_the_whole_error_rate)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01);
+	assert_int_equal(JUDGE("p90(x) < 30ms", "44"), CODE_PASS);
+	assert_int_equal(JUDGE("p90(x) < 30ms", "43"), CODE_INCONCLUSIVE);
+	assert_int_equal(trial.rounds, 1);
+}
+
+TEST(a_large_family_fails_on_stronger_evidence)
+{
+	int alone = 0, among_many = 0;
+
+	PROGRAM(.usual_s = 0.02, .spread = 0.03);
+	for (int i = 0; i < 50; i++) {
+		alone += JUDGE("wall < 18.8ms", "10") == CODE_FAIL;
+		among_many += JUDGE("wall < 18.8ms", "10", .family = 200) == CODE_FAIL;
+	}
+	assert_true(alone > 30 && among_many < alone / 2);
+}
+
+TEST(under_load_a_lone_thread_stays_plain_and_its_waits_are_taken_out)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
+	assert_int_equal(JUDGE("wall < 25ms"), CODE_PASS);
+	assert_true(trial.probes == 2 && trial.by_mode[LAUNCH_PLAIN] == 10 && trial.launches == 10);
+	assert_int_equal(JUDGE("wall < 1s"), CODE_PASS);
+	assert_near(trial.finding.corrected.value, 0.02, 0.0005);
+}
+
+TEST(under_load_a_program_that_reads_the_clock_gets_the_corrected_one)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
+	assert_int_equal(JUDGE("x < 25ms", .habits.may_have_deadline = true), CODE_PASS);
+	assert_true(trial.by_mode[LAUNCH_PLAIN] == 2 && trial.by_mode[LAUNCH_CORRECTED] == 10);
+	assert_int_equal(JUDGE("x < 1ms", .habits.may_have_deadline = true), CODE_FAIL);
+	assert_near(trial.finding.corrected.value, 0.02, 0.0005);
+}
+
+TEST(a_team_on_busy_cpus_is_paced_from_the_start)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true, .team = true);
+	assert_int_equal(JUDGE("x < 17ms", .habits.several_tasks = true, .cpus = 2, .busy = true),
+			 CODE_FAIL);
+	assert_true(trial.by_mode[LAUNCH_PACED] == 20 && trial.launches == 20);
+}
+
+TEST(a_launch_that_fails_only_when_paced_ends_the_pacing)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true, .team = true,
+		.fails_in = LAUNCH_PACED);
+	assert_int_equal(JUDGE("x < 25ms", .habits.several_tasks = true, .cpus = 2), CODE_PASS);
+	assert_int_equal(trial.by_mode[LAUNCH_CORRECTED], 10);
+	assert_int_equal(JUDGE("x < 17ms", .habits.several_tasks = true, .cpus = 2),
+			 CODE_INCONCLUSIVE);
+	assert_contains(trial.finding.remedy, "when paced");
+}
+
+TEST(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline)
+{
+	struct habits sealed = {.stranger = STRANGER_UNLOADED,
+				.stranger_name = "sealed",
+				.may_have_deadline = true};
+
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
+	assert_int_equal(JUDGE("wall < 25ms", .habits = sealed), CODE_INCONCLUSIVE);
+	assert_contains(trial.finding.remedy, "'sealed' cannot be preloaded");
+	assert_int_equal(trial.rounds, 3);
+	assert_int_equal(JUDGE("wall < 25ms", .habits = sealed, .impatient = true),
+			 CODE_INCONCLUSIVE);
+	assert_int_equal(trial.rounds, 1);
+	sealed.can_be_traced = true;
+	assert_int_equal(JUDGE("wall < 25ms", .habits = sealed), CODE_PASS);
+	assert_int_equal(trial.by_mode[LAUNCH_TRACED], 10);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_clear_pass_takes_one_round_and_a_failure_two),
+		cmocka_unit_test(after_one_failing_round_a_pass_takes_two),
+		cmocka_unit_test(on_the_bound_each_verdict_comes_once_in_a_hundred_at_most),
+		cmocka_unit_test(slow_one_launch_in_five_seldom_passes_however_long_a_launch_is),
+		cmocka_unit_test(a_test_that_is_far_too_slow_fails_within_its_timeout),
+		cmocka_unit_test(
+			long_launches_far_from_the_bound_are_few_unless_the_test_asks_for_more),
+		cmocka_unit_test(unsettled_is_inconclusive_when_the_time_is_up),
+		cmocka_unit_test(the_repeat_that_a_remedy_names_gives_a_verdict),
+		cmocka_unit_test(a_percentile_with_just_enough_samples_gets_the_whole_error_rate),
+		cmocka_unit_test(a_large_family_fails_on_stronger_evidence),
+		cmocka_unit_test(under_load_a_lone_thread_stays_plain_and_its_waits_are_taken_out),
+		cmocka_unit_test(under_load_a_program_that_reads_the_clock_gets_the_corrected_one),
+		cmocka_unit_test(a_team_on_busy_cpus_is_paced_from_the_start),
+		cmocka_unit_test(a_launch_that_fails_only_when_paced_ends_the_pacing),
+		cmocka_unit_test(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline),
+	};
+	int failed = cmocka_run_group_tests(tests, NULL, NULL);
+
+	finding_clear(&trial.finding);
+	return failed;
+}
