@@ -220,7 +220,7 @@ static double launches_for_outliers(struct look *look, double usual)
 	if (misses > stats_share(launches, look->how.trim.percent) ||
 	    usual + (slow - usual) * (HIDDEN_SHARE - trimmed) / (1 - trimmed) <= expectation->high)
 		return 0;
-	while (stats_binomial_cdf(misses, launches, HIDDEN_SHARE) > ERROR_RATE)
+	while (stats_binomial_cdf(misses, launches, HIDDEN_SHARE) > look->how.error_rate)
 		launches++;
 	return (double)launches;
 }

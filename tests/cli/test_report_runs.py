@@ -4,6 +4,8 @@ import json
 import os
 import pty
 import re
+import select
+import signal
 import struct
 import termios
 import xml.etree.ElementTree as ElementTree
@@ -69,6 +71,49 @@ def test_terminal_gets_colour_and_a_bar_that_fits(project):
     assert bars[-1].endswith("=] 2 of 2, 1 failed") and max(map(len, bars)) < 40
     assert "% [" not in on_terminal(project, "--no-progress-bar")
     assert "\x1b" not in on_terminal(project, TERM="dumb")
+
+
+def test_long_step_shows_its_progress_and_keeps_its_samples_when_stopped(project):
+    count = project.write("count", b"")
+    script = project.write("hang", f"""
+        #!/bin/sh
+        echo >>{count}
+        [ "$(wc -l <{count})" -le 3 ] || exec sleep 600
+        echo lull-sample: nap 5ms
+        """, executable=True)
+    project.suite({"one.test": f"MEASURE: {script}\nWARMUP: 0\nREPEAT: 9\nEXPECT: nap < 9ms\n"})
+    ours, theirs = pty.openpty()
+    shown = b""
+    with project.start("suite", "--max-wait=0", "-o", "stopped.json", stdout=theirs,
+                       env={"TERM": "xterm"}) as process:
+        try:
+            while not re.search(rb"one.test: \d+ s, 3 launches, waiting for \w", shown):
+                assert select.select([ours], [], [], 30)[0] and len(shown) < 3000, shown
+                shown += os.read(ours, 4096)
+        finally:
+            process.send_signal(signal.SIGTERM)
+    os.close(ours)
+    os.close(theirs)
+    stopped, = json.loads((project.path / "stopped.json").read_text())["lull"]["unrun"]
+    samples = stopped["lull"]["measurements"][0]["findings"][0]["samples"]
+    assert [sample["value"] for sample in samples] == [0.005] * 3
+
+
+def test_max_time_names_the_test_that_was_running(project):
+    project.suite({"a.test": "RUN: sleep 600", "b.test": PASS})
+    run = project.run("-s", "-j1", "--order=lexical", "--max-time=1", "--junit", "r.xml")
+    assert re.search(r"stopped while running: demo :: a.test after [\d.]+ m?s; 1 test was not run",
+                     run.out), run
+    assert "while it was running: reached --max-time=1" in (project.path / "r.xml").read_text()
+
+
+def test_waiting_for_cpus_is_told_from_running(project):
+    project.suite({f"{name}.test": measured("10ms") for name in "abc"})
+    run = project.run("-j1")
+    for test in run.tests.values():
+        first, held = test["lull"]["waits"][0], test["lull"]["spans"][0]
+        assert "CPUs" in first["awaited"]
+        assert test["lull"]["start_s"] <= first["start_s"] <= first["end_s"] <= held["end_s"]
 
 
 def test_log_gets_progress_marks_and_no_escapes(project):
