@@ -13,7 +13,7 @@ CLANG ?= clang-19
 PACKAGES := libpcre2-8 libxml-2.0 jansson hwloc
 INCLUDES = -Irunner $$(pkg-config --cflags $(PACKAGES))
 # -z now: bound lazily, symbols would be looked up again within each measured launch.
-LIBS = $$(pkg-config --libs $(PACKAGES)) $(LDLIBS) -pthread -ldl -lm -Wl,-z,now
+LIBS = $$(pkg-config --libs $(PACKAGES)) $(LDLIBS) -pthread -ldl -lrt -lm -Wl,-z,now
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DLULL_VERSION='"$(VERSION)"'
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)

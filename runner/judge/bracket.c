@@ -213,7 +213,8 @@ static struct bracket bracket_item(const struct side *side, const struct run *ru
 	struct range range = bracket_waits(side, run, item);
 	double low = fmin(range.low, range.high), width = range.high - low;
 	double outside = run->lost > 0 ? width * fmin(run->loss.outside / run->lost, 1) : 0;
-	double core = speed_of(run->launch->core_share), cache = speed_of(run->launch->cache_share);
+	double core = side->evidence->steady_sibling ? 1 : speed_of(run->launch->core_share);
+	double cache = speed_of(run->launch->cache_share);
 	double shared =
 		low > 0 ? low * running_part(side, run, item, low) * (1 - fmin(core, cache)) : 0;
 

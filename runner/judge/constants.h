@@ -54,6 +54,8 @@
 #define LEAST_CORE_SPEED 0.5
 /* Measured, by `lull doctor`: most visits of another guest to a core are over by then. */
 #define AWAIT_CORE_S 1.5
+/* Chosen: a guest on the same core is remembered for about as long as a CI job lasts. */
+#define SHARING_MEMORY_S 3600
 /* Chosen: after a long stop, a program that spins until a deadline needs next to no CPU time, and
  * any other about all of it. */
 #define STALLED_CPU_PART 0.65

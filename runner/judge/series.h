@@ -70,8 +70,9 @@ struct evidence {
 	unsigned round;
 	struct habits habits[2]; /* of the command, and of its baseline */
 	bool no_correction;
-	const char *
-		obstacle; /* why this machine cannot correct the command, and the remedy; or NULL */
+	bool steady_sibling; /* see judge/sharing.h */
+	/* Why this machine cannot correct the command, and the remedy; or NULL. */
+	const char *obstacle;
 };
 
 static inline bool evidence_covers(const struct evidence *evidence, size_t launch, bool baseline)

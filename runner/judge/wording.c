@@ -80,6 +80,23 @@ static bool was_confined(const struct evidence *evidence)
 	return balance > 0;
 }
 
+static bool mostly_ran(const struct evidence *evidence)
+{
+	const struct launch *last = &evidence->launches[evidence->launch_count - 1];
+
+	return 2 * last->cpu_s > fmin(last->wall_s, last->private_s);
+}
+
+static bool blames_confinement(const struct finding *finding, const struct question *question,
+			       const struct evidence *evidence)
+{
+	return finding->corrected.value > finding->bound_high && !finding->relative &&
+	       question->series->kind <= METRIC_DURATION && was_confined(evidence);
+}
+
+static const char confinement_remedy[] = "its threads or children shared the one CPU that it was "
+					 "given; give it more with CPUS: or --cpus";
+
 static void explain_failure(struct finding *finding, const struct question *question,
 			    const struct evidence *evidence)
 {
@@ -88,11 +105,12 @@ static void explain_failure(struct finding *finding, const struct question *ques
 	finding->cause =
 		xasprintf("%s is %s, where the bound is %s", finding->left,
 			  shown(finding, value, bound).text, shown(finding, bound, value).text);
-	if (value > bound && !finding->relative && question->series->kind <= METRIC_DURATION &&
-	    was_confined(evidence))
-		finding->remedy =
-			xstrdup("its threads or children took turns on the one CPU that it "
-				"was given; give it more with CPUS: or --cpus");
+	if (blames_confinement(finding, question, evidence))
+		finding->remedy = xstrdup(confinement_remedy);
+	if (evidence->steady_sibling && value > bound && !finding->relative &&
+	    finding->dimension == DIMENSION_TIME && mostly_ran(evidence))
+		strlist_add(&finding->notes, "this machine's cores are nearly always shared with "
+					     "another guest, so that counts as their speed");
 }
 
 static char *remedy_for_waits(const struct evidence *evidence)
@@ -194,6 +212,10 @@ static void explain_doubt(struct finding *finding, const struct question *questi
 			finding->cause = xasprintf("%s lies %s, too near the bound to tell",
 						   finding->left, range);
 		finding->remedy = remedy_for_spread(question->step, grounds);
+	}
+	if (blames_confinement(finding, question, evidence)) {
+		free(finding->remedy);
+		finding->remedy = xstrdup(confinement_remedy);
 	}
 	free(range);
 }

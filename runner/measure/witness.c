@@ -1,15 +1,21 @@
 #include "measure/witness.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/mem.h"
 #include "judge/constants.h"
+#include "judge/sharing.h"
 #include "judge/stats.h"
 #include "measure/machine.h"
 #include "measure/task.h"
 
+#include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* Every x86-64 core with SMT does 3 additions a cycle or more, and a multiplication takes 3. */
 #define LEAST_WIDTH 8.7
@@ -87,6 +93,41 @@ static double read_width(struct witness *witness)
 }
 #endif
 
+/* What all of this user's runs have read since the machine started. Two writers at once lose a
+ * reading, which is harmless. NULL where the siblings are this machine's own CPUs, whose load
+ * passes. */
+static struct sharing *find_sharing(void)
+{
+	static struct sharing *sharing;
+	static bool has_looked;
+	struct stat status;
+	char text[32];
+
+	if (has_looked)
+		return sharing;
+	has_looked = true;
+	if (file_peek("/sys/devices/system/cpu/smt/active", text, sizeof(text)) && text[0] == '1')
+		return NULL;
+	snprintf(text, sizeof(text), "/lull-siblings-%u", geteuid());
+	int fd = shm_open(text, O_RDWR | O_CREAT, 0600);
+
+	if (fd < 0)
+		return NULL;
+	if (fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+	    posix_fallocate(fd, 0, sizeof(*sharing)) == 0) {
+		void *shared = mmap(NULL, sizeof(*sharing), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+		sharing = shared == MAP_FAILED ? NULL : shared;
+	}
+	close(fd);
+	return sharing;
+}
+
+bool witness_sibling_is_steady(void)
+{
+	return find_sharing() && sharing_is_steady(find_sharing(), seconds_of(clock_now_ns()));
+}
+
 static void practise(struct witness *witness, int readings)
 {
 	while (readings--)
@@ -105,6 +146,8 @@ bool witness_read_core(struct witness *witness, struct core_readings *readings)
 
 	if (isnan(width))
 		return true;
+	if (find_sharing())
+		sharing_add(find_sharing(), seconds_of(clock_now_ns()), share >= OWN_CORE_SPEED);
 	readings->share_sum += share;
 	readings->count++;
 	readings->own += share >= OWN_CORE_SPEED;
@@ -156,6 +199,8 @@ double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns)
 	for (;; clock_sleep_ns(10 * NS_PER_MS)) {
 		double speed = slowest_core(&witness, cpus);
 
+		if (witness_sibling_is_steady())
+			return 1;
 		if (speed == 1 || clock_now_ns() >= until_ns)
 			return speed;
 	}

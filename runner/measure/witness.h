@@ -31,7 +31,11 @@ bool witness_read_core(struct witness *witness, struct core_readings *readings);
 void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
 			struct core_readings *readings);
 
-/* The speed of those cores now: 1 if nobody shares them, for which it waits up to `patience_ns`. */
+/* Whether the readings of late have nearly all found a sibling; see judge/sharing.h. */
+bool witness_sibling_is_steady(void);
+
+/* The speed of those cores now: 1 if nobody shares them, for which it waits up to `patience_ns`, or
+ * if somebody always does. */
 double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns);
 
 /* The speed of re-reading memory after others have had a few milliseconds to evict it, as a part of

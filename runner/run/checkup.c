@@ -136,8 +136,11 @@ static void examine_siblings(struct checkup *checkup, struct core_readings cores
 		     shared > 0.2
 			     ? "compare CPU-bound work with a BASELINE:, or use dedicated cores"
 			     : NULL,
-		     "another hardware thread was using this core %.0f%% of the time",
-		     100 * shared);
+		     "another hardware thread was using this core %.0f%% of the time%s",
+		     100 * shared,
+		     witness_sibling_is_steady()
+			     ? "; that is usual here, so it counts as the core's speed"
+			     : "");
 }
 
 static void examine_cpus(struct checkup *checkup, const cpu_set_t *cpus)

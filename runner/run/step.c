@@ -90,6 +90,7 @@ static void update_situation(struct sampling *sampling)
 		.launch_count = sampler->measurement->launch_count,
 		.habits = {sampler->habits[0], sampler->habits[1]},
 		.no_correction = sampling->context->options->no_correction || obstacle_find(false),
+		.steady_sibling = witness_sibling_is_steady(),
 		.obstacle = obstacle_find(sampler->habits[0].stranger)};
 	now->launches = sampler->launches;
 	now->invalid_launches = sampler->invalid_launches;

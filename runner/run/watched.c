@@ -82,7 +82,7 @@ static int open_clock(struct context *context)
 					  .cpus = CPU_COUNT(cpus)};
 	struct error err;
 
-	if (context->mode.assumes_sibling)
+	if (context->mode.assumes_sibling && !witness_sibling_is_steady())
 		settings.core_speed = LEAST_CORE_SPEED;
 	else if (settings.generous)
 		settings.core_speed = witness_core_speed(
@@ -124,8 +124,12 @@ int watched_run(struct context *context, void (*run)(struct context *context, vo
 		setpriority(PRIO_PROCESS, 0, usual_nice);
 		task_set_slice(0, 0);
 	}
-	if (context->result->code != CODE_FAIL && context->result->code != CODE_TIMEOUT)
+	if (context->result->code != CODE_FAIL && context->result->code != CODE_TIMEOUT) {
+		/* Readings taken only after failures would make any sibling seem steady. */
+		if (clock != TRY_PARALLEL)
+			witness_core_speed(&cpus, 0);
 		return 0;
+	}
 	context->failure.watched = true;
 	if (clock < TRY_STRICT && (context->shell.wall_ns || context->shell.hidden_tasks ||
 				   context->result->code == CODE_TIMEOUT))

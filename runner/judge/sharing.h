@@ -1,0 +1,17 @@
+/* Whether a sibling that the kernel does not show comes and goes, or is always there. One that is
+ * always there is no interference: bounds for this machine were set beside it. Pure. */
+#ifndef JUDGE_SHARING_H
+#define JUDGE_SHARING_H
+
+#include <stdbool.h>
+
+/* Older readings count for less. A zeroed struct has none. */
+struct sharing {
+	double last_s;           /* when the last was taken */
+	double seen_s, unshared_s; /* the time that they cover, and the part without a sibling */
+};
+
+void sharing_add(struct sharing *sharing, double now_s, bool is_unshared);
+bool sharing_is_steady(const struct sharing *sharing, double now_s);
+
+#endif
