@@ -55,10 +55,10 @@ $(BUILD)/%.o: %.c $$(call embedded,$$*.c) | $(SETUP)
 # lull carries the corrected clock's library, which tests load: it takes neither CFLAGS nor LDLIBS.
 CLOCK_LIBRARY := $(BUILD)/lull-clock.so
 CLOCK_SOURCES := $(wildcard runner/clock/preload/*.c) \
-	$(patsubst %,runner/clock/%.c,account kernel programs stretch)
+	$(patsubst %,runner/%.c,clock/account clock/programs clock/stretch kernel/proc kernel/syscall)
 LANGUAGE += -DCLOCK_LIBRARY='"$(CLOCK_LIBRARY)"'
 
-$(CLOCK_LIBRARY): $(CLOCK_SOURCES) $(wildcard runner/clock/*.h runner/clock/*/*.h) | $(SETUP)
+$(CLOCK_LIBRARY): $(CLOCK_SOURCES) $(wildcard runner/kernel/*.h runner/clock/*.h runner/clock/*/*.h) | $(SETUP)
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(CC) $(LANGUAGE) $(WARNINGS) -Irunner -O2 -U_FORTIFY_SOURCE -shared -fPIC -s \
@@ -130,7 +130,7 @@ TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 lint: $$(TIDIED) ## clang-tidy, clang-format, the layers, pyflakes, mypy and shellcheck
 	@clang-format --dry-run -Werror $(C_FILES)
-	@awk -f tests/layers.awk $(filter runner/%,$(C_FILES))
+	@tests/layers.sh docs/architecture.md runner
 	@pyflakes3 $(PYTHON_FILES)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 		$(filter-out tests/cli/% tests/page/test_%,$(PYTHON_FILES))

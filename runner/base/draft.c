@@ -137,3 +137,14 @@ int draft_commit(struct draft *draft, struct error *err)
 	draft_free(draft);
 	return rc;
 }
+
+int draft_replace(const char *path, const void *bytes, size_t length, struct error *err)
+{
+	struct draft draft;
+
+	if (draft_open(&draft, path, DRAFT_REPLACE, err) < 0)
+		return -1;
+	if (length)
+		fwrite(bytes, 1, length, draft.file);
+	return draft_commit(&draft, err);
+}

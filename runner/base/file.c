@@ -1,7 +1,5 @@
 #include "base/file.h"
 
-#include "base/draft.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -116,17 +114,6 @@ bool file_peek(const char *path, char *text, size_t size)
 	fd_close(&fd);
 	text[got < 0 ? 0 : got] = '\0';
 	return got >= 0;
-}
-
-int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
-{
-	struct draft draft;
-
-	if (draft_open(&draft, path, DRAFT_REPLACE, err) < 0)
-		return -1;
-	if (length)
-		fwrite(bytes, 1, length, draft.file);
-	return draft_commit(&draft, err);
 }
 
 int folder_create(const char *path, struct error *err)

@@ -22,10 +22,6 @@ int file_read(const char *path, size_t limit, struct buf *out, struct error *err
 /* Reads the start of a /proc or /sys file as text, without allocating. False when it is absent. */
 bool file_peek(const char *path, char *text, size_t size);
 
-/* Replaces the file in one step: a reader sees the old content or the new, never a part.
- * A device or a pipe, such as /dev/stdout, is written in place. */
-int file_replace(const char *path, const void *bytes, size_t length, struct error *err);
-
 /* Like mkdir -p. */
 int folder_create(const char *path, struct error *err);
 

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/flags.h"
-#include "run/checkup.h"
+#include "pool/checkup.h"
 #include "schedule/topology.h"
 
 #include <stdio.h>

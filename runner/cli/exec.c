@@ -6,7 +6,8 @@
 #include "exec/interrupt.h"
 #include "exec/spawn.h"
 #include "format/relay.h"
-#include "run/pool.h"
+#include "pool/pool.h"
+#include "script/setting.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -55,10 +56,10 @@ static int conclude(const struct exec_options *options, const struct relay *rela
 		    const struct result *result)
 {
 	bool undecided = result->code == CODE_INCONCLUSIVE;
-	const struct relayed_try *try = undecided ? relay->last_failed : relay->last;
+	const struct relayed_attempt *attempt = undecided ? relay->last_failed : relay->last;
 	struct error err;
 
-	if (try && relay_pass_on(try, &err) < 0)
+	if (attempt && relay_pass_on(attempt, &err) < 0)
 		return complain("%s", err.text);
 	if (interrupt_signal())
 		return -interrupt_signal();
@@ -68,11 +69,12 @@ static int conclude(const struct exec_options *options, const struct relay *rela
 		return STATUS_OK;
 	if ((undecided || result->code == CODE_UNSUPPORTED) && options->skip_code)
 		return (int)options->skip_code;
-	if (result->code == CODE_TIMEOUT || (try && try->outcome.ending == ENDING_TIMEOUT))
+	if (result->code == CODE_TIMEOUT || (attempt && attempt->outcome.ending == ENDING_TIMEOUT))
 		return STATUS_OVERRAN;
-	if (!try || !try->outcome.status || try->outcome.ending == ENDING_ERROR)
+	if (!attempt || !attempt->outcome.status || attempt->outcome.ending == ENDING_ERROR)
 		return STATUS_NOT_RUN;
-	return try->outcome.ending == ENDING_SIGNAL ? -try->outcome.status : try->outcome.status;
+	return attempt->outcome.ending == ENDING_SIGNAL ? -attempt->outcome.status
+							: attempt->outcome.status;
 }
 
 static int run_command(struct exec_options *options, struct relay *relay)
@@ -84,7 +86,7 @@ static int run_command(struct exec_options *options, struct relay *relay)
 			    .detail = relay};
 	struct console *console = console_new(&(struct console_options){
 		.measure = true, .quiet = true, .no_results = true, .no_progress_bar = true});
-	struct outlet out = {.discards = true};
+	struct printer out = {.discards = true};
 	struct run_record run = {0};
 	struct error err;
 
@@ -93,7 +95,7 @@ static int run_command(struct exec_options *options, struct relay *relay)
 			     ? complain("%s", err.text)
 			     : conclude(options, relay, run.results);
 
-	outlet_finish(&out);
+	printer_finish(&out);
 	run_record_clear(&run);
 	console_free(console);
 	options->config.suite = NULL;

@@ -4,7 +4,7 @@
 #include "cli/bisect.h"
 #include "cli/commands.h"
 #include "clock/corrected.h"
-#include "measure/supervisor_main.h"
+#include "supervisor/supervisor_main.h"
 
 #include <fcntl.h>
 #include <string.h>

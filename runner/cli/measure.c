@@ -9,7 +9,8 @@
 #include "console/explain.h"
 #include "console/ranking.h"
 #include "exec/interrupt.h"
-#include "run/pool.h"
+#include "pool/pool.h"
+#include "script/setting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,12 +31,13 @@ struct measure_options {
 static int set_step(const struct flag_use *use, struct error *err)
 {
 	struct request *request = use->field;
-	struct step trial;
+	struct step checked;
 
-	step_init(&trial);
-	int rc = strstr(use->value, "%{") ? 0 : step_set(&trial, use->name + 2, use->value, 0, err);
+	step_init(&checked);
+	int rc = strstr(use->value, "%{") ? 0
+					  : step_set(&checked, use->name + 2, use->value, 0, err);
 
-	step_clear(&trial);
+	step_clear(&checked);
 	request->expects |= strcmp(use->name, "--expect") == 0;
 	strlist_add(&request->settings, use->name + 2);
 	strlist_add(&request->settings, use->value);
@@ -154,7 +156,7 @@ static int run_test(struct measure_options *options, struct suite *suite)
 	shown.tabulated = tabulates;
 	struct console *console = console_new(&shown);
 	struct run_record run = {0};
-	struct outlet out = {0};
+	struct printer out = {0};
 	struct error err;
 
 	options->config.suite = suite;
@@ -168,7 +170,7 @@ static int run_test(struct measure_options *options, struct suite *suite)
 
 	if (tabulates && run.count && run.results->code == CODE_PASS)
 		show_figures(run.results, &out.text);
-	if (outlet_finish(&out) < 0)
+	if (printer_finish(&out) < 0)
 		status = MAX(status, STATUS_FAILED);
 	run_record_clear(&run);
 	console_free(console);

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "script/expectation.h"
+#include "script/setting.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "run/test_plan.h"
 #include "suite/discover.h"
 #include "suite/probe.h"
 

@@ -5,7 +5,7 @@
 #include "cli/show.h"
 #include "exec/interrupt.h"
 #include "format/ctest.h"
-#include "run/outlet.h"
+#include "pool/printer.h"
 #include "schedule/jobserver.h"
 #include "suite/batches.h"
 #include "suite/discover.h"
@@ -64,7 +64,7 @@ static int execute(const struct run_options *options, struct catalog *catalog,
 	struct console *console = console_new(&options->output.console);
 	struct pool_options pool = options->pool;
 	struct run_record run = {0};
-	struct outlet out = {0};
+	struct printer out = {0};
 	struct error err;
 	int status;
 
@@ -80,7 +80,7 @@ static int execute(const struct run_options *options, struct catalog *catalog,
 			extension->after_tests(extension->flags.target, &run, &out.text);
 		status = output_finish(&options->output, &run);
 	}
-	if (outlet_finish(&out) < 0) {
+	if (printer_finish(&out) < 0) {
 		status = MAX(status, STATUS_FAILED);
 	} else if (status == STATUS_FAILED && options->ignore_failures && !run.cut_short) {
 		fputs("lull: tests failed, but --ignore-fail makes the exit status 0\n", stderr);

@@ -3,7 +3,7 @@
 #define CLI_RUN_OPTIONS_H
 
 #include "cli/output.h"
-#include "run/pool.h"
+#include "pool/pool.h"
 #include "suite/options.h"
 #include "suite/select.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "clock/constants.h"
-#include "clock/kernel.h"
 #include "clock/stretch.h"
+#include "kernel/syscall.h"
 
 #include <errno.h>
 #include <linux/futex.h>

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "clock/account.h"
 #include "clock/build_tools.h"
-#include "clock/kernel.h"
 #include "clock/programs.h"
+#include "kernel/syscall.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +74,7 @@ static char **with_clock(const struct corrected_clock *clock, char *const *envir
 char **corrected_hand_on(const struct corrected_clock *clock, const char *program,
 			 char *const *environment)
 {
-	programs_note(clock->page, program, STRANGER_UNLOADED);
+	programs_note(clock->page, program, BYPASS_UNLOADED);
 	return with_clock(clock, environment);
 }
 
@@ -144,22 +144,22 @@ struct clock_report corrected_report(const struct corrected_clock *clock)
 {
 	struct clock_report report = {.totals = clock->page->totals};
 
-	for (size_t i = 0; i < CLOCK_PROGRAM_LIMIT && !report.stranger; i++) {
+	for (size_t i = 0; i < CLOCK_PROGRAM_LIMIT && !report.bypass; i++) {
 		const struct clock_program *program = &clock->page->programs[i];
 
-		snprintf(report.stranger_name, sizeof(report.stranger_name), "%.*s",
+		snprintf(report.bypass_name, sizeof(report.bypass_name), "%.*s",
 			 CLOCK_NAME_BYTES - 1, program->name);
-		if (program->state > STRANGER_BUSY && !is_build_tool(report.stranger_name))
-			report.stranger = program->state;
+		if (program->state > BYPASS_BUSY && !is_build_tool(report.bypass_name))
+			report.bypass = program->state;
 	}
 	return report;
 }
 
-const char *corrected_stranger_phrase(enum stranger stranger)
+const char *corrected_bypass_phrase(enum bypass bypass)
 {
-	if (stranger == STRANGER_GO)
+	if (bypass == BYPASS_GO)
 		return "is a Go program, which reads the time without the C library";
-	if (stranger == STRANGER_COUNTER)
+	if (bypass == BYPASS_COUNTER)
 		return "reads the processor's own counter";
 	return "cannot be preloaded (it is static, setuid or of another ABI)";
 }

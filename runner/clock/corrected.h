@@ -17,9 +17,9 @@ struct corrected_clock {
 /* What a finished run has shown. Plain data. */
 struct clock_report {
 	struct clock_totals totals;
-	/* A program that does not keep to the clock, compilers apart; else STRANGER_NONE. */
-	enum stranger stranger;
-	char stranger_name[CLOCK_NAME_BYTES];
+	/* A program that does not keep to the clock, compilers apart; else BYPASS_NONE. */
+	enum bypass bypass;
+	char bypass_name[CLOCK_NAME_BYTES];
 };
 
 /* The clock starts at once. */
@@ -45,8 +45,8 @@ void corrected_resume(const struct corrected_clock *clock);
 
 /* As of the last update. */
 struct clock_report corrected_report(const struct corrected_clock *clock);
-/* Why a stranger does not keep to the clock, to follow its name: "is a Go program". */
-const char *corrected_stranger_phrase(enum stranger stranger);
+/* Why a bypass does not keep to the clock, to follow its name: "is a Go program". */
+const char *corrected_bypass_phrase(enum bypass bypass);
 void corrected_close(struct corrected_clock *clock);
 
 #endif

@@ -5,6 +5,7 @@
 #ifndef CLOCK_PAGE_H
 #define CLOCK_PAGE_H
 
+#include "kernel/proc.h"
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -48,10 +49,6 @@ struct clock_totals {
 	bool interrupted; /* pacing made a call fail, or took a signal that the program wanted */
 };
 
-struct task_times {
-	int64_t run_ns, delay_ns; /* on a CPU, and waiting for one */
-};
-
 enum pace_state {
 	PACE_FREE,  /* no tick is on its way */
 	PACE_TIMED, /* running until its next tick */
@@ -75,17 +72,17 @@ struct clock_task {
 	_Atomic uint32_t turn;      /* when held: the one that it waits to see the end of */
 };
 
-enum stranger {
-	STRANGER_NONE,
-	STRANGER_BUSY,     /* the entry is being written */
-	STRANGER_UNLOADED, /* started, and the library has not come up in it */
-	STRANGER_GO,
-	STRANGER_COUNTER, /* its code reads the processor's counter */
+enum bypass {
+	BYPASS_NONE,
+	BYPASS_BUSY,     /* the entry is being written */
+	BYPASS_UNLOADED, /* started, and the library has not come up in it */
+	BYPASS_GO,
+	BYPASS_COUNTER, /* its code reads the processor's counter */
 };
 
 /* A program that does not keep to this clock, or has yet to show that it does. */
 struct clock_program {
-	_Atomic enum stranger state;
+	_Atomic enum bypass state;
 	char name[CLOCK_NAME_BYTES];
 };
 

@@ -87,18 +87,18 @@ static bool is_named(const struct clock_program *program, const char *path)
 	return strncmp(program->name, last_part(path), CLOCK_NAME_BYTES - 1) == 0;
 }
 
-void programs_note(struct clock_page *page, const char *path, enum stranger state)
+void programs_note(struct clock_page *page, const char *path, enum bypass state)
 {
 	for (size_t i = 0; i < CLOCK_PROGRAM_LIMIT; i++) {
 		struct clock_program *program = &page->programs[i];
-		enum stranger old = STRANGER_NONE;
+		enum bypass old = BYPASS_NONE;
 
-		if (atomic_compare_exchange_strong(&program->state, &old, STRANGER_BUSY)) {
+		if (atomic_compare_exchange_strong(&program->state, &old, BYPASS_BUSY)) {
 			strncpy(program->name, last_part(path), CLOCK_NAME_BYTES - 1);
 			program->state = state;
 			return;
 		}
-		if (old == state && state != STRANGER_UNLOADED && is_named(program, path))
+		if (old == state && state != BYPASS_UNLOADED && is_named(program, path))
 			return;
 	}
 }
@@ -107,10 +107,10 @@ void programs_forget(struct clock_page *page, const char *path)
 {
 	for (size_t i = 0; i < CLOCK_PROGRAM_LIMIT; i++) {
 		struct clock_program *program = &page->programs[i];
-		enum stranger old = STRANGER_UNLOADED;
+		enum bypass old = BYPASS_UNLOADED;
 
 		if (program->state == old && is_named(program, path) &&
-		    atomic_compare_exchange_strong(&program->state, &old, STRANGER_NONE))
+		    atomic_compare_exchange_strong(&program->state, &old, BYPASS_NONE))
 			return;
 	}
 }

@@ -14,8 +14,8 @@ size_t programs_environment_size(char *const *environment, const char *clock_pat
 char **programs_environment(char **room, char *const *environment, const char *clock_path);
 
 /* Records a program by the last part of its path. */
-void programs_note(struct clock_page *page, const char *path, enum stranger state);
-/* Takes back one record of it as STRANGER_UNLOADED. */
+void programs_note(struct clock_page *page, const char *path, enum bypass state);
+/* Takes back one record of it as BYPASS_UNLOADED. */
 void programs_forget(struct clock_page *page, const char *path);
 
 #endif

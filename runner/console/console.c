@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "console/explain.h"
+#include "console/explain_samples.h"
 #include "console/machine.h"
 #include "console/suggest.h"
 #include "console/summary.h"

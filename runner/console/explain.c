@@ -1,6 +1,8 @@
 #include "console/explain.h"
 
 #include "base/digits.h"
+#include "console/explain_samples.h"
+#include "console/line_form.h"
 #include "record/legible.h"
 #include "record/metrics.h"
 #include "script/expectation.h"
@@ -19,22 +21,6 @@ static void add_row(struct buf *out, const char *label, const char *text)
 	buf_printf(out, "  %-10s", label);
 	legible_add(out, text, CONTROLS_NONE);
 	buf_add_char(out, '\n');
-}
-
-struct line_form explain_form(const char *text)
-{
-	struct expectation line;
-	struct error unused;
-
-	if (expectation_parse(&line, text, &unused) < 0)
-		return (struct line_form){0};
-	struct line_form form = {.strict = line.relation == RELATION_LESS ||
-					   line.relation == RELATION_GREATER,
-				 .dimension = line.dimension,
-				 .statistic = line.statistic};
-
-	expectation_clear(&line);
-	return form;
 }
 
 static enum dimension judged_dimension(const struct finding *finding)
@@ -80,7 +66,7 @@ void explain_bounds(struct buf *out, const struct finding *finding)
 		return;
 	add_range(out, finding->bound_low, finding->bound_high, judged_dimension(finding),
 		  digits_for(finding, finding_figure(finding).value),
-		  explain_form(finding->text).strict);
+		  line_form_read(finding->text).strict);
 	add_multiple(out, finding);
 }
 

@@ -5,15 +5,6 @@
 
 #include "record/result.h"
 
-/* What an EXPECT or VALIDATE line says beyond its bounds. The records keep that only as text. */
-struct line_form {
-	bool strict; /* the bound itself does not satisfy it */
-	enum dimension dimension;
-	enum statistic statistic;
-};
-
-struct line_form explain_form(const char *text);
-
 /* One line on why a result is what it is; never NULL. */
 const char *explain_reason(const struct result *result);
 
@@ -63,18 +54,5 @@ void explain_figure(struct buf *out, const struct finding *finding);
 
 /* "3 of 50 runs failed (6.0%), 1 inconclusive". */
 void explain_tally(struct buf *out, struct tally tally);
-
-/* Every sample with its evidence, validation counts and fate, for --show-samples. */
-void explain_samples(struct buf *out, const struct measurement *measurement);
-
-/* A sample's value, with the digits that tell it from the finding's bounds. */
-struct quantity_text explain_sample_value(const struct finding *finding, double value);
-
-/* What the kernel had on record against a launch: "waited 3.1 ms for a CPU, core at 60%". */
-void explain_evidence(struct buf *out, const struct launch *launch);
-
-/* The spread of the samples that a finding's figure describes, beside its bound. */
-void explain_histogram(struct buf *out, const struct measurement *measurement,
-		       const struct finding *finding);
 
 #endif

@@ -1,6 +1,7 @@
 /* A step's samples as text: a table of all of them, and a histogram. */
+#include "console/explain_samples.h"
 #include "base/digits.h"
-#include "console/explain.h"
+#include "console/line_form.h"
 #include "record/fields.h"
 
 #include <math.h>
@@ -213,7 +214,7 @@ void explain_samples(struct buf *out, const struct measurement *measurement)
 	enum dimension check_dimensions[VALIDATION_LIMIT] = {0};
 
 	for (size_t i = 0; i < measurement->validations.count; i++)
-		check_dimensions[i] = explain_form(measurement->validations.items[i]).dimension;
+		check_dimensions[i] = line_form_read(measurement->validations.items[i]).dimension;
 	for (size_t i = 0; i < measurement->finding_count; i++) {
 		const struct finding *finding = &measurement->findings[i];
 

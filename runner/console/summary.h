@@ -2,7 +2,7 @@
 #ifndef CONSOLE_SUMMARY_H
 #define CONSOLE_SUMMARY_H
 
-#include "console/console.h"
+#include "console/options.h"
 
 /* What lit sets the parts of its output off with. */
 #define STARS "********************"

@@ -1,15 +1,15 @@
 #include "exec/background.h"
 
-#include "exec/state.h"
-#include "exec/trace.h"
+#include "exec/log.h"
+#include "exec/shell.h"
 
 size_t background_watch(const struct shell *shell, size_t taken, struct pollfd *fds)
 {
 	const struct shell_private *state = shell->private;
 	size_t count = 0;
 
-	for (size_t i = taken; state && i < state->outlet_count; i++)
-		fds[count++] = (struct pollfd){state->outlets[i].read, POLLIN, 0};
+	for (size_t i = taken; state && i < state->pipe_count; i++)
+		fds[count++] = (struct pollfd){state->pipes[i].read, POLLIN, 0};
 	return count;
 }
 
@@ -21,8 +21,8 @@ size_t background_drain(const struct shell *shell, size_t taken)
 		return 0;
 	uint64_t before = state->background.total;
 
-	for (size_t i = taken; i < state->outlet_count; i++)
-		capture_drain(&state->background, state->outlets[i].read);
+	for (size_t i = taken; i < state->pipe_count; i++)
+		capture_drain(&state->background, state->pipes[i].read);
 	return (size_t)(state->background.total - before);
 }
 
@@ -30,6 +30,6 @@ void background_log(const struct shell *shell)
 {
 	if (!shell->private || !shell->private->background.total)
 		return;
-	trace_output(shell->log, "output of earlier commands", &shell->private->background);
+	log_output(shell->log, "output of earlier commands", &shell->private->background);
 	capture_clear(&shell->private->background);
 }

@@ -3,7 +3,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "exec/state.h"
+#include "exec/builtin_echo.h"
+#include "exec/builtin_files.h"
+#include "exec/shell.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -30,14 +32,6 @@ char **builtin_edit_env(struct strlist *env, char **words)
 		}
 	}
 	return words;
-}
-
-int builtin_refuse_option(char **argv, const char *accepted, struct error *err)
-{
-	char letter[] = {'-', (char)optopt, '\0'};
-
-	return error_set(err, "the built-in '%s' does not take '%s'; it takes %s", argv[0],
-			 optopt ? letter : argv[optind - 1], accepted);
 }
 
 static int want_one_argument(const struct builtin_call *call, struct error *err)

@@ -1,5 +1,5 @@
 /* echo [-n] [-e], with the escapes that lit's has: those of a Python string. */
-#include "exec/builtin.h"
+#include "exec/builtin_echo.h"
 
 #include <stdlib.h>
 #include <string.h>

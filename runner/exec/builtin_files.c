@@ -1,5 +1,5 @@
 /* mkdir [-p] and rm [-f] [-r]. */
-#include "exec/builtin.h"
+#include "exec/builtin_files.h"
 
 #include "base/file.h"
 

@@ -2,7 +2,7 @@
 #ifndef EXEC_DELAY_H
 #define EXEC_DELAY_H
 
-#include "clock/kernel.h"
+#include "kernel/proc.h"
 
 #include <stddef.h>
 

@@ -1,5 +1,6 @@
 #include "exec/external.h"
 
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "exec/command.h"
@@ -98,7 +99,7 @@ static int write_script(const struct shell *shell, const struct shell_line *line
 		buf_add_text(&script, i + 1 < count ? "\n} &&\n" : "\n}\n");
 	}
 	if (rc == 0)
-		rc = file_replace(path, script.data, script.length, err);
+		rc = draft_replace(path, script.data, script.length, err);
 	buf_clear(&script);
 	return rc;
 }

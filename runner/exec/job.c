@@ -8,7 +8,7 @@
 #include "exec/group.h"
 #include "exec/interrupt.h"
 #include "exec/redirect.h"
-#include "exec/state.h"
+#include "exec/shell.h"
 #include "exec/tree.h"
 
 #include <errno.h>
@@ -65,10 +65,10 @@ static int open_descriptors(struct shell_private *state, size_t stage_count)
 		state->null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (state->null_fd < 0)
 		return -1;
-	for (struct pipe_ends ends; state->outlet_count <= stage_count;) {
+	for (struct pipe_ends ends; state->pipe_count <= stage_count;) {
 		if (open_pipe(&ends) < 0)
 			return -1;
-		*APPEND(state->outlets, state->outlet_count) = ends;
+		*APPEND(state->pipes, state->pipe_count) = ends;
 	}
 	return 0;
 }
@@ -95,8 +95,8 @@ static enum ending start_stage(struct job *job, size_t index, struct error *err)
 		spawn.group = group_get(index);
 		spawn.own_session = job->shell->own_session;
 		spawn.fds[0] = state->null_fd;
-		spawn.fds[1] = state->outlets[0].write;
-		spawn.fds[2] = state->outlets[1 + index].write;
+		spawn.fds[1] = state->pipes[0].write;
+		spawn.fds[2] = state->pipes[1 + index].write;
 	}
 	if (index > 0)
 		spawn.fds[0] = stage[-1].next_fd;
@@ -181,14 +181,14 @@ static int output_fd(const struct job *job, size_t index)
 
 	if (index + 1 < job->count)
 		return job->stages[index + 1].pid ? -1 : job->stages[index].next_fd;
-	return state->transparent ? -1 : state->outlets[0].read;
+	return state->transparent ? -1 : state->pipes[0].read;
 }
 
 static int errors_fd(const struct job *job, size_t index)
 {
 	const struct shell_private *state = job->shell->private;
 
-	return state->transparent ? -1 : state->outlets[1 + index].read;
+	return state->transparent ? -1 : state->pipes[1 + index].read;
 }
 
 static void read_stage(struct stage *stage, const struct pollfd streams[2])

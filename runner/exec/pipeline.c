@@ -3,11 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "clock/build_tools.h"
+#include "exec/builtin_echo.h"
 #include "exec/interrupt.h"
 #include "exec/job.h"
+#include "exec/log.h"
 #include "exec/redirect.h"
-#include "exec/state.h"
-#include "exec/trace.h"
+#include "exec/shell.h"
+#include "exec/stage_log.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -34,7 +36,7 @@ static bool refuse(const struct job *job, struct stage *stage, enum ending endin
 	enum ending stop = shell_must_stop(job->shell);
 
 	capture_add(&stage->errors, out->note.text, strlen(out->note.text));
-	trace_stage(job->shell, stage, STATUS_NOT_RUN);
+	log_stage(job->shell, stage, STATUS_NOT_RUN);
 	out->ending = stop == ENDING_EXIT ? ending : stop;
 	out->status = STATUS_NOT_RUN;
 	return false;
@@ -47,14 +49,14 @@ static bool cut_short(const struct job *job, enum ending ending, struct outcome 
 	for (size_t i = 0; i < job->count; i++) {
 		const struct stage *stage = &job->stages[i];
 
-		trace_stage(job->shell, stage, 0);
+		log_stage(job->shell, stage, 0);
 		if (!stage->pid || ending == ENDING_ERROR)
 			continue;
 		error_format(&out->note, "'%s' was %s when %s", name_of(stage),
 			     stage->stopped_by ? "stopped by a signal" : "still running",
 			     ending == ENDING_TIMEOUT ? "the time ran out"
 						      : "the run was interrupted");
-		trace_remark(job->shell->log, "error", out->note.text);
+		log_remark(job->shell->log, "error", out->note.text);
 	}
 	return false;
 }
@@ -88,7 +90,7 @@ static bool conclude(const struct job *job, struct outcome *out)
 		const struct stage *stage = &job->stages[i];
 		int status = status_of(stage);
 
-		trace_stage(job->shell, stage, status);
+		log_stage(job->shell, stage, status);
 		if (status && (job->shell->pipefail || i + 1 == job->count))
 			failed = stage;
 		if (status && stage->status < 0 && !crashed)

@@ -4,9 +4,10 @@
 #include "clock/corrected.h"
 #include "exec/command.h"
 #include "exec/external.h"
+#include "exec/interpret.h"
 #include "exec/interrupt.h"
 #include "exec/redirect.h"
-#include "exec/state.h"
+#include "exec/shell.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "exec/background.h"
 #include "exec/command.h"
 #include "exec/interrupt.h"
-#include "exec/state.h"
+#include "exec/shell.h"
 
 #include <errno.h>
 #include <fcntl.h>

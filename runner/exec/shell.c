@@ -1,91 +1,46 @@
 #include "exec/shell.h"
 
-#include "exec/background.h"
-#include "exec/external.h"
-#include "exec/pipeline.h"
-#include "exec/state.h"
-#include "exec/trace.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/interrupt.h"
 
-#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-static bool succeeded(const struct outcome *outcome)
+enum ending shell_must_stop(const struct shell *shell)
 {
-	return outcome->ending == ENDING_EXIT && outcome->status == 0;
+	if (interrupt_requested())
+		return ENDING_INTERRUPTED;
+	return clock_now_ns() >= shell->deadline_ns ? ENDING_TIMEOUT : ENDING_EXIT;
 }
 
-/* Clear the list either way. */
-static int parse_line(const struct shell *shell, const struct shell_line *line,
-		      struct shell_list *list, struct outcome *out)
+void shell_open(struct shell *shell)
 {
-	if (shell_list_parse(list, line->command, &out->note) == 0)
-		return 0;
-	error_prefix(&out->note, "shell syntax");
-	trace_line(shell->log, line);
-	trace_remark(shell->log, "error", out->note.text);
-	out->ending = ENDING_ERROR;
-	out->line = line->line;
-	return -1;
-}
-
-static void run_list(struct shell *shell, const struct shell_list *list, struct outcome *out)
-{
-	if (list->has_background) {
-		error_format(&out->note, "unsupported shell operator '&'; use sh -c '...'");
-		trace_remark(shell->log, "error", out->note.text);
-		out->status = STATUS_NOT_RUN;
+	if (shell->private)
 		return;
-	}
-	for (size_t i = 0; i < list->pipeline_count; i++) {
-		const struct shell_pipeline *pipeline = &list->pipelines[i];
-
-		if (pipeline->joiner == (succeeded(out) ? JOIN_OR : JOIN_AND))
-			continue;
-		if (!pipeline_run(shell, pipeline, out))
-			return;
-		trace_shorten(shell->log);
-	}
+	shell->private = xcalloc(1, sizeof(*shell->private));
+	shell->private->null_fd = -1;
+	shell->private->child_signal_fd = -1;
 }
 
-static void run_internally(struct shell *shell, const struct shell_line *lines, size_t count,
-			   struct outcome *out)
+void shell_clear(struct shell *shell)
 {
-	struct shell_list list;
+	struct shell_private *state = shell->private;
 
-	/* Nothing runs if any line is malformed. Parsing twice keeps only one line in memory. */
-	for (size_t i = 0; count > 1 && i < count && succeeded(out); i++) {
-		parse_line(shell, &lines[i], &list, out);
-		shell_list_clear(&list);
-	}
-	for (size_t i = 0; i < count && succeeded(out); i++) {
-		if (parse_line(shell, &lines[i], &list, out) == 0) {
-			out->line = lines[i].line;
-			trace_line(shell->log, &lines[i]);
-			run_list(shell, &list, out);
+	if (state) {
+		for (size_t i = 0; i < state->pipe_count; i++) {
+			close(state->pipes[i].read);
+			close(state->pipes[i].write);
 		}
-		shell_list_clear(&list);
+		free(state->pipes);
+		capture_clear(&state->background);
+		fd_close(&state->null_fd);
+		fd_close(&state->child_signal_fd);
+		strlist_clear(&state->folders);
+		free(state);
 	}
-}
-
-void shell_run(struct shell *shell, const struct shell_line *lines, size_t count,
-	       struct outcome *out)
-{
-	sigset_t child, before;
-
-	*out = (struct outcome){.ending = ENDING_EXIT};
-	shell->wall_ns = 0;
-	shell->delay_ns = 0;
-	shell->hidden_tasks = false;
-	if (!count)
-		return;
-	shell_open(shell);
-	sigemptyset(&child);
-	sigaddset(&child, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &child, &before);
-	if (shell->external)
-		external_run(shell, lines, count, out);
-	else
-		run_internally(shell, lines, count, out);
-	background_log(shell);
-	trace_shorten(shell->log);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	strlist_clear(&shell->env);
+	free(shell->cwd);
+	shell->cwd = NULL;
+	shell->private = NULL;
 }

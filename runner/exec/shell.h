@@ -1,12 +1,11 @@
-/* Runs a test's RUN lines, as lit's internal shell does or through bash.
- *
- * Every command's tree ends with the test: see exec/tree.h. */
+/* The state of the shell that runs a test's lines, and how a line can end. */
 #ifndef EXEC_SHELL_H
 #define EXEC_SHELL_H
 
 #include "base/buf.h"
 #include "base/error.h"
 #include "base/strlist.h"
+#include "exec/capture.h"
 
 #include <stdint.h>
 #include <sys/resource.h>
@@ -18,6 +17,26 @@ struct shell_limits {
 	mode_t umask;
 	bool has_limit[RLIM_NLIMITS];
 	rlim_t limit[RLIM_NLIMITS];
+};
+
+struct pipe_ends {
+	int read, write;
+};
+
+/* The part of a shell that only exec/ uses. */
+struct shell_private {
+	struct strlist folders; /* pushd's stack */
+
+	/* Commands use this process's descriptors 0 to 2 and its process group; there is no log. */
+	bool transparent;
+
+	/* Opened on first use, else -1. */
+	int null_fd, child_signal_fd;
+	/* The first takes standard output, the rest the errors of a pipeline's commands. They stay
+	 * open, so that a command's end wakes the shell once and a daemon may go on writing. */
+	struct pipe_ends *pipes;
+	size_t pipe_count;
+	struct capture background; /* read from them between commands, and not yet logged */
 };
 
 /* The state that one RUN line leaves to the next. Zero it, then fill the fields below. */
@@ -64,10 +83,11 @@ struct outcome {
 	struct error note; /* a one-line cause for anything but success */
 };
 
-/* Runs the lines in order and stops at the first that fails. Any child of this process that ends
- * meanwhile is reaped; a timeout or an interrupt kills them all. */
-void shell_run(struct shell *shell, const struct shell_line *lines, size_t count,
-	       struct outcome *out);
+/* ENDING_TIMEOUT or ENDING_INTERRUPTED when nothing more may run, else ENDING_EXIT. */
+enum ending shell_must_stop(const struct shell *shell);
+
+/* Gives the shell its private part, unless it has one. */
+void shell_open(struct shell *shell);
 
 void shell_clear(struct shell *shell);
 

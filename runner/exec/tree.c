@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exec/group.h"
+#include "kernel/proc.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -17,7 +18,6 @@
 
 enum {
 	NAMES_SHOWN = 10,
-	FLAG_EXITING = 4, /* the kernel's PF_EXITING */
 };
 
 /* How long a process that does not die (another user's, or stuck in the kernel) is waited for. */
@@ -26,12 +26,6 @@ enum {
 struct pids {
 	pid_t *items;
 	size_t count;
-};
-
-struct task_status {
-	char name[64];
-	pid_t parent;
-	bool alive;
 };
 
 struct survivors {
@@ -57,25 +51,10 @@ void tree_pass_orphans_up(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
-static bool read_status(pid_t process, pid_t thread, struct task_status *out)
+static bool is_alive(pid_t thread, struct task_stat *status)
 {
-	char path[64], text[512];
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", process, thread);
-	file_peek(path, text, sizeof(text));
-	char *name = strchr(text, '('), *rest = strrchr(text, ')');
-
-	if (!name || !rest || strlen(rest) < 4)
-		return false;
-	snprintf(out->name, sizeof(out->name), "%.*s", (int)(rest - name - 1), name + 1);
-	char state = rest[2];
-	long long flags = 0;
-
-	out->parent = (pid_t)strtol(rest + 3, &rest, 10);
-	for (int field = 5; field <= 9; field++)
-		flags = strtoll(rest, &rest, 10);
-	out->alive = state != 'Z' && state != 'X' && !(flags & FLAG_EXITING);
-	return true;
+	return task_read_stat(thread, status) && status->state != 'Z' && status->state != 'X' &&
+	       !status->exiting;
 }
 
 /* Adds the entries of a folder whose names are numbers. */
@@ -98,11 +77,11 @@ static void list_numbered(const char *path, struct pids *out)
 static void search_children(pid_t process, struct pids *out)
 {
 	struct pids all = {0};
-	struct task_status status;
+	struct task_stat status;
 
 	list_numbered("/proc", &all);
 	for (size_t i = 0; i < all.count; i++)
-		if (read_status(all.items[i], all.items[i], &status) && status.parent == process)
+		if (task_read_stat(all.items[i], &status) && status.parent == process)
 			*APPEND(out->items, out->count) = all.items[i];
 	free(all.items);
 }
@@ -154,10 +133,9 @@ void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *con
 static void name_survivor(pid_t process, pid_t thread, void *context)
 {
 	struct survivors *survivors = context;
-	struct task_status status;
+	struct task_stat status;
 
-	if (process == survivors->last || process == spared ||
-	    !read_status(process, thread, &status) || !status.alive)
+	if (process == survivors->last || process == spared || !is_alive(thread, &status))
 		return;
 	survivors->last = process;
 	if (survivors->count++ < NAMES_SHOWN)
@@ -175,10 +153,9 @@ static void name_survivors(struct strlist *names)
 
 static void count_living(pid_t process, pid_t thread, void *count)
 {
-	struct task_status status;
+	struct task_stat status;
 
-	if (process != getpid() && process != spared && read_status(process, thread, &status) &&
-	    status.alive)
+	if (process != getpid() && process != spared && is_alive(thread, &status))
 		++*(size_t *)count;
 }
 

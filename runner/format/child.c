@@ -235,8 +235,8 @@ struct child child_in_shell(const struct shell *shell, const struct strlist *arg
 			      .clock = shell->clock};
 }
 
-void child_try(struct context *context, const struct strlist *argv, struct buf *whole,
-	       struct outcome *out)
+void child_attempt(struct context *context, const struct strlist *argv, struct buf *whole,
+		   struct outcome *out)
 {
 	const struct shell *shell = &context->shell;
 	struct transcript transcript = {.whole = whole};

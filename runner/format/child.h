@@ -39,17 +39,18 @@ enum {
 int child_ask(const struct strlist *argv, const struct strlist *env, const char *folder,
 	      struct buf *answer, struct error *err);
 
-/* Runs a program in its shell, as a try at a test. The command and the ends of its output go to the
- * log, and all of it to `whole` if that is given, until it is longer than CHILD_OUTPUT_LIMIT. */
-void child_try(struct context *context, const struct strlist *argv, struct buf *whole,
-	       struct outcome *out);
+/* Runs a program in its shell, as an attempt at a test. The command and the ends of its output go
+ * to the log, and all of it to `whole` if that is given, until it is longer than
+ * CHILD_OUTPUT_LIMIT. */
+void child_attempt(struct context *context, const struct strlist *argv, struct buf *whole,
+		   struct outcome *out);
 
 static inline bool child_succeeded(const struct outcome *outcome)
 {
 	return outcome->ending == ENDING_EXIT && !outcome->status;
 }
 
-/* Concludes the try by an outcome that is no success. */
+/* Concludes the attempt by an outcome that is no success. */
 void child_conclude(struct context *context, const struct outcome *outcome);
 
 /* Adds the line by which a user can run the program. */

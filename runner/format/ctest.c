@@ -90,8 +90,8 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 		context->shell.own_session = true;
 		tree_pass_orphans_up();
 	}
-	child_try(context, &entry->argv, reads_output(&entry->kind->properties) ? &output : NULL,
-		  &outcome);
+	child_attempt(context, &entry->argv,
+		      reads_output(&entry->kind->properties) ? &output : NULL, &outcome);
 	tree_adopt_orphans();
 	if (outcome.ending != ENDING_EXIT)
 		child_conclude(context, &outcome);
@@ -119,7 +119,7 @@ static void run_batch(const struct batch *batch)
 			&(struct gtest_batch){&entry->program, properties->folder, false, name_of});
 	for (size_t i = 0; i < batch->count; i++) {
 		struct result *result = &batch->results[i];
-		struct error why = {""};
+		struct error why = {0};
 
 		if (result->code != CODE_PASS && result->code != CODE_UNSUPPORTED)
 			continue;

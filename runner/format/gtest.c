@@ -36,7 +36,7 @@ bool gtest_try(struct context *context, const struct strlist *argv, struct gtest
 	} else {
 		close(fd);
 		env_set(&context->shell.env, "GTEST_OUTPUT", setting);
-		child_try(context, argv, NULL, out);
+		child_attempt(context, argv, NULL, out);
 		file_read(file, CHILD_OUTPUT_LIMIT, &text, &ignored);
 		unlink(file);
 	}

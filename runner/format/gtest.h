@@ -43,7 +43,7 @@ int gtest_add_shards(const struct site *site, struct gtest_program *program, str
 /* The `prepare` of both kinds. */
 int gtest_prepare(const struct context *context, struct setup *setup, struct error *err);
 
-/* child_try, and the report that the program writes. False when it left none. */
+/* child_attempt, and the report that the program writes. False when it left none. */
 bool gtest_try(struct context *context, const struct strlist *argv, struct gtest_report *report,
 	       struct outcome *out);
 

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "format/child.h"
 #include "format/gtest.h"
-#include "run/cases.h"
+#include "pool/cases.h"
 #include "suite/catalog.h"
 #include "suite/host.h"
 

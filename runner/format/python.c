@@ -8,7 +8,7 @@
 #include "exec/interrupt.h"
 #include "exec/tree.h"
 #include "format/formats.h"
-#include "run/cases.h"
+#include "pool/cases.h"
 #include "run/context.h"
 #include "suite/catalog.h"
 #include "suite/paths.h"
@@ -285,8 +285,8 @@ static void execute(struct context *context, struct python *python)
 	json_decref(reply);
 }
 
-/* A try on reserved cores has a Python of its own: that starts on those cores, and the CPU time of
- * its programs becomes the worker's when it ends. */
+/* An attempt on reserved cores has a Python of its own: that starts on those cores, and the CPU
+ * time of its programs becomes the worker's when it ends. */
 static void run(struct context *context, void *unused __attribute__((unused)))
 {
 	static struct python resident;

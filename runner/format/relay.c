@@ -18,7 +18,7 @@ struct relay *relay_new(const struct strlist *argv, const struct plan *plan, str
 	fstat(STDOUT_FILENO, &out);
 	fstat(STDERR_FILENO, &errors);
 	for (size_t i = 0; !failed && i < 4; i++)
-		failed = (relay->tries[i / 2].streams[i % 2] =
+		failed = (relay->attempts[i / 2].streams[i % 2] =
 				  memfd_create("output", MFD_CLOEXEC)) < 0;
 	if (failed) {
 		error_format_errno(err, "cannot make room for the command's output");
@@ -30,13 +30,13 @@ struct relay *relay_new(const struct strlist *argv, const struct plan *plan, str
 	return relay;
 }
 
-int relay_pass_on(const struct relayed_try *try, struct error *err)
+int relay_pass_on(const struct relayed_attempt *attempt, struct error *err)
 {
 	char bytes[64 << 10];
 	ssize_t got;
 
 	for (int i = 0; i < 2; i++)
-		for (off_t at = 0; (got = pread(try->streams[i], bytes, sizeof(bytes), at)) > 0;
+		for (off_t at = 0; (got = pread(attempt->streams[i], bytes, sizeof(bytes), at)) > 0;
 		     at += got)
 			if (fd_write_all(STDOUT_FILENO + i, bytes, (size_t)got) < 0)
 				return error_errno(err, "cannot write the command's output");
@@ -46,7 +46,7 @@ int relay_pass_on(const struct relayed_try *try, struct error *err)
 void relay_free(struct relay *relay)
 {
 	for (size_t i = 0; i < 4; i++)
-		close(relay->tries[i / 2].streams[i % 2]);
+		close(relay->attempts[i / 2].streams[i % 2]);
 	munmap(relay, sizeof(*relay));
 }
 
@@ -62,7 +62,7 @@ static int prepare(const struct context *context, struct setup *setup,
 }
 
 struct recording {
-	const struct relayed_try *try;
+	const struct relayed_attempt *attempt;
 	size_t bytes;
 };
 
@@ -72,7 +72,7 @@ static void record(struct child *child, int stream, const char *bytes, size_t le
 
 	recording->bytes += length;
 	if (recording->bytes > RELAY_LIMIT ||
-	    fd_write_all(recording->try->streams[stream], bytes, length) < 0)
+	    fd_write_all(recording->attempt->streams[stream], bytes, length) < 0)
 		child->overflowed = true;
 }
 
@@ -86,15 +86,15 @@ static void record_errors(struct child *child, const char *bytes, size_t length)
 	record(child, 1, bytes, length);
 }
 
-static struct relayed_try *next_try(struct relay *relay)
+static struct relayed_attempt *next_attempt(struct relay *relay)
 {
-	struct relayed_try *try = &relay->tries[relay->last_failed == relay->tries];
+	struct relayed_attempt *attempt = &relay->attempts[relay->last_failed == relay->attempts];
 
 	for (int i = 0; i < 2; i++)
-		if (ftruncate(try->streams[i], 0) == 0)
-			lseek(try->streams[i], 0, SEEK_SET);
-	try->outcome = (struct outcome){.ending = ENDING_ERROR};
-	return relay->last = try;
+		if (ftruncate(attempt->streams[i], 0) == 0)
+			lseek(attempt->streams[i], 0, SEEK_SET);
+	attempt->outcome = (struct outcome){.ending = ENDING_ERROR};
+	return relay->last = attempt;
 }
 
 static void run(struct context *context, void *unused __attribute__((unused)))
@@ -105,27 +105,27 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 
 	if (!relay->last)
 		feed_init(&feed);
-	struct relayed_try *try = next_try(relay);
+	struct relayed_attempt *attempt = next_attempt(relay);
 
 	child.feed = &feed;
 	child.feed_limit = RELAY_LIMIT;
 	child.listen = record_output;
 	child.listen_to_errors = relay->one_stream ? NULL : record_errors;
-	child.listener = &(struct recording){try, 0};
-	child_run(&child, &try->outcome);
+	child.listener = &(struct recording){attempt, 0};
+	child_run(&child, &attempt->outcome);
 	if (child.overflowed) {
-		try->outcome.ending = ENDING_ERROR;
-		error_format(&try->outcome.note,
+		attempt->outcome.ending = ENDING_ERROR;
+		error_format(&attempt->outcome.note,
 			     "the command's input or output passes %d MiB, which is all that lull "
 			     "holds back",
 			     RELAY_LIMIT >> 20);
 	}
-	if (child_succeeded(&try->outcome)) {
-		context->keeps_leftovers = context->mode.clock != TRY_GENEROUS;
+	if (child_succeeded(&attempt->outcome)) {
+		context->keeps_leftovers = context->mode.clock != ATTEMPT_GENEROUS;
 		return;
 	}
-	relay->last_failed = try;
-	child_conclude(context, &try->outcome);
+	relay->last_failed = attempt;
+	child_conclude(context, &attempt->outcome);
 }
 
 const struct format relay_format = {.prepare = prepare, .run = run};

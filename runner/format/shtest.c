@@ -3,6 +3,7 @@
 #include "format/formats.h"
 #include "format/gtest.h"
 #include "run/actions.h"
+#include "run/test_plan.h"
 #include "suite/catalog.h"
 
 #include <stdlib.h>

@@ -201,11 +201,11 @@ static void place(const struct series *series, struct change_points *found, size
 
 	weigh_places(series, from, to, before, after);
 	for (size_t i = from + 1; i < to; i++) {
-		double worth =
+		double gain =
 			1.02 * chances[i] + chances[i - 1] + (i + 1 < to ? chances[i + 1] : 0);
 
-		if (worth > best) {
-			best = worth;
+		if (gain > best) {
+			best = gain;
 			change->at = i;
 		}
 	}

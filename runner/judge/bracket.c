@@ -13,7 +13,7 @@ struct side {
 	const struct series *series;
 	const struct expectation *expectation;
 	bool baseline;
-	struct habits habits;
+	struct traits traits;
 	double fastest; /* of its samples in any round */
 };
 
@@ -35,9 +35,9 @@ struct range {
  * its first wait and its last, and no deadline is nearer than the fastest run that was seen. */
 static double trusted(const struct side *side, double value, double loss, double switches)
 {
-	if (!side->habits.stalled)
+	if (!side->traits.stalled)
 		return 0;
-	if (!side->habits.may_have_deadline)
+	if (!side->traits.may_have_deadline)
 		return loss;
 	return fmin(loss * fmin(2 / (switches + 1), 1), value - side->fastest);
 }
@@ -56,7 +56,7 @@ static struct range bracket_wall(const struct side *side, const struct run *run,
 	return (struct range){low,
 			      is_hidden && launch->cpus == 1 && run->loss.most > WIDE_PART * value
 				      ? low
-			      : side->habits.spins ? high
+			      : side->traits.spins ? high
 						   : sure,
 			      high};
 }
@@ -106,7 +106,7 @@ static struct range bracket_effort(const struct side *side, const struct run *ru
 	if (launch->several_tasks)
 		range.low *= fmax(1 - run->loss.most * (launch->cpus - 1) / cpu, 0);
 	/* A program that spins until a deadline does less when it is kept waiting. */
-	if ((!side->habits.stalled || side->habits.spins) && launch->involuntary_switches > 0 &&
+	if ((!side->traits.stalled || side->traits.spins) && launch->involuntary_switches > 0 &&
 	    run->loss.least > NOTABLE_PART * cpu)
 		range.high *= 1 + run->loss.least / cpu;
 	return range;
@@ -278,7 +278,7 @@ void bracket_samples(struct bracket *brackets, const struct series *series,
 	struct loss *losses = xcalloc(evidence->launch_count, sizeof(*losses));
 
 	if (!evidence->no_correction)
-		side.habits = evidence->habits[baseline];
+		side.traits = evidence->traits[baseline];
 	loss_find(losses, evidence, baseline);
 	for (size_t i = 0; i < series->count; i++)
 		if (evidence->launches[series->items[i].launch].baseline == baseline)

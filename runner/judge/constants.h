@@ -59,7 +59,7 @@
 /* Chosen: after a long stop, a program that spins until a deadline needs next to no CPU time, and
  * any other about all of it. */
 #define STALLED_CPU_PART 0.65
-/* Chosen: tries on the real clock, at a test that judges itself and cannot have another. */
-#define REAL_TRIES 6
+/* Chosen: attempts on the real clock, at a test that judges itself and cannot have another. */
+#define REAL_ATTEMPTS 6
 
 #endif

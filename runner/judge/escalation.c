@@ -12,8 +12,8 @@ bool escalation_suits(enum launch_mode mode, enum metric_kind kind)
 enum launch_mode escalation_mode(const struct evidence *evidence, bool has_baseline, unsigned cpus,
 				 enum metric_kind kind)
 {
-	const struct habits *own = &evidence->habits[0], *other = &evidence->habits[has_baseline];
-	bool has_clock = !own->stranger && !other->stranger;
+	const struct traits *own = &evidence->traits[0], *other = &evidence->traits[has_baseline];
+	bool has_clock = !own->bypass && !other->bypass;
 	bool several_tasks = own->several_tasks || other->several_tasks;
 	/* A lone thread's waits are on record, and so are those of each region that it reports. */
 	bool needs_clock = several_tasks || own->may_have_deadline || other->may_have_deadline ||

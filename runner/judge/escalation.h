@@ -7,7 +7,7 @@
 /* Whether launches in a mode give true values of a metric. */
 bool escalation_suits(enum launch_mode mode, enum metric_kind kind);
 
-/* The mode with the narrowest brackets, going by the habits that are known so far. */
+/* The mode with the narrowest brackets, going by the traits that are known so far. */
 enum launch_mode escalation_mode(const struct evidence *evidence, bool has_baseline, unsigned cpus,
 				 enum metric_kind kind);
 

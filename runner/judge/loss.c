@@ -47,12 +47,12 @@ static double misplacement(const struct launch *launch)
 /* The time in which it may have waited for another program. */
 static double outside_time(const struct launch *launch, const struct evidence *evidence)
 {
-	const struct habits *habits = &evidence->habits[launch->baseline];
+	const struct traits *traits = &evidence->traits[launch->baseline];
 
 	if (!isnan(launch->private_s))
 		return known(launch->outside_s);
 	if (!waits_are_known(launch) || evidence->no_correction ||
-	    (habits->probed && !habits->waits_outside))
+	    (traits->probed && !traits->waits_outside))
 		return 0;
 	return fmax(launch->wall_s - launch->cpu_s - sure_loss(launch), 0);
 }

@@ -4,23 +4,25 @@
 
 #include <sys/param.h>
 
-static bool is_corrected(const struct try_record *try)
+static bool is_corrected(const struct attempt_record *attempt)
 {
-	return try->mode.clock >= TRY_STRICT;
+	return attempt->mode.clock >= ATTEMPT_STRICT;
 }
 
-const struct try_record *rerun_find_unfit(const struct try_record *tries, size_t count)
+const struct attempt_record *rerun_find_unfit(const struct attempt_record *attempts, size_t count)
 {
-	for (const struct try_record *try = tries; try < tries + count; try++)
-		if (is_corrected(try) && (try->clock.stranger || try->clock.totals.spoilt ||
-					  (try->end == TRY_TIMED_OUT && !try->mode.paced)))
-			return try;
+	for (const struct attempt_record *attempt = attempts; attempt < attempts + count; attempt++)
+		if (is_corrected(attempt) &&
+		    (attempt->clock.bypass || attempt->clock.totals.spoilt ||
+		     (attempt->end == ATTEMPT_TIMED_OUT && !attempt->mode.paced)))
+			return attempt;
 	return NULL;
 }
 
-static bool pacing_harmed(const struct try_record *try)
+static bool pacing_harmed(const struct attempt_record *attempt)
 {
-	return try->mode.paced && (try->clock.totals.interrupted || try->end >= TRY_CRASHED);
+	return attempt->mode.paced &&
+	       (attempt->clock.totals.interrupted || attempt->end >= ATTEMPT_CRASHED);
 }
 
 struct summary {
@@ -29,20 +31,22 @@ struct summary {
 	int64_t strict_ns[2]; /* the shortest strict run, unpaced and paced; 0 without one */
 };
 
-static struct summary sum_up(const struct try_record *tries, size_t count)
+static struct summary sum_up(const struct attempt_record *attempts, size_t count)
 {
 	struct summary sum = {0};
 
-	for (const struct try_record *try = tries; try < tries + count; try++) {
-		const struct clock_totals *totals = &try->clock.totals;
-		int64_t *strict_ns = &sum.strict_ns[try->mode.paced];
+	for (const struct attempt_record *attempt = attempts; attempt < attempts + count;
+	     attempt++) {
+		const struct clock_totals *totals = &attempt->clock.totals;
+		int64_t *strict_ns = &sum.strict_ns[attempt->mode.paced];
 
-		sum.real += try->mode.clock == TRY_REAL;
-		sum.pacing_harms |= pacing_harmed(try);
+		sum.real += attempt->mode.clock == ATTEMPT_REAL;
+		sum.pacing_harms |= pacing_harmed(attempt);
 		sum.is_team |= (double)totals->doubt_ns > NOTABLE_PART * (double)totals->elapsed_ns;
-		sum.convictions += try->mode.clock == TRY_GENEROUS && try->end == TRY_FAILED &&
-				   !try->disturbed && !pacing_harmed(try);
-		if (try->mode.clock == TRY_STRICT)
+		sum.convictions += attempt->mode.clock == ATTEMPT_GENEROUS &&
+				   attempt->end == ATTEMPT_FAILED && !attempt->disturbed &&
+				   !pacing_harmed(attempt);
+		if (attempt->mode.clock == ATTEMPT_STRICT)
 			*strict_ns = MIN(*strict_ns ? *strict_ns : INT64_MAX,
 					 MAX(totals->elapsed_ns, 1));
 	}
@@ -51,35 +55,37 @@ static struct summary sum_up(const struct try_record *tries, size_t count)
 
 /* Only pacing brings a team's generous clock near the truth. Its strict clock is the shorter one.
  */
-static struct try_mode next_corrected(const struct try_record *last, const struct summary *sum)
+static struct attempt_mode next_corrected(const struct attempt_record *last,
+					  const struct summary *sum)
 {
 	bool may_pace = sum->is_team && !sum->pacing_harms;
 	bool has_strict = sum->strict_ns[may_pace];
 
-	if (is_corrected(last) && last->end == TRY_FAILED && has_strict)
-		return (struct try_mode){TRY_GENEROUS, .paced = may_pace};
-	return (struct try_mode){TRY_STRICT,
-				 .paced = may_pace && sum->strict_ns[1] < sum->strict_ns[0]};
+	if (is_corrected(last) && last->end == ATTEMPT_FAILED && has_strict)
+		return (struct attempt_mode){ATTEMPT_GENEROUS, .paced = may_pace};
+	return (struct attempt_mode){ATTEMPT_STRICT,
+				     .paced = may_pace && sum->strict_ns[1] < sum->strict_ns[0]};
 }
 
-struct rerun rerun_choose(const struct try_record *tries, size_t count, bool may_correct)
+struct rerun rerun_choose(const struct attempt_record *attempts, size_t count, bool may_correct)
 {
-	const struct try_record *last = &tries[count - 1];
-	bool corrects = may_correct && !rerun_find_unfit(tries, count);
-	struct summary sum = sum_up(tries, count);
+	const struct attempt_record *last = &attempts[count - 1];
+	bool corrects = may_correct && !rerun_find_unfit(attempts, count);
+	struct summary sum = sum_up(attempts, count);
 
-	if (is_corrected(last) ? (last->end == TRY_PASSED && last->mode.clock == TRY_STRICT) ||
-					 (last->end == TRY_CRASHED && !last->mode.paced) ||
-					 (corrects && sum.convictions == FAILURES_NEEDED)
-			       : last->end != TRY_FAILED || !last->disturbed)
+	if (is_corrected(last)
+		    ? (last->end == ATTEMPT_PASSED && last->mode.clock == ATTEMPT_STRICT) ||
+			      (last->end == ATTEMPT_CRASHED && !last->mode.paced) ||
+			      (corrects && sum.convictions == FAILURES_NEEDED)
+		    : last->end != ATTEMPT_FAILED || !last->disturbed)
 		return (struct rerun){.action = RERUN_STANDS};
-	if (count == TRY_LIMIT || sum.real == REAL_TRIES)
+	if (count == ATTEMPT_LIMIT || sum.real == REAL_ATTEMPTS)
 		return (struct rerun){.action = RERUN_UNDECIDED};
-	if (!corrects || last->mode.clock == TRY_PARALLEL)
-		return (struct rerun){RERUN_AGAIN, {.clock = TRY_REAL}};
-	struct try_mode mode = next_corrected(last, &sum);
+	if (!corrects || last->mode.clock == ATTEMPT_PARALLEL)
+		return (struct rerun){RERUN_AGAIN, {.clock = ATTEMPT_REAL}};
+	struct attempt_mode mode = next_corrected(last, &sum);
 
-	/* The last tries cannot be disturbed, so a wrong answer always comes to FAIL. */
-	mode.assumes_sibling = count + FAILURES_NEEDED >= TRY_LIMIT;
+	/* The last attempts cannot be disturbed, so a wrong answer always comes to FAIL. */
+	mode.assumes_sibling = count + FAILURES_NEEDED >= ATTEMPT_LIMIT;
 	return (struct rerun){RERUN_AGAIN, mode};
 }

@@ -9,32 +9,32 @@
 #include "clock/corrected.h"
 
 enum {
-	TRY_LIMIT = 12
+	ATTEMPT_LIMIT = 12
 };
 
-enum try_clock {
-	TRY_PARALLEL, /* the real clock, among other tests */
-	TRY_REAL,     /* the real clock, on reserved CPUs */
-	TRY_STRICT,
-	TRY_GENEROUS,
+enum attempt_clock {
+	ATTEMPT_PARALLEL, /* the real clock, among other tests */
+	ATTEMPT_REAL,     /* the real clock, on reserved CPUs */
+	ATTEMPT_STRICT,
+	ATTEMPT_GENEROUS,
 };
 
-struct try_mode {
-	enum try_clock clock;
+struct attempt_mode {
+	enum attempt_clock clock;
 	bool paced;
 	bool assumes_sibling; /* a generous clock takes its cores to be shared throughout */
 };
 
-enum try_end {
-	TRY_PASSED,
-	TRY_FAILED, /* by its exit status, or by abort() */
-	TRY_CRASHED,
-	TRY_TIMED_OUT,
+enum attempt_end {
+	ATTEMPT_PASSED,
+	ATTEMPT_FAILED, /* by its exit status, or by abort() */
+	ATTEMPT_CRASHED,
+	ATTEMPT_TIMED_OUT,
 };
 
-struct try_record {
-	struct try_mode mode;
-	enum try_end end;
+struct attempt_record {
+	struct attempt_mode mode;
+	enum attempt_end end;
 	/* On the real clock, interference was measured. On the generous one, a core was more shared
 	 * than the clock allowed for. */
 	bool disturbed;
@@ -42,20 +42,20 @@ struct try_record {
 };
 
 enum rerun_action {
-	RERUN_STANDS, /* the last try's result */
+	RERUN_STANDS, /* the last attempt's result */
 	RERUN_AGAIN,
 	RERUN_UNDECIDED,
 };
 
 struct rerun {
 	enum rerun_action action;
-	struct try_mode mode; /* of the next try */
+	struct attempt_mode mode; /* of the next attempt */
 };
 
-/* There is at least one try. Never asks for more than TRY_LIMIT. */
-struct rerun rerun_choose(const struct try_record *tries, size_t count, bool may_correct);
+/* There is at least one attempt. Never asks for more than ATTEMPT_LIMIT. */
+struct rerun rerun_choose(const struct attempt_record *attempts, size_t count, bool may_correct);
 
-/* The first try which showed that the test does not keep to the corrected clock, or NULL. */
-const struct try_record *rerun_find_unfit(const struct try_record *tries, size_t count);
+/* The first attempt which showed that the test does not keep to the corrected clock, or NULL. */
+const struct attempt_record *rerun_find_unfit(const struct attempt_record *attempts, size_t count);
 
 #endif

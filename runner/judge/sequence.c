@@ -29,27 +29,26 @@ static struct evidence evidence_of(const struct situation *now, unsigned round)
 }
 
 /* A failure that there was no time to confirm stands, since its round kept to the error rate. */
-static enum code standing_code(const struct standing *standing, bool out_of_time)
+static enum code code_so_far(const struct question_state *state, bool out_of_time)
 {
-	if (standing->fails >= FAILURES_NEEDED ||
-	    (out_of_time && standing->fails && !standing->passes))
+	if (state->fails >= FAILURES_NEEDED || (out_of_time && state->fails && !state->passes))
 		return CODE_FAIL;
-	return standing->passes > standing->fails ? CODE_PASS : CODE_INCONCLUSIVE;
+	return state->passes > state->fails ? CODE_PASS : CODE_INCONCLUSIVE;
 }
 
 /* Whether another round could give it a verdict. Noise passes, and a wide spread seldom does. */
 static bool is_open(const struct sequence *sequence, const struct situation *now, size_t i)
 {
-	const struct standing *standing = &sequence->standings[i];
-	enum doubt doubt = standing->verdict.doubt;
+	const struct question_state *state = &sequence->states[i];
+	enum doubt doubt = state->verdict.doubt;
 	unsigned rounds = !now->patient || doubt == DOUBT_INVALID || doubt == DOUBT_TOO_FEW
 				  ? 1
 				  : DOUBTED_ROUNDS - (doubt != DOUBT_NOISE);
 
 	return now->questions[i].obstacle == CODE_PASS &&
 	       expectation_has_bounds(now->questions[i].expectation) &&
-	       standing_code(standing, false) == CODE_INCONCLUSIVE &&
-	       standing->doubts < rounds + standing->fails;
+	       code_so_far(state, false) == CODE_INCONCLUSIVE &&
+	       state->doubts < rounds + state->fails;
 }
 
 /* Whether this round's launches are of use to it, for a verdict or for a figure without bounds. */
@@ -88,13 +87,13 @@ static void begin_round(struct sequence *sequence, const struct situation *now,
 			enum launch_mode mode)
 {
 	EACH_QUESTION(i)
-	if (!sequence->standings[i].round && sequence->round && is_served(sequence, now, i))
-		sequence->standings[i].round = sequence->round;
+	if (!sequence->states[i].round && sequence->round && is_served(sequence, now, i))
+		sequence->states[i].round = sequence->round;
 	sequence->round += !sequence->round || now->launches > sequence->at_start.launches;
 	sequence->mode = mode;
 	sequence->at_start = *now;
 	sequence->warm_ups = sequence->next_look = 0;
-	sequence->glanced = false;
+	sequence->previewed = false;
 }
 
 static enum launch_mode mode_for(const struct situation *now, enum metric_kind kind)
@@ -136,22 +135,23 @@ static bool escalate(struct sequence *sequence, const struct situation *now,
 		return false;
 	EACH_QUESTION(i)
 	{
-		const struct verdict *verdict = &sequence->standings[i].verdict;
+		const struct verdict *verdict = &sequence->states[i].verdict;
 		enum metric_kind kind = now->questions[i].series->kind;
-		bool waits_blur = verdict->doubt == DOUBT_NOISE && verdict->noise <= NOISE_OUTSIDE;
+		bool waits_leave_doubt =
+			verdict->doubt == DOUBT_NOISE && verdict->noise <= NOISE_OUTSIDE;
 
 		if (!is_served(sequence, now, i) || kind == METRIC_SWITCHES ||
-		    !((waits_blur && sequence->next_look) ||
+		    !((waits_leave_doubt && sequence->next_look) ||
 		      (is_loaded && verdict->wait_part > WIDE_PART)))
 			continue;
 		enum launch_mode mode = mode_for(now, kind);
 
 		sequence->escalated = true;
 		*action = (struct step_action){.kind = ACTION_PROBE};
-		if (!evidence.habits[0].probed)
+		if (!evidence.traits[0].probed)
 			return true;
 		action->kind = ACTION_STALL;
-		if (mode == LAUNCH_PLAIN && !evidence.habits[0].stalled)
+		if (mode == LAUNCH_PLAIN && !evidence.traits[0].stalled)
 			return true;
 		if (mode == LAUNCH_PLAIN || sequence->mode != LAUNCH_PLAIN)
 			continue;
@@ -164,18 +164,18 @@ static bool escalate(struct sequence *sequence, const struct situation *now,
 
 /* A look that cannot place both ends of the interval spends nothing. If all did so, the last may
  * spend everything. */
-static void look(struct standing *standing, const struct question *question,
+static void look(struct question_state *state, const struct question *question,
 		 const struct evidence *evidence, bool is_last)
 {
-	standing->error_rate = error_rate_at(standing->looks + 1);
-	standing->verdict = verdict_reach(question, evidence, standing->error_rate, NULL);
-	if (standing->verdict.doubt != DOUBT_TOO_FEW) {
-		standing->looks++;
-	} else if (is_last && !standing->looks) {
-		standing->error_rate = ERROR_RATE;
-		standing->verdict = verdict_reach(question, evidence, ERROR_RATE, NULL);
-		if (standing->verdict.code == CODE_INCONCLUSIVE)
-			standing->verdict.doubt = DOUBT_TOO_FEW;
+	state->error_rate = error_rate_at(state->looks + 1);
+	state->verdict = verdict_reach(question, evidence, state->error_rate, NULL);
+	if (state->verdict.doubt != DOUBT_TOO_FEW) {
+		state->looks++;
+	} else if (is_last && !state->looks) {
+		state->error_rate = ERROR_RATE;
+		state->verdict = verdict_reach(question, evidence, ERROR_RATE, NULL);
+		if (state->verdict.code == CODE_INCONCLUSIVE)
+			state->verdict.doubt = DOUBT_TOO_FEW;
 	}
 }
 
@@ -186,7 +186,7 @@ static bool wants_more(const struct sequence *sequence, const struct situation *
 
 	EACH_QUESTION(i)
 	{
-		const struct verdict *verdict = &sequence->standings[i].verdict;
+		const struct verdict *verdict = &sequence->states[i].verdict;
 
 		if (!is_served(sequence, now, i))
 			continue;
@@ -208,7 +208,7 @@ static bool wants_more(const struct sequence *sequence, const struct situation *
 	return wants;
 }
 
-/* Adds the round to each standing. Returns the first question that needs another, or their count.
+/* Adds the round to each state. Returns the first question that needs another, or their count.
  */
 static size_t close_round(struct sequence *sequence, const struct situation *now)
 {
@@ -217,26 +217,26 @@ static size_t close_round(struct sequence *sequence, const struct situation *now
 
 	EACH_QUESTION(i)
 	one_failed |= is_open(sequence, now, i) && is_served(sequence, now, i) &&
-		      sequence->standings[i].verdict.code == CODE_FAIL;
+		      sequence->states[i].verdict.code == CODE_FAIL;
 	sequence->awaits_cores = false;
 	EACH_QUESTION(i)
 	{
-		struct standing *standing = &sequence->standings[i];
-		enum code code = standing->verdict.code;
+		struct question_state *state = &sequence->states[i];
+		enum code code = state->verdict.code;
 
 		if (is_served(sequence, now, i)) {
-			if (code != CODE_INCONCLUSIVE || !(standing->passes + standing->fails)) {
-				standing->round = sequence->round;
-				standing->round_error_rate = standing->error_rate;
+			if (code != CODE_INCONCLUSIVE || !(state->passes + state->fails)) {
+				state->round = sequence->round;
+				state->round_error_rate = state->error_rate;
 			}
-			standing->passes += code == CODE_PASS;
-			standing->fails += code == CODE_FAIL;
-			standing->doubts +=
+			state->passes += code == CODE_PASS;
+			state->fails += code == CODE_FAIL;
+			state->doubts +=
 				code == CODE_INCONCLUSIVE && (!one_failed || now->step->gate.on);
 			sequence->awaits_cores |= now->patient && code == CODE_INCONCLUSIVE &&
-						  standing->verdict.noise == NOISE_CORE;
+						  state->verdict.noise == NOISE_CORE;
 		}
-		is_over |= standing_code(standing, false) == CODE_FAIL && !now->step->gate.on;
+		is_over |= code_so_far(state, false) == CODE_FAIL && !now->step->gate.on;
 		if (is_open(sequence, now, i))
 			first_open = MIN(first_open, i);
 	}
@@ -252,7 +252,7 @@ static struct step_action end_round(struct sequence *sequence, const struct situ
 		return (struct step_action){.kind = ACTION_FINISH};
 	EACH_QUESTION(i)
 	is_owed |= is_open(sequence, now, i) &&
-		   (sequence->standings[i].fails || !sequence->standings[i].doubts);
+		   (sequence->states[i].fails || !sequence->states[i].doubts);
 	sequence->out_of_time = !has_time_for(now, FIRST_LOOK) || !(is_owed || has_spare_time(now));
 	if (sequence->out_of_time)
 		return (struct step_action){.kind = ACTION_FINISH};
@@ -313,7 +313,7 @@ static struct step_action begin(struct sequence *sequence, const struct situatio
 	bool is_wary = now->busy && now->cpus > 1 && !now->evidence.no_correction &&
 		       now->step->repeat_max >= INTERVAL_LAUNCHES;
 
-	if (is_wary && !now->evidence.habits[0].probed)
+	if (is_wary && !now->evidence.traits[0].probed)
 		return (struct step_action){.kind = ACTION_PROBE};
 	sequence->escalated = mode_for(now, METRIC_WALL) == LAUNCH_PACED;
 	begin_round(sequence, now, sequence->escalated ? LAUNCH_PACED : LAUNCH_PLAIN);
@@ -322,8 +322,8 @@ static struct step_action begin(struct sequence *sequence, const struct situatio
 
 static bool is_in_vain(const struct sequence *sequence, const struct situation *now)
 {
-	if (now->evidence.habits[0].refuses[sequence->mode] ||
-	    now->evidence.habits[1].refuses[sequence->mode])
+	if (now->evidence.traits[0].refuses[sequence->mode] ||
+	    now->evidence.traits[1].refuses[sequence->mode])
 		return true;
 	EACH_QUESTION(i)
 	if (is_served(sequence, now, i) || now->questions[i].obstacle == CODE_UNRESOLVED)
@@ -335,8 +335,8 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 {
 	struct step_action action;
 
-	while (sequence->standing_count < now->question_count)
-		(void)APPEND(sequence->standings, sequence->standing_count);
+	while (sequence->state_count < now->question_count)
+		(void)APPEND(sequence->states, sequence->state_count);
 	if (!sequence->round)
 		return begin(sequence, now);
 	if (is_futile(now))
@@ -350,25 +350,25 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 	size_t valid = valid_launches(sequence, now);
 	bool is_last = !has_room(sequence, now), looks = is_last || is_time_to_look(sequence, now);
 
-	/* A glance gives no verdict. It spares the launches that load would make useless. */
-	if (!looks && (sequence->glanced || valid < FIRST_LOOK))
+	/* A preview gives no verdict. It spares the launches that load would make useless. */
+	if (!looks && (sequence->previewed || valid < FIRST_LOOK))
 		return launch(sequence, now);
 	size_t last_look = sequence->next_look;
 
 	EACH_QUESTION(i)
 	{
-		struct standing *standing = &sequence->standings[i];
+		struct question_state *state = &sequence->states[i];
 
 		if (is_served(sequence, now, i) && looks)
-			look(standing, &now->questions[i], &evidence, is_last);
+			look(state, &now->questions[i], &evidence, is_last);
 		else if (is_served(sequence, now, i))
-			standing->verdict =
+			state->verdict =
 				verdict_reach(&now->questions[i], &evidence, ERROR_RATE, NULL);
 	}
 	sequence->next_look = looks ? MAX(valid, 1) : last_look;
 	if (escalate(sequence, now, &action))
 		return action;
-	sequence->glanced = true;
+	sequence->previewed = true;
 	if (!looks)
 		return launch(sequence, now);
 	sequence->next_look = (size_t)ceil((double)valid * LOOK_GROWTH);
@@ -384,21 +384,20 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 void sequence_finding(const struct sequence *sequence, const struct situation *now, size_t question,
 		      struct finding *finding)
 {
-	struct standing standing = question < sequence->standing_count
-					   ? sequence->standings[question]
-					   : (struct standing){0};
+	struct question_state state = question < sequence->state_count ? sequence->states[question]
+								       : (struct question_state){0};
 	const struct launch *last = &now->evidence.launches[now->evidence.launch_count - 1];
-	struct evidence evidence = evidence_of(now, standing.round ?: last->round);
+	struct evidence evidence = evidence_of(now, state.round ?: last->round);
 	struct grounds grounds = {
 		.verdict = verdict_reach(&now->questions[question], &evidence,
-					 standing.round_error_rate ?: error_rate_at(1), finding),
-		.passes = standing.passes,
-		.fails = standing.fails,
+					 state.round_error_rate ?: error_rate_at(1), finding),
+		.passes = state.passes,
+		.fails = state.fails,
 		.out_of_time = sequence->out_of_time,
 		.launch_s = now->launch_s};
 
 	if (expectation_has_bounds(now->questions[question].expectation))
-		finding->code = standing_code(&standing, sequence->out_of_time);
+		finding->code = code_so_far(&state, sequence->out_of_time);
 	else if (finding->measured)
 		finding->code = CODE_PASS;
 	wording_explain(finding, &now->questions[question], &evidence, &grounds);
@@ -406,6 +405,6 @@ void sequence_finding(const struct sequence *sequence, const struct situation *n
 
 void sequence_clear(struct sequence *sequence)
 {
-	free(sequence->standings);
+	free(sequence->states);
 	*sequence = (struct sequence){0};
 }

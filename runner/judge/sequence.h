@@ -45,7 +45,7 @@ struct step_action {
 };
 
 /* Where one question stands. */
-struct standing {
+struct question_state {
 	unsigned looks, passes, fails, doubts;
 	struct verdict verdict; /* of its latest look */
 	double error_rate;      /* likewise */
@@ -59,9 +59,9 @@ struct sequence {
 	enum launch_mode mode;
 	struct situation at_start; /* of the round; only its numbers are used */
 	size_t next_look;
-	bool glanced, escalated, awaits_cores, out_of_time;
-	struct standing *standings; /* owned */
-	size_t standing_count;
+	bool previewed, escalated, awaits_cores, out_of_time;
+	struct question_state *states; /* owned */
+	size_t state_count;
 };
 
 struct step_action sequence_next(struct sequence *sequence, const struct situation *now);

@@ -48,11 +48,11 @@ enum launch_mode {
 };
 
 /* What unmeasured runs have shown of a command. A zeroed struct knows nothing. */
-struct habits {
+struct traits {
 	/* From a run on the corrected clock. */
 	bool probed, several_tasks, waits_outside;
-	enum stranger stranger;
-	char stranger_name[CLOCK_NAME_BYTES];
+	enum bypass bypass;
+	char bypass_name[CLOCK_NAME_BYTES];
 	/* Waiting for a CPU does not lengthen a program that works until a time of day, so it must
 	 * not be subtracted. Any that reads the clock may. */
 	bool may_have_deadline;
@@ -68,7 +68,7 @@ struct evidence {
 	const struct launch *launches;
 	size_t launch_count;
 	unsigned round;
-	struct habits habits[2]; /* of the command, and of its baseline */
+	struct traits traits[2]; /* of the command, and of its baseline */
 	bool no_correction;
 	bool steady_sibling; /* see judge/sharing.h */
 	/* Why this machine cannot correct the command, and the remedy; or NULL. */

@@ -10,10 +10,11 @@ static double remembered(const struct sharing *sharing, double now_s)
 }
 
 /* A reading stands for the time since the one before, unless a whole visit could hide in that. */
-void sharing_add(struct sharing *sharing, double now_s, bool is_unshared)
+void sharing_add(struct sharing *sharing, double now_s, bool is_unshared, bool is_idle)
 {
 	double gap_s = now_s - sharing->last_s, kept = remembered(sharing, now_s);
-	double weight_s = gap_s > 0 && gap_s < AWAIT_CORE_S ? gap_s : 0;
+	bool counts = is_idle || is_unshared || sharing_is_steady(sharing, now_s);
+	double weight_s = counts && gap_s > 0 && gap_s < AWAIT_CORE_S ? gap_s : 0;
 
 	sharing->seen_s = sharing->seen_s * kept + weight_s;
 	sharing->unshared_s = sharing->unshared_s * kept + is_unshared * weight_s;

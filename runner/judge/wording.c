@@ -115,23 +115,22 @@ static void explain_failure(struct finding *finding, const struct question *ques
 
 static char *remedy_for_waits(const struct evidence *evidence)
 {
-	const struct habits *habits = &evidence->habits[!!evidence->habits[1].stranger];
+	const struct traits *traits = &evidence->traits[!!evidence->traits[1].bypass];
 
 	if (evidence->obstacle)
 		return xstrdup(evidence->obstacle);
 	if (evidence->no_correction)
 		return xstrdup("rerun on a quieter machine, or without --no-noise-correction");
-	if (habits->stranger)
+	if (traits->bypass)
 		return xasprintf("its clock cannot be corrected, since '%s' %s; rerun on a quieter "
 				 "machine",
-				 habits->stranger_name,
-				 corrected_stranger_phrase(habits->stranger));
-	if (!habits->probed)
+				 traits->bypass_name, corrected_bypass_phrase(traits->bypass));
+	if (!traits->probed)
 		return xstrdup(
 			"raise the timeout, which left no time to run it on the corrected clock");
-	if (habits->refuses[LAUNCH_CORRECTED] || habits->refuses[LAUNCH_PACED])
+	if (traits->refuses[LAUNCH_CORRECTED] || traits->refuses[LAUNCH_PACED])
 		return xasprintf("it does not work %s; rerun on a quieter machine",
-				 habits->refuses[LAUNCH_CORRECTED] ? "on the corrected clock"
+				 traits->refuses[LAUNCH_CORRECTED] ? "on the corrected clock"
 								   : "when paced");
 	return xstrdup("rerun on a quieter machine or let lull raise its priority; `lull doctor` "
 		       "says how");
@@ -155,7 +154,7 @@ static void explain_noise(struct finding *finding, const struct evidence *eviden
 				  100 * loss_steal(evidence), finding->left, range);
 		finding->remedy = xstrdup(
 			"rerun when the host is quieter, or use a machine with dedicated cores");
-	} else if (noise == NOISE_OUTSIDE && evidence->habits[0].probed) {
+	} else if (noise == NOISE_OUTSIDE && evidence->traits[0].probed) {
 		finding->cause =
 			xasprintf("it waits for a disk or another program, and other load took "
 				  "%.0f%% of the time, which leaves %s %s",

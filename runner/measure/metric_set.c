@@ -1,8 +1,8 @@
 #include "measure/metric_set.h"
 
 #include "base/text.h"
-#include "measure/claims.h"
-#include "measure/standard.h"
+#include "counters/events.h"
+#include "supervisor/standard.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -44,15 +44,16 @@ static int join_group(struct event_list *group, const struct event *event, struc
 	metric->series.kind = METRIC_EFFORT;
 	metric->series.dimension = event->dimension;
 	if (group->count == COUNTER_LIMIT) {
-		metric->unavailable =
-			xasprintf("a step can count %d events; split it in two", COUNTER_LIMIT);
+		error_format(&why, "a step can count %d events", COUNTER_LIMIT);
+		error_add_remedy(&why, "split it in two");
+		metric->unavailable = error_copy(&why);
 		return -1;
 	}
 	group->items[group->count++] = *event;
 	if (events_probe(group, &why) == 0)
 		return (int)group->count - 1;
 	group->count--;
-	metric->unavailable = xstrdup(why.text);
+	metric->unavailable = error_copy(&why);
 	return -1;
 }
 
@@ -133,7 +134,6 @@ void metric_set_init(struct metric_set *metrics, const struct step *step, const 
 	}
 	for (size_t i = 0; i < step->validation_count; i++)
 		add_metric(metrics, step->validations[i].metric, cpus, &request);
-	claims_start(metrics);
 	if (request.text.length)
 		env_set(env, "LULL_EVENTS", request.text.data);
 	if (request.usage)
@@ -159,16 +159,16 @@ static enum code explain_absence(const struct metric_set *metrics, const char *n
 	char *event = near ? NULL : event_suggest(dot ? dot + 1 : name);
 
 	if (near || event)
-		error_format(why, "the metric '%s' never appeared; did you mean '%.*s%s'?", name,
-			     event && dot ? (int)(dot + 1 - name) : 0, name, near ? near : event);
+		error_add_remedy(error_format(why, "the metric '%s' never appeared", name),
+				 "did you mean '%.*s%s'?", event && dot ? (int)(dot + 1 - name) : 0,
+				 name, near ? near : event);
 	else if (reported)
-		error_format(why, "the metric '%s' never appeared; the command reports '%s'%s",
-			     name, names.items[0], reported > 1 ? " and others" : "");
+		error_add_remedy(error_format(why, "the metric '%s' never appeared", name),
+				 "the command reports '%s'%s", names.items[0],
+				 reported > 1 ? " and others" : "");
 	else
-		error_format(why,
-			     "the metric '%s' never appeared; print `lull-sample: %s VALUE` on "
-			     "stdout, or check SAMPLES",
-			     name, name);
+		error_add_remedy(error_format(why, "the metric '%s' never appeared", name),
+				 "print `lull-sample: %s VALUE` on stdout, or check SAMPLES", name);
 	free(event);
 	strlist_clear(&names);
 	return CODE_UNRESOLVED;
@@ -184,16 +184,20 @@ static enum code check_dimension(const struct metric *metric, const struct expec
 	     (has == DIMENSION_CYCLES || dimension_is_rate(has))))
 		return CODE_PASS;
 	if (line->dimension == DIMENSION_COUNT)
-		error_format(why, "the bound on '%s' has no unit; add one, such as %s",
-			     metric->name, has == DIMENSION_TIME ? "ms" : "MiB");
+		error_add_remedy(error_format(why, "the bound on '%s' has no unit", metric->name),
+				 "add one, such as %s", has == DIMENSION_TIME ? "ms" : "MiB");
 	else if (has == DIMENSION_COUNT)
-		error_format(why, "'%s' has no unit, but its bound is in %s; %s", metric->name,
-			     dimension_name(line->dimension),
-			     metric->reported && !metric->scale ? "print the unit after each value"
-								: "write a plain number");
+		error_add_remedy(error_format(why, "'%s' has no unit, but its bound is in %s",
+					      metric->name, dimension_name(line->dimension)),
+				 "%s",
+				 metric->reported && !metric->scale
+					 ? "print the unit after each value"
+					 : "write a plain number");
 	else
-		error_format(why, "'%s' is in %s, but its bound is in %s; use a matching unit",
-			     metric->name, dimension_name(has), dimension_name(line->dimension));
+		error_add_remedy(error_format(why, "'%s' is in %s, but its bound is in %s",
+					      metric->name, dimension_name(has),
+					      dimension_name(line->dimension)),
+				 "use a matching unit");
 	return CODE_UNRESOLVED;
 }
 
@@ -204,7 +208,7 @@ static enum code check_presence(const struct metric_set *metrics, const struct m
 		return CODE_PASS;
 	if (!metric->unavailable)
 		return explain_absence(metrics, metric->name, why);
-	error_format(why, "%s", metric->unavailable);
+	*why = *metric->unavailable;
 	return CODE_UNSUPPORTED;
 }
 
@@ -223,8 +227,8 @@ enum code metric_set_check(const struct metric_set *metrics, const struct expect
 	if (!line->against) {
 		if (metric->seen_in[1] || !metrics->launches[1])
 			return CODE_PASS;
-		error_format(why, "the baseline never reports '%s'; check its command",
-			     metric->name);
+		error_add_remedy(error_format(why, "the baseline never reports '%s'", metric->name),
+				 "check its command");
 		return CODE_UNRESOLVED;
 	}
 	const struct metric *against = metric_set_find(metrics, line->against);
@@ -232,15 +236,15 @@ enum code metric_set_check(const struct metric_set *metrics, const struct expect
 	code = check_presence(metrics, against, why);
 	if (code != CODE_PASS || against->series.dimension == metric->series.dimension)
 		return code;
-	error_format(why, "'%s' is in %s, but '%s' is in %s; compare metrics of one kind",
-		     metric->name, dimension_name(metric->series.dimension), against->name,
-		     dimension_name(against->series.dimension));
+	error_add_remedy(error_format(why, "'%s' is in %s, but '%s' is in %s", metric->name,
+				      dimension_name(metric->series.dimension), against->name,
+				      dimension_name(against->series.dimension)),
+			 "compare metrics of one kind");
 	return CODE_UNRESOLVED;
 }
 
 void metric_set_clear(struct metric_set *metrics)
 {
-	claims_clear(metrics);
 	for (size_t i = 0; i < metrics->all_count; i++) {
 		struct metric *metric = metrics->all[i];
 

@@ -4,8 +4,8 @@
 #define MEASURE_METRIC_SET_H
 
 #include "judge/series.h"
-#include "measure/launch.h"
-#include "measure/readings.h"
+#include "samples/readings.h"
+#include "supervisor/order.h"
 
 struct metric {
 	const char *name;
@@ -14,10 +14,10 @@ struct metric {
 	double scale;                           /* of a count within a region, else 0 */
 	bool reported;                          /* printed by the test, which outranks the above */
 	bool seen;
-	bool seen_in[2];   /* a launch of the command, and one of the baseline */
-	bool bounded;      /* a line names it, or a verdict rests on it */
-	bool claimed;      /* the wildcards and the gate have been applied to it */
-	char *unavailable; /* why its event cannot be counted, or NULL */
+	bool seen_in[2];           /* a launch of the command, and one of the baseline */
+	bool bounded;              /* a line names it, or a verdict rests on it */
+	bool claimed;              /* the wildcards and the gate have been applied to it */
+	struct error *unavailable; /* owned: why its event cannot be counted, or NULL */
 	struct series series;
 	double *checks; /* for each item of the series, its value for each VALIDATE line */
 	size_t index;   /* in the set's `all` */
@@ -56,13 +56,8 @@ struct metric *metric_set_find(const struct metric_set *metrics, const char *nam
 /* The same, but a name that is not yet known becomes a metric. */
 struct metric *metric_set_get(struct metric_set *metrics, const char *name);
 
-/* Adds a launch's values. Returns 1 when every expectation that can be judged got a valid one, 0
- * when not, and -1 when a metric's unit is inconsistent. */
-int metric_set_add(struct metric_set *metrics, uint32_t launch, const struct launch_report *report,
-		   const struct readings *readings, struct error *err);
-
 /* Whether a claim's expectation or a VALIDATE line can be judged: CODE_PASS if so, else
- * CODE_UNRESOLVED or CODE_UNSUPPORTED with the cause and, after "; ", the remedy. */
+ * CODE_UNRESOLVED or CODE_UNSUPPORTED with the cause and the remedy. */
 enum code metric_set_check(const struct metric_set *metrics, const struct expectation *line,
 			   struct error *why);
 

@@ -1,7 +1,8 @@
-/* A launch's report and readings, sorted into the metrics' series and validated. */
+#include "measure/metric_values.h"
+
 #include "judge/question.h"
 #include "measure/claims.h"
-#include "measure/standard.h"
+#include "supervisor/standard.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -11,8 +11,8 @@ enum {
 
 static int probe_side(struct sampler *sampler, bool baseline)
 {
-	struct habits *habits = &sampler->habits[baseline];
-	bool is_paced = CPU_COUNT(&sampler->order.cpus) > 1 && !habits->refuses[LAUNCH_PACED];
+	struct traits *traits = &sampler->traits[baseline];
+	bool is_paced = CPU_COUNT(&sampler->order.cpus) > 1 && !traits->refuses[LAUNCH_PACED];
 	struct launch_order order = {.baseline = baseline,
 				     .cpus = sampler->order.cpus,
 				     .mode = is_paced ? LAUNCH_PACED : LAUNCH_CORRECTED,
@@ -21,16 +21,16 @@ static int probe_side(struct sampler *sampler, bool baseline)
 
 	if (sampler_try(sampler, &order, &report) < 0)
 		return -1;
-	habits->refuses[order.mode] = !sampler_bore(&report);
-	if (is_paced && habits->refuses[LAUNCH_PACED])
+	traits->refuses[order.mode] = !sampler_bore(&report);
+	if (is_paced && traits->refuses[LAUNCH_PACED])
 		return 0;
-	habits->probed = true;
-	habits->several_tasks = report.launch.several_tasks;
-	habits->stranger = report.clock.stranger;
-	memcpy(habits->stranger_name, report.clock.stranger_name, sizeof(habits->stranger_name));
-	habits->may_have_deadline =
-		report.clock.totals.was_read || habits->stranger || habits->refuses[order.mode];
-	habits->waits_outside = !habits->stranger &&
+	traits->probed = true;
+	traits->several_tasks = report.launch.several_tasks;
+	traits->bypass = report.clock.bypass;
+	memcpy(traits->bypass_name, report.clock.bypass_name, sizeof(traits->bypass_name));
+	traits->may_have_deadline =
+		report.clock.totals.was_read || traits->bypass || traits->refuses[order.mode];
+	traits->waits_outside = !traits->bypass &&
 				report.launch.outside_s >
 					fmax(WIDE_PART * report.launch.private_s, NOTABLE_DELAY_S);
 	return 0;
@@ -39,7 +39,7 @@ static int probe_side(struct sampler *sampler, bool baseline)
 int probe_on_clock(struct sampler *sampler)
 {
 	for (int baseline = 0; baseline <= !!sampler->step->baseline; baseline++)
-		while (!sampler->habits[baseline].probed)
+		while (!sampler->traits[baseline].probed)
 			if (probe_side(sampler, baseline) < 0)
 				return -1;
 	return 0;
@@ -61,53 +61,53 @@ static struct launch fastest_launch(const struct measurement *measurement, bool 
 	return least;
 }
 
-/* ptrace shows a stranger's use of the kernel's clock, and may give it another. */
-static int trace_stranger(struct sampler *sampler, struct launch_order order, struct habits *habits)
+/* ptrace shows a bypass's use of the kernel's clock, and may give it another. */
+static int trace_bypass(struct sampler *sampler, struct launch_order order, struct traits *traits)
 {
 	struct launch_report report;
 
 	order.seeks_deadline = true;
 	if (sampler_try(sampler, &order, &report) < 0)
 		return -1;
-	habits->may_have_deadline = report.has_deadline;
+	traits->may_have_deadline = report.has_deadline;
 	if (!report.has_deadline || order.baseline)
 		return 0;
 	order.seeks_deadline = false;
 	order.mode = LAUNCH_TRACED;
 	if (sampler_try(sampler, &order, &report) < 0)
 		return -1;
-	habits->can_be_traced = !report.status && !isnan(report.launch.private_s);
+	traits->can_be_traced = !report.status && !isnan(report.launch.private_s);
 	sampler->order.padding_ns = order.padding_ns;
 	return 0;
 }
 
 static int stall_side(struct sampler *sampler, bool baseline)
 {
-	struct habits *habits = &sampler->habits[baseline];
+	struct traits *traits = &sampler->traits[baseline];
 	struct launch least = fastest_launch(sampler->measurement, baseline);
 	double usual_s = fmin(least.wall_s, LONG_ROUND_S);
 	struct launch_order order = {.baseline = baseline,
 				     .cpus = sampler->order.cpus,
 				     .padding_ns = (int64_t)(usual_s * 1e9 / READS_IN_A_SPIN)};
-	int tries = habits->several_tasks && CPU_COUNT(&order.cpus) > 1 ? TEAM_STALLS : 1;
+	int tries = traits->several_tasks && CPU_COUNT(&order.cpus) > 1 ? TEAM_STALLS : 1;
 	struct launch_report report;
 
-	habits->stalled = true;
-	if (habits->stranger && trace_stranger(sampler, order, habits) < 0)
+	traits->stalled = true;
+	if (traits->bypass && trace_bypass(sampler, order, traits) < 0)
 		return -1;
 	order.stall_ns = (int64_t)(usual_s * 1e9);
 	do {
 		if (sampler_try(sampler, &order, &report) < 0)
 			return -1;
-		habits->spins = report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s;
-	} while (habits->spins && !report.status && --tries);
-	habits->spins |= report.status != 0;
+		traits->spins = report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s;
+	} while (traits->spins && !report.status && --tries);
+	traits->spins |= report.status != 0;
 	/* It never asked for the time, so a library of its must read the processor's counter. */
-	if (habits->spins && !habits->may_have_deadline && !habits->stranger) {
-		habits->stranger = STRANGER_COUNTER;
-		strcpy(habits->stranger_name, "the command");
+	if (traits->spins && !traits->may_have_deadline && !traits->bypass) {
+		traits->bypass = BYPASS_COUNTER;
+		strcpy(traits->bypass_name, "the command");
 	}
-	habits->may_have_deadline |= habits->spins;
+	traits->may_have_deadline |= traits->spins;
 	return 0;
 }
 

@@ -1,6 +1,8 @@
 #include "measure/sampler.h"
 
 #include "base/clock.h"
+#include "counters/events.h"
+#include "measure/claims.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,9 +26,10 @@ int sampler_open(struct sampler *sampler, const char *command)
 	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
 	sampler->supervisor.baseline_shell = sampler->surroundings.baseline_shell;
 	metric_set_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &shell.env);
-	sampler->harvest = (struct harvest){.supervisor = &sampler->supervisor,
-					    .metrics = &sampler->metrics,
-					    .measurement = sampler->measurement};
+	claims_start(&sampler->metrics);
+	sampler->collector = (struct collector){.supervisor = &sampler->supervisor,
+						.metrics = &sampler->metrics,
+						.measurement = sampler->measurement};
 	sampler->order.events = sampler->metrics.events;
 	shell.sheds_footprint = metric_set_find(&sampler->metrics, "max-rss");
 	enum ending ending = supervisor_start(&sampler->supervisor, &shell, command,
@@ -125,7 +128,7 @@ static enum taken keep(struct sampler *sampler, unsigned round, struct launch_re
 	if (sampler->order.events.count && !report->counted && !sampler->lost_counts)
 		sampler->lost_counts = xstrdup(report->note.text);
 
-	int valid = harvest_launch(&sampler->harvest, report, &sampler->failure);
+	int valid = collector_read(&sampler->collector, report, &sampler->failure);
 
 	if (valid < 0)
 		return log_failure(sampler);
@@ -142,7 +145,7 @@ static enum taken take_one(struct sampler *sampler, const struct step_action *ac
 
 	order.baseline = baseline;
 	order.mode = action->mode;
-	order.adopts_servers = sampler->habits[baseline].waits_outside;
+	order.adopts_servers = sampler->traits[baseline].waits_outside;
 	order.await_core_ns = (int64_t)(action->await_core_s * 1e9);
 	if (sampler_try(sampler, &order, &report) < 0)
 		return log_failure(sampler);
@@ -150,7 +153,7 @@ static enum taken take_one(struct sampler *sampler, const struct step_action *ac
 		sampler->survivor =
 			xasprintf("killed %s, which outlived %s", report.survivor, what);
 	if (order.mode != LAUNCH_PLAIN && order.mode != LAUNCH_POLLED && !sampler_bore(&report)) {
-		sampler->habits[baseline].refuses[order.mode] = true;
+		sampler->traits[baseline].refuses[order.mode] = true;
 		return TAKEN_NOTHING;
 	}
 	if (report.status)
@@ -180,8 +183,9 @@ int sampler_take(struct sampler *sampler, const struct step_action *action)
 void sampler_close(struct sampler *sampler)
 {
 	supervisor_stop(&sampler->supervisor);
+	claims_clear(&sampler->metrics);
 	metric_set_clear(&sampler->metrics);
-	harvest_clear(&sampler->harvest);
+	collector_clear(&sampler->collector);
 	free(sampler->lost_counts);
 	free(sampler->survivor);
 }

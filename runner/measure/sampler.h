@@ -3,7 +3,7 @@
 #define MEASURE_SAMPLER_H
 
 #include "judge/sequence.h"
-#include "measure/harvest.h"
+#include "measure/collector.h"
 #include "measure/surroundings.h"
 
 struct sampler {
@@ -14,9 +14,9 @@ struct sampler {
 	struct surroundings surroundings;
 	struct supervisor supervisor;
 	struct metric_set metrics;
-	struct harvest harvest;
+	struct collector collector;
 	struct launch_order order; /* what all launches share; the caller sets its cpus */
-	struct habits habits[2];   /* of the command, and of its baseline */
+	struct traits traits[2];   /* of the command, and of its baseline */
 	size_t launches,
 		invalid_launches;     /* one of the command and one of its baseline count as one */
 	char *lost_counts, *survivor; /* sentences or NULL */
@@ -30,7 +30,7 @@ int sampler_open(struct sampler *sampler, const char *command);
 void sampler_move(struct sampler *sampler, const cpu_set_t *cpus);
 
 /* Makes a warm-up or a launch, of the command and of its baseline. One that fails in any mode but
- * the plain one is not counted, and the habits then refuse that mode. */
+ * the plain one is not counted, and the traits then refuse that mode. */
 int sampler_take(struct sampler *sampler, const struct step_action *action);
 
 /* Runs a command once, unmeasured, however it ends. */

@@ -47,7 +47,7 @@ static bool refill(struct json_in *in)
 }
 
 /* The next character, left unread. */
-static inline int look(struct json_in *in)
+static inline int current(struct json_in *in)
 {
 	return in->at != in->end || refill(in) ? (unsigned char)*in->at : EOF;
 }
@@ -57,7 +57,7 @@ static inline int peek(struct json_in *in)
 {
 	int next;
 
-	for (; (next = look(in)) <= ' ' && isspace(next); in->at++)
+	for (; (next = current(in)) <= ' ' && isspace(next); in->at++)
 		in->newlines += next == '\n';
 	return next;
 }
@@ -86,7 +86,7 @@ static struct scalar read_any_string(struct json_in *in)
 	bool escaped = false;
 
 	buf_add_char(&text, '"');
-	for (int next; (next = look(in)) != EOF;) {
+	for (int next; (next = current(in)) != EOF;) {
 		buf_add_char(&text, *in->at++);
 		if (next == '"' && !escaped)
 			break;
@@ -120,7 +120,7 @@ static struct scalar read_scalar(struct json_in *in)
 
 	if (accept(in, '"'))
 		return read_string(in);
-	for (int next; isalnum(next = look(in)) || next == '.' || next == '-' || next == '+';) {
+	for (int next; isalnum(next = current(in)) || next == '.' || next == '-' || next == '+';) {
 		if (length == sizeof(word) - 1)
 			return (struct scalar){0};
 		word[length++] = *in->at++;
@@ -284,7 +284,7 @@ static int read_into(struct json_in *in, const struct slot *slot)
 	json_decref(value.owner);
 	if (stored)
 		return 0;
-	if (look(in) == EOF)
+	if (current(in) == EOF)
 		return expected(in, "a value");
 	return error_set(in->err, "\"%s\" has a value that it cannot take", slot->field->key);
 }

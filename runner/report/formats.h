@@ -4,7 +4,7 @@
 #define REPORT_FORMATS_H
 
 #include "record/json_out.h"
-#include "report/reports.h"
+#include "report/options.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,7 @@
 /* A step's findings and their samples, for the page. */
 #include "console/explain.h"
+#include "console/explain_samples.h"
+#include "console/line_form.h"
 #include "record/fields.h"
 #include "record/legible.h"
 #include "report/page_data.h"
@@ -115,11 +117,11 @@ static void put_plot(struct json_out *out, const struct measurement *step,
 			    .corrected = finding_is_corrected(finding) ||
 					 (isfinite(divisor) && divisor != finding->baseline)};
 	/* A spread is not on the scale of its samples. */
-	bool level = finding->measured && explain_form(finding->text).statistic != STAT_STDDEV;
+	bool level = finding->measured && line_form_read(finding->text).statistic != STAT_STDDEV;
 	bool as_ratio = level && isnormal(divisor);
 
 	for (size_t i = 0; i < step->validations.count; i++)
-		plot.check_dimensions[i] = explain_form(step->validations.items[i]).dimension;
+		plot.check_dimensions[i] = line_form_read(step->validations.items[i]).dimension;
 	plot.unit = as_ratio ? divisor : 1;
 	json_out_open(out, "plot", '{');
 	json_out_text(out, "dimension", as_ratio ? "ratio" : dimension_name(finding->dimension));

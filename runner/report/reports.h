@@ -2,24 +2,7 @@
 #ifndef REPORT_REPORTS_H
 #define REPORT_REPORTS_H
 
-#include "record/result.h"
-
-/* Borrowed paths; NULL means not wanted. */
-struct report_options {
-	const char *json;                  /* -o */
-	const char *junit;                 /* --xunit-xml-output, --junit */
-	const char *html;                  /* --html */
-	const char *markdown;              /* --markdown, which is added to */
-	const char *csv;                   /* --csv */
-	const char *benchmark;             /* --benchmark-json */
-	const char *trace;                 /* --time-trace-output */
-	const char *resultdb;              /* --resultdb-output */
-	const char *history;               /* --history */
-	bool junit_properties, junit_file; /* --junit-properties, --junit-file */
-	bool failures_only;                /* --report-failures-only */
-	bool unique_names;                 /* --use-unique-output-file-name */
-	struct strictness strictness;
-};
+#include "report/options.h"
 
 /* Refuses a path that could not be written, without changing what is there. */
 int reports_check(const struct report_options *options, struct error *err);

@@ -1,10 +1,10 @@
 #include "run/actions.h"
 
-#include "measure/snippet.h"
 #include "run/growth.h"
 #include "run/lines.h"
 #include "run/pairing.h"
 #include "run/pass.h"
+#include "snippet/snippet.h"
 
 #include <stdlib.h>
 
@@ -114,7 +114,7 @@ static int run_lines(struct progress *progress, size_t first, size_t end)
 {
 	struct outcome failure;
 
-	if (stage_turn_to(&progress->stage, false, &failure) < 0)
+	if (stage_switch_to(&progress->stage, false, &failure) < 0)
 		return context_conclude_outcome(progress->context, &failure);
 	return lines_run(progress->context, progress->context->plan->actions + first, end - first);
 }

@@ -1,4 +1,4 @@
-/* One try at a plan: its RUN lines and steps, in order. */
+/* One attempt at a plan: its RUN lines and steps, in order. */
 #ifndef RUN_ACTIONS_H
 #define RUN_ACTIONS_H
 

@@ -3,9 +3,8 @@
 #ifndef RUN_ACTIVITY_H
 #define RUN_ACTIVITY_H
 
-#include "schedule/need.h"
+#include <stddef.h>
 
-struct context;
 struct test;
 
 struct activity {
@@ -24,14 +23,5 @@ struct activities {
 /* Call before the workers start. */
 void activities_open(struct activities *activities, const struct test *tests, size_t count);
 void activities_close(struct activities *activities);
-
-/* A step has had so many launches, and goes on for the sake of `awaited`: "a clear verdict". */
-void activity_step(const struct context *context, size_t launches, const char *awaited);
-
-/* The test blocks until it has the CPUs that it needs, or with NULL its locks. */
-void activity_wait(const struct context *context, const struct need *need);
-
-/* It has stopped waiting, or has given up its CPUs. */
-void activity_resume(const struct context *context);
 
 #endif

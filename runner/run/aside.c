@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "exec/external.h"
+#include "exec/interpret.h"
 
 #include <stdlib.h>
 

@@ -49,26 +49,27 @@ static void kill_leftovers(struct context *context)
 	strlist_clear(&names);
 }
 
-static struct try_record record_try(const struct context *context)
+static struct attempt_record record_attempt(const struct context *context)
 {
 	const struct lines_failure *failure = &context->failure;
 	enum code code = context->result->code;
-	struct try_record try = {context->mode, TRY_CRASHED, .disturbed = failure->excuse.text[0]};
+	struct attempt_record attempt = {context->mode, ATTEMPT_CRASHED,
+					 .disturbed = failure->excuse.text[0]};
 
 	if (!failure->watched)
-		try.end = TRY_PASSED; /* as far as its own judging goes */
+		attempt.end = ATTEMPT_PASSED; /* as far as its own judging goes */
 	else if (code == CODE_TIMEOUT)
-		try.end = TRY_TIMED_OUT;
+		attempt.end = ATTEMPT_TIMED_OUT;
 	else if (failure->status >= 0 || failure->status == -SIGABRT)
-		try.end = TRY_FAILED;
+		attempt.end = ATTEMPT_FAILED;
 	if (context->clock.page)
-		try.clock = corrected_report(&context->clock);
-	return try;
+		attempt.clock = corrected_report(&context->clock);
+	return attempt;
 }
 
-/* One try at the whole test. Its output is framed as lit frames it. */
-static struct try_record try_once(struct context *context, const struct places *places,
-				  attempt_function *once, void *argument)
+/* One attempt at the whole test. Its output is framed as lit frames it. */
+static struct attempt_record attempt_once(struct context *context, const struct places *places,
+					  attempt_function *once, void *argument)
 {
 	struct lines_failure *failure = &context->failure;
 	struct result *result = context->result;
@@ -87,7 +88,7 @@ static struct try_record try_once(struct context *context, const struct places *
 	interrupt_watch(NULL);
 	if (!context->keeps_leftovers)
 		kill_leftovers(context);
-	struct try_record try = record_try(context);
+	struct attempt_record attempt = record_attempt(context);
 
 	corrected_close(&context->clock);
 	context_release(context);
@@ -103,7 +104,7 @@ static struct try_record try_once(struct context *context, const struct places *
 		buf_add(&output, log.data, log.length);
 	result->output = buf_detach(&output);
 	buf_clear(&log);
-	return try;
+	return attempt;
 }
 
 static struct quantity_text time_text(int64_t ns)
@@ -112,20 +113,21 @@ static struct quantity_text time_text(int64_t ns)
 }
 
 /* Completes "it failed" and "it passed". */
-static struct error describe_clock(const struct try_record *try)
+static struct error describe_clock(const struct attempt_record *attempt)
 {
 	struct error phrase = {0};
 
-	if (try->mode.clock >= TRY_STRICT)
+	if (attempt->mode.clock >= ATTEMPT_STRICT)
 		error_format(&phrase, " on the corrected clock%s, with %s of delay taken out%s",
-			     try->mode.paced ? " and paced" : "",
-			     time_text(try->clock.totals.delay_ns).text,
-			     try->mode.clock == TRY_GENEROUS ? " and every doubt in its favour"
-							     : "");
+			     attempt->mode.paced ? " and paced" : "",
+			     time_text(attempt->clock.totals.delay_ns).text,
+			     attempt->mode.clock == ATTEMPT_GENEROUS
+				     ? " and every doubt in its favour"
+				     : "");
 	return phrase;
 }
 
-static void forget_try(struct result *result)
+static void forget_attempt(struct result *result)
 {
 	free(result->reason);
 	free(result->output);
@@ -135,35 +137,36 @@ static void forget_try(struct result *result)
 	result->measurement_count = 0;
 }
 
-/* Moves a failed try into the result's attempts. */
-static void file_attempt(struct context *context, const struct try_record *try, bool excused)
+/* Moves a failed attempt into the result's attempts. */
+static void file_attempt(struct context *context, const struct attempt_record *attempt,
+			 bool excused)
 {
 	struct result *result = context->result;
 	struct buf reason = {0};
 
-	buf_printf(&reason, "%s%s", result->reason, describe_clock(try).text);
-	if (excused && try->disturbed)
+	buf_printf(&reason, "%s%s", result->reason, describe_clock(attempt).text);
+	if (excused && attempt->disturbed)
 		buf_printf(&reason, "; excused: %s", context->failure.excuse.text);
 	*APPEND(result->attempts, result->attempt_count) =
 		(struct attempt){.reason = buf_detach(&reason), .output = result->output};
 	result->output = NULL;
-	forget_try(result);
+	forget_attempt(result);
 }
 
-/* What left the tries on the corrected clock in doubt, and the remedy. */
-static struct error describe_doubt(const struct try_record *tries, size_t count)
+/* What left the attempts on the corrected clock in doubt, and the remedy. */
+static struct error describe_doubt(const struct attempt_record *attempts, size_t count)
 {
-	const struct try_record *unfit = rerun_find_unfit(tries, count);
-	const struct clock_totals *totals = &tries[count - 1].clock.totals;
+	const struct attempt_record *unfit = rerun_find_unfit(attempts, count);
+	const struct clock_totals *totals = &attempts[count - 1].clock.totals;
 	struct error text;
 
-	if (unfit && unfit->clock.stranger)
+	if (unfit && unfit->clock.bypass)
 		error_format(&text,
 			     "its clock cannot be corrected, since '%s' %s; rerun on a "
 			     "quieter machine, or let lull time it with MEASURE:",
-			     unfit->clock.stranger_name,
-			     corrected_stranger_phrase(unfit->clock.stranger));
-	else if (unfit && unfit->end == TRY_TIMED_OUT)
+			     unfit->clock.bypass_name,
+			     corrected_bypass_phrase(unfit->clock.bypass));
+	else if (unfit && unfit->end == ATTEMPT_TIMED_OUT)
 		error_format(&text,
 			     "it reached the timeout on the corrected clock, which runs slow "
 			     "under load; raise the timeout");
@@ -174,7 +177,7 @@ static struct error describe_doubt(const struct try_record *tries, size_t count)
 			     CLOCK_TASK_LIMIT);
 	else if (obstacle_find(false))
 		error_format(&text, "its clock cannot be corrected: %s", obstacle_find(false));
-	else if (tries[count - 1].mode.clock < TRY_STRICT)
+	else if (attempts[count - 1].mode.clock < ATTEMPT_STRICT)
 		error_format(&text, "rerun on a quieter machine, or without --no-noise-correction");
 	else
 		error_format(&text,
@@ -194,38 +197,40 @@ static void add_to_reason(struct result *result, const char *joint, const char *
 	result->reason = reason;
 }
 
-/* Runs the test until a try's result stands, or no more can be learnt. Returns the last try. */
-static struct try_record decide(struct context *context, const struct places *places,
-				attempt_function *once, void *argument)
+/* Runs the test until an attempt's result stands, or no more can be learnt. Returns the last
+ * attempt. */
+static struct attempt_record decide(struct context *context, const struct places *places,
+				    attempt_function *once, void *argument)
 {
-	struct try_record tries[TRY_LIMIT];
+	struct attempt_record attempts[ATTEMPT_LIMIT];
 	struct error first_excuse = {0};
 	bool corrects = !context->options->no_correction && !obstacle_find(false);
 
-	context->mode = (struct try_mode){.clock = context->plan->timing_sensitive ? TRY_REAL
-										   : TRY_PARALLEL};
+	context->mode = (struct attempt_mode){
+		.clock = context->plan->timing_sensitive ? ATTEMPT_REAL : ATTEMPT_PARALLEL};
 	for (unsigned count = 1;; count++) {
 		context->rerun = count - 1;
-		context->may_correct = corrects && !rerun_find_unfit(tries, count - 1);
-		tries[count - 1] = try_once(context, places, once, argument);
-		struct rerun next = rerun_choose(tries, count, corrects);
+		context->may_correct = corrects && !rerun_find_unfit(attempts, count - 1);
+		attempts[count - 1] = attempt_once(context, places, once, argument);
+		struct rerun next = rerun_choose(attempts, count, corrects);
 		bool is_final = !context->failure.watched && context->result->code != CODE_PASS &&
 				context->result->code != CODE_INCONCLUSIVE;
 
 		if (count == 1)
 			first_excuse = context->failure.excuse;
 		if (is_final || next.action == RERUN_STANDS)
-			return tries[count - 1];
+			return attempts[count - 1];
 		if (next.action == RERUN_UNDECIDED) {
 			context_conclude(context, CODE_INCONCLUSIVE, 0,
 					 "%u tries were each disturbed (at first, %s); %s", count,
-					 first_excuse.text, describe_doubt(tries, count).text);
-			return tries[count - 1];
+					 first_excuse.text, describe_doubt(attempts, count).text);
+			return attempts[count - 1];
 		}
 		if (context->failure.watched)
-			file_attempt(context, &tries[count - 1], true);
+			file_attempt(context, &attempts[count - 1], true);
 		else
-			forget_try(context->result); /* a generous clock's pass proves nothing */
+			forget_attempt(
+				context->result); /* a generous clock's pass proves nothing */
 		context->mode = next.mode;
 	}
 }
@@ -238,7 +243,7 @@ void attempts_run(struct context *context, const char *folder, const char *tmp_b
 	long retries = plan->retries >= 0 ? plan->retries : test->config->retries;
 	bool xfail = (plan->expects_failure || test->force_xfail) && !test->never_xfail;
 	struct result *result = context->result;
-	struct try_record last;
+	struct attempt_record last;
 
 	context->judges_itself = plan->timing_sensitive ||
 				 (!xfail && (context->options->deflake || test->config->deflake));
@@ -248,7 +253,7 @@ void attempts_run(struct context *context, const char *folder, const char *tmp_b
 			break;
 		file_attempt(context, &last, false);
 	}
-	result->timing |= last.mode.clock != TRY_PARALLEL;
+	result->timing |= last.mode.clock != ATTEMPT_PARALLEL;
 	if (result->code == CODE_PASS && result->attempt_count)
 		context_conclude(context, CODE_FLAKYPASS, 0, "passed on try %zu%s",
 				 result->attempt_count + 1, describe_clock(&last).text);

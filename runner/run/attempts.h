@@ -1,4 +1,4 @@
-/* Tries at one test until it is decided: retries, and reruns after measured interference. */
+/* Attempts at one test until it is decided: retries, and reruns after measured interference. */
 #ifndef RUN_ATTEMPTS_H
 #define RUN_ATTEMPTS_H
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,11 +83,11 @@ int context_reserve(struct context *context, const struct need *need)
 	int64_t asked_ns = clock_now_ns();
 
 	end_span(context);
-	activity_wait(context, need);
+	context_begin_wait(context, need);
 	enum reply reply = broker_reserve(context->broker, need, &context->grant);
 
 	context->holds_cpus = reply == REPLY_GRANTED;
-	activity_resume(context);
+	context_end_wait(context);
 	if (reply == REPLY_STOPPED)
 		return conclude_stopped(context);
 	if (reply == REPLY_TOO_FEW)
@@ -105,5 +106,58 @@ void context_release(struct context *context)
 	if (context->holds_cpus)
 		broker_release(context->broker);
 	end_span(context);
-	activity_resume(context);
+	context_end_wait(context);
+}
+
+void context_tell_progress(const struct context *context, size_t launches, const char *awaited)
+{
+	const struct activities *activities = &context->options->activities;
+
+	if (!activities->items)
+		return;
+	struct activity *activity = &activities->items[context->test - activities->tests];
+
+	activity->launches = (unsigned)launches;
+	activity->cpus = context->holds_cpus ? (unsigned)CPU_COUNT(&context->grant.cpus) : 0;
+	snprintf(activity->awaited, sizeof(activity->awaited), "%s", awaited);
+}
+
+static size_t launches_of(const struct result *result)
+{
+	size_t count = result->measurement_count;
+
+	return count ? result->measurements[count - 1].launch_count : 0;
+}
+
+static const char *object_of(const struct need *need)
+{
+	if (!need)
+		return "a lock";
+	if (need->alone)
+		return "the other tests to finish";
+	if (need->rest_ns)
+		return "a pause between rounds to pass";
+	return need->quiet_ns ? "free and quiet CPUs" : "free CPUs";
+}
+
+void context_begin_wait(const struct context *context, const struct need *need)
+{
+	struct result *result = context->result;
+
+	*APPEND(result->waits, result->wait_count) =
+		(struct wait){.start_s = seconds_of(clock_now_ns() - context->options->epoch_ns),
+			      .end_s = NAN,
+			      .awaited = xstrdup(object_of(need))};
+	context_tell_progress(context, launches_of(result), object_of(need));
+}
+
+void context_end_wait(const struct context *context)
+{
+	struct result *result = context->result;
+	struct wait *last = result->wait_count ? &result->waits[result->wait_count - 1] : NULL;
+
+	if (last && isnan(last->end_s))
+		last->end_s = seconds_of(clock_now_ns() - context->options->epoch_ns);
+	if (last)
+		context_tell_progress(context, context->holds_cpus ? launches_of(result) : 0, "");
 }

@@ -5,7 +5,10 @@
 #include "exec/shell.h"
 #include "judge/rerun.h"
 #include "measure/surroundings.h"
-#include "run/test.h"
+#include "record/result.h"
+#include "run/broker.h"
+#include "run/options.h"
+#include "suite/suite.h"
 
 /* What a failing stretch leaves for the decision to rerun. */
 struct lines_failure {
@@ -27,11 +30,11 @@ struct context {
 	struct grant grant;
 	bool judges_itself; /* it is timing-sensitive, or is taken to be once it fails */
 	bool may_correct;   /* as far as is known, it can run on the corrected clock */
-	unsigned rerun;     /* tries so far that did not stand */
-	struct try_mode mode;
-	struct corrected_clock clock; /* of this try */
+	unsigned rerun;     /* attempts so far that did not stand */
+	struct attempt_mode mode;
+	struct corrected_clock clock; /* of this attempt */
 	struct lines_failure failure;
-	bool keeps_leftovers; /* set by a last try whose daemons are to go on */
+	bool keeps_leftovers; /* set by a last attempt whose daemons are to go on */
 };
 
 /* Sets the result's code and reason; a line above 0 is named before the reason. Returns -1. */
@@ -48,5 +51,14 @@ void context_warn(struct context *context, const char *warning);
 /* Reserves CPUs, off the test's clock. Returns -1, having concluded, when there are none. */
 int context_reserve(struct context *context, const struct need *need);
 void context_release(struct context *context);
+
+/* A step has had so many launches, and goes on for the sake of `awaited`: "a clear verdict". */
+void context_tell_progress(const struct context *context, size_t launches, const char *awaited);
+
+/* The test blocks until it has the CPUs that it needs, or with NULL its locks. */
+void context_begin_wait(const struct context *context, const struct need *need);
+
+/* It has stopped waiting, or has given up its CPUs. */
+void context_end_wait(const struct context *context);
 
 #endif

@@ -1,5 +1,6 @@
 #include "run/lines.h"
 
+#include "exec/interpret.h"
 #include "run/watched.h"
 
 #include <stdlib.h>

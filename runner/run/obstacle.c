@@ -1,7 +1,7 @@
 #include "run/obstacle.h"
 
-#include "measure/machine.h"
-#include "measure/trace.h"
+#include "kernel/machine.h"
+#include "supervisor/trace.h"
 
 static const char *obstacle_of(int (*check)(struct error *err), struct error *why, bool *checked)
 {

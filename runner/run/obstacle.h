@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* The cause and, after "; ", the remedy; or NULL. */
+/* The cause and the remedy, in one sentence; or NULL. */
 const char *obstacle_find(bool needs_ptrace);
 
 #endif

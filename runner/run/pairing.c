@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "exec/interpret.h"
+#include "run/test_plan.h"
 #include "script/counterpart.h"
 #include "script/expectation.h"
 

@@ -13,7 +13,7 @@ struct pairing {
 	const char *top, *old_top;     /* of the two trees */
 };
 
-/* One try at the old version of a test. It runs only as far as the steps need it to. */
+/* One attempt at the old version of a test. It runs only as far as the steps need it to. */
 struct old_test {
 	const struct test *test; /* or NULL */
 	char *source, *tmp_base;

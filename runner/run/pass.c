@@ -121,7 +121,7 @@ static int measure(struct context *context, struct stage *stage, const struct pa
 	measurement->label = copy_of(step->label);
 	measurement->variable = copy_of(step->variable);
 	measurement->point = copy_of(step->point);
-	if (stage->take_turns)
+	if (stage->alternates)
 		strlist_add(&measurement->notes,
 			    "the two trees' services answer at one address, so "
 			    "each was restarted when its turn came");

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "exec/command.h"
-#include "measure/standard.h"
 #include "run/aside.h"
+#include "supervisor/standard.h"
 
 #include <ctype.h>
 #include <jansson.h>

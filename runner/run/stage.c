@@ -18,11 +18,11 @@ static int blame(const struct stage *stage, bool baseline, struct outcome *failu
 	return error_wrap(&failure->note, "in the baseline's tree");
 }
 
-int stage_turn_to(struct stage *stage, bool baseline, struct outcome *failure)
+int stage_switch_to(struct stage *stage, bool baseline, struct outcome *failure)
 {
 	if (baseline) /* waiting for CPUs moves it */
 		stage->sides[1].shell->deadline_ns = stage->sides[0].shell->deadline_ns;
-	if (stage->take_turns)
+	if (stage->alternates)
 		services_stop(&stage->services[!baseline]);
 	if (services_start(&stage->services[baseline], failure) < 0 ||
 	    services_check(&stage->services[baseline], failure) < 0)
@@ -42,7 +42,7 @@ int stage_open(struct stage *stage, struct outcome *failure)
 	bool ready_before = true, ready_after = false;
 
 	if (!brings_services(stage, false) && !brings_services(stage, true))
-		return stage_turn_to(stage, false, failure);
+		return stage_switch_to(stage, false, failure);
 	stage_close(stage);
 	for (int i = 0; i < 2; i++)
 		if (brings_services(stage, i))
@@ -51,12 +51,12 @@ int stage_open(struct stage *stage, struct outcome *failure)
 	/* If the new server makes the old one look ready, it would be measured in its place. */
 	if (old->step && services_ask(old, &ready_before, failure) < 0)
 		return blame(stage, true, failure);
-	if (stage_turn_to(stage, false, failure) < 0)
+	if (stage_switch_to(stage, false, failure) < 0)
 		return -1;
 	if (!ready_before && services_ask(old, &ready_after, failure) < 0)
 		return blame(stage, true, failure);
-	stage->take_turns = ready_after;
-	return old->step && !stage->take_turns ? stage_turn_to(stage, true, failure) : 0;
+	stage->alternates = ready_after;
+	return old->step && !stage->alternates ? stage_switch_to(stage, true, failure) : 0;
 }
 
 static int run_each(const struct stage *stage, bool baseline, const struct strlist *commands,
@@ -81,7 +81,7 @@ static int before_launch(void *state, bool baseline, struct outcome *failure)
 {
 	struct stage *stage = state;
 
-	if (stage_turn_to(stage, baseline && has_two_trees(stage), failure) < 0)
+	if (stage_switch_to(stage, baseline && has_two_trees(stage), failure) < 0)
 		return -1;
 	return run_each(stage, baseline, &stage->sides[baseline].step->fixtures.prepare,
 			"LULL-PREPARE", failure);
@@ -126,5 +126,5 @@ void stage_close(struct stage *stage)
 		services_stop(&stage->services[i]);
 		stage->services[i] = (struct services){0};
 	}
-	stage->take_turns = false;
+	stage->alternates = false;
 }

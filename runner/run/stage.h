@@ -15,7 +15,7 @@ struct side {
 struct stage {
 	struct side sides[2];
 	struct services services[2];
-	bool take_turns; /* the two trees' services answer at one address, so one is up at a time */
+	bool alternates; /* the two trees' services answer at one address, so one is up at a time */
 };
 
 /* Those that return -1 fill *failure. */
@@ -24,7 +24,7 @@ struct stage {
 int stage_open(struct stage *stage, struct outcome *failure);
 
 /* Has the services of this side's tree up. */
-int stage_turn_to(struct stage *stage, bool baseline, struct outcome *failure);
+int stage_switch_to(struct stage *stage, bool baseline, struct outcome *failure);
 
 /* Calls the sides' fixtures around each launch. */
 struct surroundings stage_surroundings(struct stage *stage);

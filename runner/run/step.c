@@ -5,8 +5,9 @@
 #include "judge/loss.h"
 #include "measure/claims.h"
 #include "measure/probe.h"
-#include "measure/snippet.h"
 #include "run/obstacle.h"
+#include "snippet/snippet.h"
+#include "supervisor/witness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,10 +89,10 @@ static void update_situation(struct sampling *sampling)
 	now->evidence = (struct evidence){
 		.launches = sampler->measurement->launches,
 		.launch_count = sampler->measurement->launch_count,
-		.habits = {sampler->habits[0], sampler->habits[1]},
+		.traits = {sampler->traits[0], sampler->traits[1]},
 		.no_correction = sampling->context->options->no_correction || obstacle_find(false),
 		.steady_sibling = witness_sibling_is_steady(),
-		.obstacle = obstacle_find(sampler->habits[0].stranger)};
+		.obstacle = obstacle_find(sampler->traits[0].bypass)};
 	now->launches = sampler->launches;
 	now->invalid_launches = sampler->invalid_launches;
 	now->samples = metrics->bounded_samples;
@@ -130,7 +131,7 @@ static int sample(struct sampling *sampling, const struct step_action *action)
 	/* A slow launch is forgotten by halves. */
 	sampling->situation.launch_s =
 		fmax(seconds_of(clock_now_ns() - from_ns), sampling->situation.launch_s / 2);
-	activity_step(sampling->context, sampler->launches, "a clear verdict");
+	context_tell_progress(sampling->context, sampler->launches, "a clear verdict");
 	return rc;
 }
 
@@ -162,12 +163,10 @@ static void make_finding(const struct sampling *sampling, size_t index, struct f
 		sequence_finding(&sampling->sequence, &sampling->situation, index, finding);
 		return;
 	}
-	char *remedy = strstr(why.text, "; ");
-
 	finding_start(finding, expectation, check);
 	finding->line = line;
-	finding->cause = remedy ? xstrndup(why.text, remedy - why.text) : xstrdup(why.text);
-	finding->remedy = remedy ? xstrdup(remedy + 2) : NULL;
+	finding->cause = error_cause(&why);
+	finding->remedy = error_remedy(&why) ? xstrdup(error_remedy(&why)) : NULL;
 }
 
 /* A step that ran out of time keeps what it had measured, with no verdict. */

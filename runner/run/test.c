@@ -23,10 +23,10 @@ static int create_folders(const struct setup *setup, struct error *err)
 
 static bool take_locks(struct context *context)
 {
-	activity_wait(context, NULL);
+	context_begin_wait(context, NULL);
 	enum reply reply = broker_lock(context->broker, &context->plan->locks);
 
-	activity_resume(context);
+	context_end_wait(context);
 	return reply == REPLY_GRANTED;
 }
 
@@ -59,37 +59,6 @@ static void run_plan(struct context *context, const struct setup *setup)
 		context_conclude(context, CODE_XPASS, 0, "it passed, but was expected to fail");
 	else if (xfail && result->code == CODE_FAIL)
 		result->code = CODE_XFAIL;
-}
-
-int test_read_plan(const struct test *test, bool comparing, struct plan *plan, struct error *err)
-{
-	const struct config *config = test->config;
-
-	if (config->unsupported) {
-		plan->unsupported = xstrdup("Test is unsupported");
-		return 0;
-	}
-	char *source = test_source(test), *tmp_base = test_tmp_base(test);
-	struct plan_context context = {.source = source,
-				       .tmp_base = tmp_base,
-				       .features = &config->features,
-				       .required_features = &config->required_features,
-				       .preamble = &config->preamble,
-				       .defaults = &config->defaults,
-				       .substitutions = config->substitutions,
-				       .substitution_count = config->substitution_count,
-				       .recursion_limit = config->recursion_limit,
-				       .python_config = config->python,
-				       .comparing = comparing};
-	struct buf text = {0};
-	int rc = file_read(source, SCRIPT_SIZE_LIMIT, &text, err);
-
-	if (rc == 0)
-		rc = plan_parse(plan, buf_text(&text), text.length, &context, err);
-	buf_clear(&text);
-	free(source);
-	free(tmp_base);
-	return rc;
 }
 
 static int prepare(const struct context *context, struct setup *setup, struct error *err)

@@ -3,14 +3,15 @@
 #include "base/clock.h"
 #include "judge/constants.h"
 #include "judge/excuse.h"
-#include "measure/machine.h"
-#include "measure/task.h"
-#include "measure/witness.h"
+#include "kernel/machine.h"
+#include "kernel/task.h"
+#include "supervisor/witness.h"
 
 #include <sys/param.h>
 #include <sys/resource.h>
 
-/* Only a test that must pass on the real clock waits for load to pass, and rests between tries. */
+/* Only a test that must pass on the real clock waits for load to pass, and rests between attempts.
+ */
 #define QUIET_NS NS_PER_S
 #define FIRST_REST_NS (50 * NS_PER_MS)
 /* Tests that follow each other within this time share one reading of the machine's totals. */
@@ -62,21 +63,22 @@ static void find_excuse(struct context *context, const struct totals *before)
 
 static int take_cpus(struct context *context)
 {
-	enum try_clock clock = context->mode.clock;
-	bool waits = clock == TRY_REAL && !context->may_correct;
+	enum attempt_clock clock = context->mode.clock;
+	bool waits = clock == ATTEMPT_REAL && !context->may_correct;
 	struct need need = {.cpus = context->plan->cpus ? context->plan->cpus : CPUS_ALL,
 			    .alone = context->rerun > 0,
 			    .quiet_ns = waits ? QUIET_NS : 0};
 
 	if (waits && context->rerun && !context->options->impatient)
 		need.rest_ns = FIRST_REST_NS << MIN(context->rerun - 1, 4);
-	return context->plan->cpus || clock != TRY_PARALLEL ? context_reserve(context, &need) : 0;
+	return context->plan->cpus || clock != ATTEMPT_PARALLEL ? context_reserve(context, &need)
+								: 0;
 }
 
 static int open_clock(struct context *context)
 {
 	const cpu_set_t *cpus = &context->grant.cpus;
-	struct clock_settings settings = {.generous = context->mode.clock == TRY_GENEROUS,
+	struct clock_settings settings = {.generous = context->mode.clock == ATTEMPT_GENEROUS,
 					  .paced = context->mode.paced,
 					  .inspects = true,
 					  .cpus = CPU_COUNT(cpus)};
@@ -97,12 +99,12 @@ int watched_run(struct context *context, void (*run)(struct context *context, vo
 		void *argument)
 {
 	static struct totals before;
-	enum try_clock clock = context->mode.clock;
+	enum attempt_clock clock = context->mode.clock;
 	int usual_nice = getpriority(PRIO_PROCESS, 0);
 	cpu_set_t cpus;
 
 	if (take_cpus(context) < 0 ||
-	    (clock >= TRY_STRICT && !context->clock.page && open_clock(context) < 0))
+	    (clock >= ATTEMPT_STRICT && !context->clock.page && open_clock(context) < 0))
 		return -1;
 	if (!context->judges_itself) {
 		run(context, argument);
@@ -110,31 +112,31 @@ int watched_run(struct context *context, void (*run)(struct context *context, vo
 	}
 	/* What the shell finds out replaces this. */
 	context->shell.watch_delay = context->shell.hidden_tasks = true;
-	context->shell.own_session = clock != TRY_PARALLEL;
-	if (clock != TRY_PARALLEL) {
+	context->shell.own_session = clock != ATTEMPT_PARALLEL;
+	if (clock != ATTEMPT_PARALLEL) {
 		setpriority(PRIO_PROCESS, 0, task_best_nice());
-		task_set_slice(0, clock == TRY_REAL ? PROMPT_SLICE_NS : 0);
+		task_set_slice(0, clock == ATTEMPT_REAL ? PROMPT_SLICE_NS : 0);
 	}
 	sched_getaffinity(0, sizeof(cpus), &cpus);
-	if (clock != TRY_PARALLEL || !CPU_EQUAL(&cpus, &before.cpus) ||
+	if (clock != ATTEMPT_PARALLEL || !CPU_EQUAL(&cpus, &before.cpus) ||
 	    clock_now_ns() - before.at_ns > TOTALS_LIFETIME_NS)
 		read_totals(&before, &cpus);
 	run(context, argument);
-	if (clock != TRY_PARALLEL) {
+	if (clock != ATTEMPT_PARALLEL) {
 		setpriority(PRIO_PROCESS, 0, usual_nice);
 		task_set_slice(0, 0);
 	}
 	if (context->result->code != CODE_FAIL && context->result->code != CODE_TIMEOUT) {
 		/* Readings taken only after failures would make any sibling seem steady. */
-		if (clock != TRY_PARALLEL)
+		if (clock != ATTEMPT_PARALLEL)
 			witness_core_speed(&cpus, 0);
 		return 0;
 	}
 	context->failure.watched = true;
-	if (clock < TRY_STRICT && (context->shell.wall_ns || context->shell.hidden_tasks ||
-				   context->result->code == CODE_TIMEOUT))
+	if (clock < ATTEMPT_STRICT && (context->shell.wall_ns || context->shell.hidden_tasks ||
+				       context->result->code == CODE_TIMEOUT))
 		find_excuse(context, &before);
-	else if (clock == TRY_GENEROUS && !context->mode.assumes_sibling &&
+	else if (clock == ATTEMPT_GENEROUS && !context->mode.assumes_sibling &&
 		 witness_core_speed(&cpus, 0) <
 			 OWN_CORE_SPEED * context->clock.page->settings.core_speed)
 		error_format(&context->failure.excuse, "other work came to share its cores");

@@ -1,4 +1,5 @@
-/* Runs part of a try in the way that the try's mode asks, and gathers the evidence about it. */
+/* Runs part of an attempt in the way that the attempt's mode asks, and gathers the evidence about
+ * it. */
 #ifndef RUN_WATCHED_H
 #define RUN_WATCHED_H
 

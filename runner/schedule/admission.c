@@ -5,12 +5,12 @@ static bool needs_solitude(const struct need *need)
 	return need->alone || need->cpus == CPUS_ALL;
 }
 
-struct census admission_census(const struct outlook *outlook)
+struct census admission_census(const struct snapshot *snapshot)
 {
 	struct census census = {0};
 
-	for (unsigned i = 0; i < outlook->seat_count; i++) {
-		const struct seat *seat = &outlook->seats[i];
+	for (unsigned i = 0; i < snapshot->seat_count; i++) {
+		const struct seat *seat = &snapshot->seats[i];
 
 		if (seat->stalled)
 			continue;
@@ -25,21 +25,21 @@ struct census admission_census(const struct outlook *outlook)
 	return census;
 }
 
-cpu_set_t admission_shared_cpus(const struct outlook *outlook, const struct census *census)
+cpu_set_t admission_shared_cpus(const struct snapshot *snapshot, const struct census *census)
 {
 	unsigned reserved = (unsigned)CPU_COUNT(&census->held.cpus);
-	cpu_set_t ours = outlook->usable;
+	cpu_set_t ours = snapshot->usable;
 
 	cpus_remove(&ours, &census->held.whole);
 	cpu_set_t shared = ours;
 
-	cpus_remove(&shared, &outlook->foreign);
+	cpus_remove(&shared, &snapshot->foreign);
 	if (!CPU_COUNT(&shared))
 		shared = ours;
 	/* Ordinary tests that used up the quota would get the measured ones throttled too. */
-	if (outlook->quota_cpus && reserved)
+	if (snapshot->quota_cpus && reserved)
 		cpus_keep(&shared,
-			  outlook->quota_cpus > reserved ? outlook->quota_cpus - reserved : 0);
+			  snapshot->quota_cpus > reserved ? snapshot->quota_cpus - reserved : 0);
 	return shared;
 }
 
@@ -58,10 +58,10 @@ static bool share_a_lock(const struct seat *a, const struct seat *b)
 }
 
 /* Whether nobody holds, or asked earlier for, one of the locks that the seat wants. */
-static bool locks_are_free(const struct outlook *outlook, const struct seat *seat)
+static bool locks_are_free(const struct snapshot *snapshot, const struct seat *seat)
 {
-	for (unsigned i = 0; i < outlook->seat_count; i++) {
-		const struct seat *other = &outlook->seats[i];
+	for (unsigned i = 0; i < snapshot->seat_count; i++) {
+		const struct seat *other = &snapshot->seats[i];
 
 		if (other != seat && share_a_lock(seat, other) &&
 		    (other->phase != PHASE_WANTS_LOCKS || comes_before(other, seat)))
@@ -71,50 +71,51 @@ static bool locks_are_free(const struct outlook *outlook, const struct seat *sea
 }
 
 /* The first seat in the phase that waits for nothing but room to run, or NULL. */
-static const struct seat *first_in(const struct outlook *outlook, enum phase phase)
+static const struct seat *first_in(const struct snapshot *snapshot, enum phase phase)
 {
 	const struct seat *first = NULL;
 
-	for (unsigned i = 0; i < outlook->seat_count; i++) {
-		const struct seat *seat = &outlook->seats[i];
+	for (unsigned i = 0; i < snapshot->seat_count; i++) {
+		const struct seat *seat = &snapshot->seats[i];
 
-		if (seat->phase != phase || seat->ready_ns > outlook->now_ns ||
+		if (seat->phase != phase || seat->ready_ns > snapshot->now_ns ||
 		    (first && comes_before(first, seat)))
 			continue;
 		if (phase == PHASE_WANTS_CORES ||
-		    (seat->retry_ns <= outlook->now_ns && locks_are_free(outlook, seat)))
+		    (seat->retry_ns <= snapshot->now_ns && locks_are_free(snapshot, seat)))
 			first = seat;
 	}
 	return first;
 }
 
-static bool place(const struct outlook *outlook, const struct need *need, const cpu_set_t *taken,
+static bool place(const struct snapshot *snapshot, const struct need *need, const cpu_set_t *taken,
 		  struct reservation *out)
 {
 	if (need->cpus != CPUS_ALL)
-		return placement_choose(&outlook->topology, outlook->busy, taken, need->cpus, out);
-	*out = (struct reservation){.cpus = outlook->usable};
-	for (unsigned i = 0; i < outlook->topology.core_count; i++)
-		cpus_add(&out->whole, &outlook->topology.cores[i].siblings);
+		return placement_choose(&snapshot->topology, snapshot->busy, taken, need->cpus,
+					out);
+	*out = (struct reservation){.cpus = snapshot->usable};
+	for (unsigned i = 0; i < snapshot->topology.core_count; i++)
+		cpus_add(&out->whole, &snapshot->topology.cores[i].siblings);
 	return !cpus_overlap(&out->whole, taken);
 }
 
 /* Whether the tests that are running could go on beside the new reservation. */
-static bool leaves_room(const struct outlook *outlook, const struct census *census,
+static bool leaves_room(const struct snapshot *snapshot, const struct census *census,
 			const struct reservation *cores)
 {
 	int wanted = CPU_COUNT(&census->held.cpus) + CPU_COUNT(&cores->cpus) + !!census->ordinary;
-	cpu_set_t left = outlook->usable;
+	cpu_set_t left = snapshot->usable;
 
-	if (census->active && outlook->quota_cpus && (unsigned)wanted > outlook->quota_cpus)
+	if (census->active && snapshot->quota_cpus && (unsigned)wanted > snapshot->quota_cpus)
 		return false;
 	cpus_remove(&left, &census->held.whole);
 	cpus_remove(&left, &cores->whole);
-	cpus_remove(&left, &outlook->foreign);
+	cpus_remove(&left, &snapshot->foreign);
 	return !census->ordinary || CPU_COUNT(&left);
 }
 
-static enum move consider_cores(const struct outlook *outlook, const struct census *census,
+static enum move consider_cores(const struct snapshot *snapshot, const struct census *census,
 				const struct need *need, struct reservation *cores)
 {
 	cpu_set_t taken = census->held.whole;
@@ -122,48 +123,49 @@ static enum move consider_cores(const struct outlook *outlook, const struct cens
 	if (needs_solitude(need) && census->active)
 		return MOVE_HOLD;
 	/* Until its cores are given back, ordinary tests can use the others. */
-	if (!place(outlook, need, &taken, cores))
-		return need->cpus < outlook->topology.core_count ? MOVE_START : MOVE_HOLD;
-	if (census->active >= outlook->jobs)
+	if (!place(snapshot, need, &taken, cores))
+		return need->cpus < snapshot->topology.core_count ? MOVE_START : MOVE_HOLD;
+	if (census->active >= snapshot->jobs)
 		return MOVE_HOLD;
-	cpus_add(&taken, &outlook->foreign);
-	if (cpus_overlap(&cores->whole, &taken) && !place(outlook, need, &taken, cores))
+	cpus_add(&taken, &snapshot->foreign);
+	if (cpus_overlap(&cores->whole, &taken) && !place(snapshot, need, &taken, cores))
 		return MOVE_DEFER;
-	return leaves_room(outlook, census, cores) ? MOVE_SERVE : MOVE_HOLD;
+	return leaves_room(snapshot, census, cores) ? MOVE_SERVE : MOVE_HOLD;
 }
 
-struct decision admission_decide(const struct outlook *outlook)
+struct decision admission_decide(const struct snapshot *snapshot)
 {
-	const struct seat *for_cores = first_in(outlook, PHASE_WANTS_CORES);
-	const struct seat *for_locks = first_in(outlook, PHASE_WANTS_LOCKS);
-	struct census census = admission_census(outlook);
+	const struct seat *for_cores = first_in(snapshot, PHASE_WANTS_CORES);
+	const struct seat *for_locks = first_in(snapshot, PHASE_WANTS_LOCKS);
+	struct census census = admission_census(snapshot);
 	struct decision decision = {.move = MOVE_HOLD};
 
 	if (census.alone)
 		return decision;
 	if (for_cores && (!for_locks || comes_before(for_cores, for_locks))) {
-		decision.seat = (unsigned)(for_cores - outlook->seats);
-		decision.move = consider_cores(outlook, &census, &for_cores->need, &decision.cores);
+		decision.seat = (unsigned)(for_cores - snapshot->seats);
+		decision.move =
+			consider_cores(snapshot, &census, &for_cores->need, &decision.cores);
 		if (decision.move != MOVE_START)
 			return decision;
 	}
-	cpu_set_t shared = admission_shared_cpus(outlook, &census);
+	cpu_set_t shared = admission_shared_cpus(snapshot, &census);
 
-	if (!CPU_COUNT(&shared) || (for_locks && census.active >= outlook->jobs))
+	if (!CPU_COUNT(&shared) || (for_locks && census.active >= snapshot->jobs))
 		return (struct decision){.move = MOVE_HOLD};
 	if (!for_locks)
 		return (struct decision){.move = MOVE_START};
 	return (struct decision){.move = MOVE_SERVE,
-				 .seat = (unsigned)(for_locks - outlook->seats)};
+				 .seat = (unsigned)(for_locks - snapshot->seats)};
 }
 
-struct reservation admission_reconsider(const struct outlook *outlook, unsigned seat)
+struct reservation admission_reconsider(const struct snapshot *snapshot, unsigned seat)
 {
-	const struct seat *settling = &outlook->seats[seat];
-	cpu_set_t taken = admission_census(outlook).held.whole;
+	const struct seat *settling = &snapshot->seats[seat];
+	cpu_set_t taken = admission_census(snapshot).held.whole;
 	struct reservation better;
 
 	cpus_remove(&taken, &settling->held.whole);
-	cpus_add(&taken, &outlook->foreign);
-	return place(outlook, &settling->need, &taken, &better) ? better : settling->held;
+	cpus_add(&taken, &snapshot->foreign);
+	return place(snapshot, &settling->need, &taken, &better) ? better : settling->held;
 }

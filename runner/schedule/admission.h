@@ -32,7 +32,7 @@ struct seat {
 };
 
 /* All that a decision rests on. */
-struct outlook {
+struct snapshot {
 	struct seat *seats;
 	unsigned seat_count, jobs;
 	unsigned quota_cpus;      /* how many CPUs can be busy without throttling; 0: all */
@@ -64,15 +64,15 @@ struct decision {
 	struct reservation cores;
 };
 
-struct census admission_census(const struct outlook *outlook);
+struct census admission_census(const struct snapshot *snapshot);
 
-struct decision admission_decide(const struct outlook *outlook);
+struct decision admission_decide(const struct snapshot *snapshot);
 
 /* Where a settling seat would be best off now: its own cores and the free ones are on offer. */
-struct reservation admission_reconsider(const struct outlook *outlook, unsigned seat);
+struct reservation admission_reconsider(const struct snapshot *snapshot, unsigned seat);
 
 /* The CPUs for ordinary tests. They include foreign ones only when there are no others, and are
  * none when this run's reservations take the whole machine or quota. */
-cpu_set_t admission_shared_cpus(const struct outlook *outlook, const struct census *census);
+cpu_set_t admission_shared_cpus(const struct snapshot *snapshot, const struct census *census);
 
 #endif

@@ -1,8 +1,8 @@
 #include "schedule/kinds.h"
 
 #include "base/file.h"
-#include "measure/machine.h"
-#include "measure/pmu.h"
+#include "counters/pmu.h"
+#include "kernel/machine.h"
 
 #include <stdlib.h>
 

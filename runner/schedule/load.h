@@ -4,7 +4,7 @@
 #define SCHEDULE_LOAD_H
 
 #include "base/clock.h"
-#include "measure/machine.h"
+#include "kernel/machine.h"
 
 /* Two steps of /proc/stat: the least that tells a busy CPU from an idle one. */
 #define LOAD_FIRST_WINDOW_NS (20 * NS_PER_MS)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/proc.h"
 #include "schedule/board.h"
 
 #include <fcntl.h>
@@ -43,14 +44,9 @@ int peers_open(struct peers *peers, const cpu_set_t *usable, struct error *err)
 
 static pid_t parent_of(pid_t process)
 {
-	char path[40], text[512];
-	int parent;
+	struct task_stat stat;
 
-	snprintf(path, sizeof(path), "/proc/%d/stat", process);
-	file_peek(path, text, sizeof(text));
-	const char *after_name = strrchr(text, ')');
-
-	return after_name && sscanf(after_name, ") %*c %d", &parent) == 1 ? parent : 0;
+	return task_read_stat(process, &stat) ? stat.parent : 0;
 }
 
 static bool marked_for_ancestor(const struct peers *peers, uint32_t row)
@@ -110,19 +106,19 @@ static int64_t ticket_at(int64_t ns)
 }
 
 /* A ticket older than the longest wait belongs to a process that has been stopped. */
-static bool someone_is_ahead(const struct peers *peers, uint32_t key, const struct claim *claim,
+static bool someone_is_ahead(const struct peers *peers, uint32_t key, const struct request *request,
 			     int64_t now_ns, int64_t wait_ns)
 {
 	struct columns earlier = {ticket_at(now_ns - wait_ns),
-				  ticket_at(claim->since_ns ? claim->since_ns : now_ns)};
+				  ticket_at(request->since_ns ? request->since_ns : now_ns)};
 
 	return board_find(peers->board, key, &earlier);
 }
 
-bool peers_is_turn(const struct peers *peers, const struct claim *claim, int64_t now_ns)
+bool peers_is_next(const struct peers *peers, const struct request *request, int64_t now_ns)
 {
 	return peers->inside_reservation ||
-	       !someone_is_ahead(peers, peers->queue_key, claim, now_ns, peers->cores_wait_ns);
+	       !someone_is_ahead(peers, peers->queue_key, request, now_ns, peers->cores_wait_ns);
 }
 
 void peers_leave_line(struct peers *peers)
@@ -132,21 +128,21 @@ void peers_leave_line(struct peers *peers)
 	peers->queued_ns = 0;
 }
 
-bool peers_await_cores(struct peers *peers, struct claim *claim, int64_t now_ns)
+bool peers_await_cores(struct peers *peers, struct request *request, int64_t now_ns)
 {
-	if (!claim->since_ns)
-		claim->since_ns = now_ns;
-	if (peers->queued_ns != claim->since_ns) {
+	if (!request->since_ns)
+		request->since_ns = now_ns;
+	if (peers->queued_ns != request->since_ns) {
 		peers_leave_line(peers);
-		peers->queued_ns = claim->since_ns;
-		board_mark(peers->board, peers->queue_key, ticket_at(claim->since_ns), true);
+		peers->queued_ns = request->since_ns;
+		board_mark(peers->board, peers->queue_key, ticket_at(request->since_ns), true);
 	}
-	if (now_ns - claim->since_ns < peers->cores_wait_ns)
+	if (now_ns - request->since_ns < peers->cores_wait_ns)
 		return false;
 	cpu_set_t in_the_way = peers_reserved(peers);
 
 	cpus_add(&peers->stuck_cpus, &in_the_way);
-	claim->overdue |= CPU_COUNT(&in_the_way) > 0;
+	request->overdue |= CPU_COUNT(&in_the_way) > 0;
 	return CPU_COUNT(&in_the_way) > 0;
 }
 
@@ -178,7 +174,7 @@ bool peers_trade_cores(struct peers *peers, pid_t worker, const cpu_set_t *held,
 	return true;
 }
 
-/* Whether the key has outlasted a wait, and has been held at every look since. */
+/* Whether the key has outlasted a wait, and has been held at every poll since. */
 static bool is_stuck(struct peers *peers, uint32_t key, bool held)
 {
 	for (size_t i = 0; i < peers->stuck_count; i++) {
@@ -191,29 +187,30 @@ static bool is_stuck(struct peers *peers, uint32_t key, bool held)
 	return false;
 }
 
-static bool may_have_lock(struct peers *peers, struct claim *claim, uint32_t key, int64_t now_ns)
+static bool may_have_lock(struct peers *peers, struct request *request, uint32_t key,
+			  int64_t now_ns)
 {
 	bool held = board_has(peers->board, key, 0), stuck = is_stuck(peers, key, held);
 
 	if (!held)
-		return !someone_is_ahead(peers, key, claim, now_ns, peers->locks_wait_ns);
+		return !someone_is_ahead(peers, key, request, now_ns, peers->locks_wait_ns);
 	learn_ancestors(peers);
 	if (marked_for_ancestor(peers, key))
 		return true;
-	if (!stuck && now_ns - claim->since_ns < peers->locks_wait_ns)
+	if (!stuck && now_ns - request->since_ns < peers->locks_wait_ns)
 		return false;
 	if (!stuck)
 		*APPEND(peers->stuck_keys, peers->stuck_count) = key;
-	claim->overdue = true;
+	request->overdue = true;
 	return true;
 }
 
-static bool may_have_locks(struct peers *peers, struct claim *claim, const uint32_t *keys,
+static bool may_have_locks(struct peers *peers, struct request *request, const uint32_t *keys,
 			   size_t count, int64_t now_ns)
 {
-	claim->overdue = false;
+	request->overdue = false;
 	for (size_t i = 0; i < count; i++)
-		if (!may_have_lock(peers, claim, keys[i], now_ns))
+		if (!may_have_lock(peers, request, keys[i], now_ns))
 			return false;
 	return true;
 }
@@ -225,29 +222,29 @@ static void mark_keys(const struct peers *peers, const uint32_t *keys, size_t co
 		board_mark(peers->board, keys[i], column, marked);
 }
 
-bool peers_take_locks(struct peers *peers, struct claim *claim, const uint32_t *keys, size_t count,
-		      int64_t now_ns)
+bool peers_take_locks(struct peers *peers, struct request *request, const uint32_t *keys,
+		      size_t count, int64_t now_ns)
 {
-	if (!claim->since_ns)
-		claim->since_ns = now_ns;
+	if (!request->since_ns)
+		request->since_ns = now_ns;
 	/* Looking first keeps those who wait from showing as holders. */
-	bool taken = may_have_locks(peers, claim, keys, count, now_ns);
+	bool taken = may_have_locks(peers, request, keys, count, now_ns);
 
 	if (taken) {
 		mark_keys(peers, keys, count, 0, true);
-		taken = may_have_locks(peers, claim, keys, count, now_ns);
-		mark_keys(peers, keys, count, taken ? claim->worker : 0, taken);
+		taken = may_have_locks(peers, request, keys, count, now_ns);
+		mark_keys(peers, keys, count, taken ? request->worker : 0, taken);
 	}
-	mark_keys(peers, keys, count, ticket_at(claim->since_ns), !taken);
+	mark_keys(peers, keys, count, ticket_at(request->since_ns), !taken);
 	return taken;
 }
 
-void peers_drop_locks(struct peers *peers, const struct claim *claim, const uint32_t *keys,
+void peers_drop_locks(struct peers *peers, const struct request *request, const uint32_t *keys,
 		      size_t count)
 {
 	mark_keys(peers, keys, count, 0, false);
-	mark_keys(peers, keys, count, claim->worker, false);
-	mark_keys(peers, keys, count, ticket_at(claim->since_ns), false);
+	mark_keys(peers, keys, count, request->worker, false);
+	mark_keys(peers, keys, count, ticket_at(request->since_ns), false);
 }
 
 bool peers_nested_in(const struct peers *peers, pid_t worker)

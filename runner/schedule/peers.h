@@ -25,7 +25,7 @@ struct peers {
 };
 
 /* One worker's attempts to get something. Zero `since_ns` before the first. */
-struct claim {
+struct request {
 	pid_t worker;
 	int64_t since_ns;
 	bool overdue; /* the wait ran out, and it was taken although another lull has it */
@@ -39,11 +39,11 @@ cpu_set_t peers_reserved(struct peers *peers);
 
 /* Joins or stays in the line for cores. True when the wait has just run out, after which
  * peers_reserved leaves out what is in the way. */
-bool peers_await_cores(struct peers *peers, struct claim *claim, int64_t now_ns);
+bool peers_await_cores(struct peers *peers, struct request *request, int64_t now_ns);
 void peers_leave_line(struct peers *peers);
 
 /* Whether nobody has been in the line for longer. */
-bool peers_is_turn(const struct peers *peers, const struct claim *claim, int64_t now_ns);
+bool peers_is_next(const struct peers *peers, const struct request *request, int64_t now_ns);
 
 /* Exchanges the worker's CPUs for others; either set may be empty. False, with nothing changed,
  * when another lull has one of them. */
@@ -51,10 +51,10 @@ bool peers_trade_cores(struct peers *peers, pid_t worker, const cpu_set_t *held,
 		       const cpu_set_t *wanted);
 
 /* Takes all the keys, or joins the line for each. */
-bool peers_take_locks(struct peers *peers, struct claim *claim, const uint32_t *keys, size_t count,
-		      int64_t now_ns);
+bool peers_take_locks(struct peers *peers, struct request *request, const uint32_t *keys,
+		      size_t count, int64_t now_ns);
 /* Gives up the keys, or the places in line for them. */
-void peers_drop_locks(struct peers *peers, const struct claim *claim, const uint32_t *keys,
+void peers_drop_locks(struct peers *peers, const struct request *request, const uint32_t *keys,
 		      size_t count);
 
 /* Whether the worker's test runs a lull that reserves cores, and so places its own processes. */

@@ -1,6 +1,6 @@
 /* Job slots, locks and cores for one run. Each worker has a seat, numbered from 0. No call blocks.
  *
- * One turn of the caller's loop: report what workers did, scheduler_serve, start tests while
+ * One pass of the caller's loop: report what workers did, scheduler_serve, start tests while
  * scheduler_has_slot, then sleep as scheduler_pause says. */
 #ifndef SCHEDULE_SCHEDULER_H
 #define SCHEDULE_SCHEDULER_H

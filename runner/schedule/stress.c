@@ -1,7 +1,7 @@
 #include "schedule/stress.h"
 
 #include "base/clock.h"
-#include "measure/machine.h"
+#include "kernel/machine.h"
 #include "schedule/topology.h"
 
 #include <errno.h>

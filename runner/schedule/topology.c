@@ -1,7 +1,7 @@
 #include "schedule/topology.h"
 
 #include "base/mem.h"
-#include "measure/machine.h"
+#include "kernel/machine.h"
 #include "schedule/kinds.h"
 
 #include <hwloc.h>

@@ -201,7 +201,7 @@ static void inspect(struct search *search, const struct line *line, const char *
 }
 
 /* A suite made for lull is also searched when a file has no step: that may be the mistake. */
-static bool worth_searching(const struct script *script)
+static bool may_hold_near_miss(const struct script *script)
 {
 	return !script->as_lit || (script->present & STEP_KEYWORDS) ||
 	       memmem(script->text, script->length, "LULL", strlen("LULL")) ||
@@ -214,7 +214,7 @@ int near_miss_check(const struct script *script, const struct strlist *prefixes,
 	struct search search = {.prefixes = prefixes, .err = err};
 	struct line cursor = line_before_first(script->text, script->length);
 
-	if (!worth_searching(script))
+	if (!may_hold_near_miss(script))
 		return 0;
 	while (!search.certain && line_advance(&cursor)) {
 		inspect(&search, &cursor, line_first_word(&cursor));

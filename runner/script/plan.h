@@ -1,4 +1,4 @@
-/* A test file's text, turned into what to run. No I/O, but %{s:real} resolves links. */
+/* What a test runs. Plain data. */
 #ifndef SCRIPT_PLAN_H
 #define SCRIPT_PLAN_H
 
@@ -52,24 +52,7 @@ struct plan {
 	struct strlist warnings;
 };
 
-/* An error starts with "SOURCE:LINE: " and makes the test UNRESOLVED. Clear the plan either way.
- * An unsupported plan has no actions. */
-int plan_parse(struct plan *plan, const char *text, size_t length,
-	       const struct plan_context *context, struct error *err);
-
-/* Applies a setting of the whole test: `keyword` is cpus, lock or timing-sensitive, in any letter
- * case. An error starts with the keyword. */
-int plan_set(struct plan *plan, const char *keyword, const char *value, struct error *err);
-
-int cpus_parse(const char *value, unsigned *cpus, struct error *err);
-
-/* Checks one entry of [defaults], so that a mistake is reported at its place in lull.ini. */
-int plan_check_default(const char *keyword, const char *value, struct error *err);
-
-/* Adds each feature that REQUIRES, UNSUPPORTED and XFAIL name, once, a {{regex}} as it is
- * written. What is malformed is passed over. */
-void plan_used_features(const char *text, size_t length, struct strlist *out);
-
+void plan_clear_actions(struct plan *plan);
 void plan_clear(struct plan *plan);
 
 #endif

@@ -9,4 +9,8 @@
 int requirements_apply(struct plan *plan, const struct script *script,
 		       const struct plan_context *context, unsigned *line, struct error *err);
 
+/* Adds each feature that REQUIRES, UNSUPPORTED and XFAIL name, once, a {{regex}} as it is
+ * written. What is malformed is passed over. */
+void plan_used_features(const char *text, size_t length, struct strlist *out);
+
 #endif

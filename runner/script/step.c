@@ -143,7 +143,7 @@ static int set_trim(struct step *step, const char *value, struct error *err)
 	return 0;
 }
 
-static int parse_pattern_source(struct source *source, const char *value, struct error *err)
+static int parse_pattern_source(struct sample_source *source, const char *value, struct error *err)
 {
 	const char *end = strrchr(value, '/');
 	struct regex regex;
@@ -175,7 +175,7 @@ static const char *after_address(const char *text)
 	return digits && digits <= 16 ? text + digits : NULL;
 }
 
-static int parse_branch_source(struct source *source, const char *branch, struct error *err)
+static int parse_branch_source(struct sample_source *source, const char *branch, struct error *err)
 {
 	const char *end = after_address(branch);
 
@@ -190,7 +190,7 @@ static int parse_branch_source(struct source *source, const char *branch, struct
 
 static int set_samples(struct step *step, const char *value, struct error *err)
 {
-	struct source source = {.unit = {1, DIMENSION_COUNT}};
+	struct sample_source source = {.unit = {1, DIMENSION_COUNT}};
 	const char *branch = after_word(value, "perf-brstack");
 	int rc = 0;
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/strlist.h"
 #include "base/units.h"
+#include "script/expectation.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -16,62 +17,6 @@ enum {
 	DEFAULT_REPEAT_MIN = 10,
 	DEFAULT_REPEAT_MAX = 100,
 };
-
-/* The metric that valgrind counts, in launches of its own. */
-#define SIMULATED_METRIC "sim-instructions"
-
-enum statistic {
-	STAT_MEAN, /* after trimming; also a bare metric */
-	STAT_MEDIAN,
-	STAT_MIN,
-	STAT_MAX,
-	STAT_STDDEV,
-	STAT_PERCENTILE,
-	STAT_MIN_VARIANCE,
-};
-
-enum relation {
-	RELATION_LESS,
-	RELATION_AT_MOST,
-	RELATION_GREATER,
-	RELATION_AT_LEAST,
-	RELATION_EQUAL,
-};
-
-/* Of a step or a metric, in a comparison. */
-enum presence {
-	PRESENCE_USUAL,
-	PRESENCE_NEW,  /* the baseline lacks it */
-	PRESENCE_GONE, /* only the baseline has it */
-};
-
-/* An EXPECT line, or a VALIDATE line (which has no statistic and no baseline). */
-struct expectation {
-	unsigned line;
-	char *text;   /* all of it, as written */
-	char *left;   /* the left side, as written */
-	char *metric; /* without its quotes, which allow any text */
-	enum statistic statistic;
-	double percentile; /* above 0, at most 100 */
-	enum relation relation;
-	/* The values that satisfy it, tolerance included, in base units; an open side is infinite.
-	 * With `relative` they are ratios to the baseline. */
-	double low, high;
-	enum dimension dimension;
-	bool relative;
-	char *against; /* the metric that the ratios are to, instead of the baseline; or NULL */
-	char *growth;  /* the variable in whose exponent the bounds are; or NULL */
-	bool wildcard; /* `metric` is a pattern */
-	bool implied;  /* no line states it: it is the gate, or has no bounds and is only estimated
-			*/
-	enum presence presence;
-};
-
-/* One without any is only estimated. */
-static inline bool expectation_has_bounds(const struct expectation *expectation)
-{
-	return isfinite(expectation->low) || isfinite(expectation->high);
-}
 
 enum trim_side {
 	TRIM_WORST,
@@ -92,7 +37,7 @@ enum source_kind {
 	SOURCE_BRANCH_STACKS,
 };
 
-struct source {
+struct sample_source {
 	enum source_kind kind;
 	char *argument;       /* the pattern without its slashes, or FROM-TO */
 	struct quantity unit; /* of a pattern's numbers */
@@ -124,7 +69,7 @@ struct step {
 	struct fixtures fixtures;
 	unsigned repeat_min, repeat_max, warmup;
 	struct trim trim;
-	struct source source;
+	struct sample_source source;
 	struct gate gate;
 	unsigned cpus;   /* of one point of a scan, in place of the test's; or 0 */
 	unsigned family; /* the steps that share one chance of a false FAIL; 0 counts as 1 */

@@ -34,7 +34,7 @@ struct format {
 
 	/* In a worker. An error makes the test UNRESOLVED. */
 	int (*prepare)(const struct context *context, struct setup *setup, struct error *err);
-	/* One try: an attempt_function of run/attempts.h, without an argument. */
+	/* One attempt: an attempt_function of run/attempts.h, without an argument. */
 	void (*run)(struct context *context, void *unused);
 	/* Only for a format that gives its tests a `batch_key`. */
 	void (*run_batch)(const struct batch *batch);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/seconds.h"
 #include "base/text.h"
+#include "script/setting.h"
 #include "suite/format.h"
 #include "suite/host.h"
 #include "suite/parameters.h"

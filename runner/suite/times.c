@@ -1,5 +1,6 @@
 #include "suite/times.h"
 
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -139,7 +140,7 @@ static void save_suite(struct catalog *catalog, const struct suite *suite)
 				   test->previous_failed ? -test->previous_s : test->previous_s,
 				   test->path);
 	}
-	if (text.length && file_replace(path, text.data, text.length, &err) < 0)
+	if (text.length && draft_replace(path, text.data, text.length, &err) < 0)
 		strlist_add(&catalog->warnings, err.text);
 	buf_clear(&text);
 	free(path);

@@ -1,5 +1,6 @@
 #include "suite/workspace.h"
 
+#include "base/draft.h"
 #include "base/embed.h"
 #include "base/file.h"
 
@@ -106,7 +107,7 @@ static int provide_header(struct settings *settings, struct error *err)
 
 	if (file_read(path, length, &old, err) < 0 || strcmp(buf_text(&old), lull_header) != 0)
 		rc = folder_create(folder, err) < 0 ? -1
-						    : file_replace(path, lull_header, length, err);
+						    : draft_replace(path, lull_header, length, err);
 	settings_add_substitution(settings, "%{lull-include}", folder)->is_path = true;
 	buf_clear(&old);
 	free(path);

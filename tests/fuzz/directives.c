@@ -1,5 +1,7 @@
 /* A whole test file. The first byte chooses between a lull.ini suite and a Python one. */
+#include "script/parse.h"
 #include "script/plan.h"
+#include "script/requirements.h"
 
 #include <assert.h>
 #include <stdint.h>

@@ -1,7 +1,8 @@
 /* Reads the input as a process's output, with each source. */
-#include "measure/readings.h"
+#include "samples/readings.h"
 
 #include "base/mem.h"
+#include "samples/parse.h"
 
 #include <assert.h>
 #include <math.h>
@@ -10,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const struct source sources[] = {
+	static const struct sample_source sources[] = {
 		{.kind = SOURCE_LINES},
 		{SOURCE_PATTERN,
 		 "t=(?<t>\\S*)(?: n=(?<n>\\d+))?|(?<t>\\d+) ms",

@@ -1,5 +1,5 @@
 /* Translates the input as the text of a snippet. */
-#include "measure/snippet_source.h"
+#include "snippet/snippet_source.h"
 
 #include <assert.h>
 #include <stdint.h>

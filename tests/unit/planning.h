@@ -5,6 +5,7 @@
 #include "testing.h"
 
 #include "base/buf.h"
+#include "script/parse.h"
 #include "script/plan.h"
 
 /* An outline that starts with ! is a part of the expected error. */

@@ -9,11 +9,11 @@
 #include <stdlib.h>
 
 /* Set the fields down to `timeout_s`. */
-struct trial {
+struct scenario {
 	/* Fills in a launch, and returns its sample; NAN if it fails in that mode. */
-	double (*launch)(struct trial *trial, enum launch_mode mode, struct launch *launch);
+	double (*launch)(struct scenario *scenario, enum launch_mode mode, struct launch *launch);
 	const char *claim, *repeat;
-	struct habits habits; /* that probes would find */
+	struct traits traits; /* that probes would find */
 	unsigned cpus, family;
 	bool busy, impatient;
 	double timeout_s;
@@ -24,32 +24,32 @@ struct trial {
 	struct finding finding;
 };
 
-static inline void trial_launch(struct trial *trial, const struct step_action *action,
-				struct situation *now, struct series *series,
-				struct launch **launches)
+static inline void scenario_launch(struct scenario *scenario, const struct step_action *action,
+				   struct situation *now, struct series *series,
+				   struct launch **launches)
 {
 	struct launch launch = launch_unknown();
 
 	launch.cpus = now->cpus;
-	double value = trial->launch(trial, action->mode, &launch);
+	double value = scenario->launch(scenario, action->mode, &launch);
 
-	trial->runs++;
-	trial->elapsed_s += now->launch_s = launch.wall_s;
-	now->evidence.habits[0].refuses[action->mode] = isnan(value);
+	scenario->runs++;
+	scenario->elapsed_s += now->launch_s = launch.wall_s;
+	now->evidence.traits[0].refuses[action->mode] = isnan(value);
 	if (isnan(value) ||
 	    (action->kind == ACTION_WARM_UP && launch.wall_s < action->counts_from_s))
 		return;
-	trial->by_mode[action->mode]++;
-	trial->rounds = launch.round = action->round;
+	scenario->by_mode[action->mode]++;
+	scenario->rounds = launch.round = action->round;
 	*APPEND(series->items, series->count) =
 		(struct observation){.launch = now->launches++, .value = value};
 	*APPEND(*launches, now->evidence.launch_count) = launch;
 	now->evidence.launches = *launches;
 }
 
-static inline enum code trial_run(struct trial *trial)
+static inline enum code scenario_run(struct scenario *scenario)
 {
-	struct series series = {strncmp(trial->claim, "wall", 4) ? METRIC_DURATION : METRIC_WALL,
+	struct series series = {strncmp(scenario->claim, "wall", 4) ? METRIC_DURATION : METRIC_WALL,
 				.dimension = DIMENSION_TIME};
 	struct sequence sequence = {0};
 	struct launch *launches = NULL;
@@ -57,40 +57,40 @@ static inline enum code trial_run(struct trial *trial)
 	struct error err;
 
 	step_init(&step);
-	assert_int_equal(step_set(&step, "expect", trial->claim, 1, &err), 0);
-	assert_true(!trial->repeat || step_set(&step, "repeat", trial->repeat, 2, &err) == 0);
+	assert_int_equal(step_set(&step, "expect", scenario->claim, 1, &err), 0);
+	assert_true(!scenario->repeat || step_set(&step, "repeat", scenario->repeat, 2, &err) == 0);
 	struct question question = {&step, step.expectations, &series, .obstacle = CODE_PASS,
-				    .family = trial->family};
+				    .family = scenario->family};
 	struct situation now = {&step,
 				&question,
 				1,
-				.cpus = trial->cpus ?: 1,
-				.patient = !trial->impatient,
-				.busy = trial->busy};
-	struct habits *habits = now.evidence.habits;
+				.cpus = scenario->cpus ?: 1,
+				.patient = !scenario->impatient,
+				.busy = scenario->busy};
+	struct traits *traits = now.evidence.traits;
 
 	for (struct step_action action = {0}; action.kind != ACTION_FINISH;) {
-		now.elapsed_s = trial->elapsed_s;
-		now.left_s = (trial->timeout_s ?: INFINITY) - trial->elapsed_s;
-		assert_true(now.left_s > 0 && trial->probes <= 2);
+		now.elapsed_s = scenario->elapsed_s;
+		now.left_s = (scenario->timeout_s ?: INFINITY) - scenario->elapsed_s;
+		assert_true(now.left_s > 0 && scenario->probes <= 2);
 		action = sequence_next(&sequence, &now);
 		if (action.kind == ACTION_PROBE || action.kind == ACTION_STALL) {
-			*habits = trial->habits;
-			habits->probed = true;
-			habits->stalled = action.kind == ACTION_STALL;
-			trial->probes++;
+			*traits = scenario->traits;
+			traits->probed = true;
+			traits->stalled = action.kind == ACTION_STALL;
+			scenario->probes++;
 		} else if (action.kind == ACTION_WARM_UP || action.kind == ACTION_LAUNCH) {
-			trial_launch(trial, &action, &now, &series, &launches);
+			scenario_launch(scenario, &action, &now, &series, &launches);
 		}
 	}
-	trial->launches = now.launches;
-	finding_clear(&trial->finding);
-	sequence_finding(&sequence, &now, 0, &trial->finding);
+	scenario->launches = now.launches;
+	finding_clear(&scenario->finding);
+	sequence_finding(&sequence, &now, 0, &scenario->finding);
 	sequence_clear(&sequence);
 	step_clear(&step);
 	free(series.items);
 	free(launches);
-	return trial->finding.code;
+	return scenario->finding.code;
 }
 
 #endif

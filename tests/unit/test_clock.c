@@ -207,7 +207,7 @@ static void run_on(struct clock_settings settings)
 
 	corrected_close(&clock);
 	assert_int_equal(status, 0);
-	assert_true(report.totals.was_read && !report.totals.interrupted && !report.stranger);
+	assert_true(report.totals.was_read && !report.totals.interrupted && !report.bypass);
 }
 
 TEST(a_strict_clock_is_read_and_waited_on_in_every_way)

@@ -4,6 +4,7 @@
 #include "judge/figure.h"
 #include "script/counterpart.h"
 #include "script/expectation.h"
+#include "script/parse.h"
 
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
 #include "planning.h"
 
 #include "script/condition.h"
+#include "script/requirements.h"
 
 TEST(conditions_choose_the_outcome)
 {

@@ -2,8 +2,11 @@
  * pipes in place of a group's descriptor, and by seccomp filters that make the kernel refuse. */
 #include "testing.h"
 
+#include "base/draft.h"
 #include "base/file.h"
-#include "measure/pmu.h"
+#include "counters/counters.h"
+#include "counters/events.h"
+#include "counters/pmu.h"
 #include "refusing.h"
 
 #include <errno.h>
@@ -134,7 +137,7 @@ static void put(const char *root, const char *pmu, const char *attribute, const 
 	struct error err;
 
 	assert_int_equal(folder_create(parent, &err), 0);
-	assert_int_equal(file_replace(path, text, strlen(text), &err), 0);
+	assert_int_equal(draft_replace(path, text, strlen(text), &err), 0);
 	free(parent);
 	free(path);
 }

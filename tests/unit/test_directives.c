@@ -3,6 +3,8 @@
 
 #include "script/directive.h"
 #include "script/expand.h"
+#include "script/parse.h"
+#include "script/setting.h"
 
 #include <stdio.h>
 

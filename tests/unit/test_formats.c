@@ -2,7 +2,7 @@
 
 #include "format/ctest_listing.h"
 #include "format/gtest_text.h"
-#include "run/queue.h"
+#include "pool/queue.h"
 #include "suite/batches.h"
 #include "suite/ties.h"
 

@@ -1,9 +1,10 @@
 #include "testing.h"
 
 #include "base/clock.h"
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "measure/machine.h"
+#include "kernel/machine.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ static void put(const char *name, const char *text)
 	struct error err;
 
 	assert_int_equal(folder_create(folder, &err), 0);
-	assert_int_equal(file_replace(path, text, strlen(text), &err), 0);
+	assert_int_equal(draft_replace(path, text, strlen(text), &err), 0);
 	free(path);
 	free(folder);
 }

@@ -64,26 +64,26 @@ TEST(cores_have_one_owner_and_go_with_it)
 
 TEST(the_line_for_cores_is_in_order_of_arrival)
 {
-	struct claim first = {0}, second = {0}, newcomer = {0};
+	struct request first = {0}, second = {0}, newcomer = {0};
 
 	assert_false(peers_await_cores(&b, &first, T0));
 	assert_false(peers_await_cores(&c, &second, T0 + NS_PER_S));
-	assert_true(peers_is_turn(&b, &first, T0 + 2 * NS_PER_S));
-	assert_false(peers_is_turn(&c, &second, T0 + 2 * NS_PER_S));
+	assert_true(peers_is_next(&b, &first, T0 + 2 * NS_PER_S));
+	assert_false(peers_is_next(&c, &second, T0 + 2 * NS_PER_S));
 	peers_leave_line(&b);
-	assert_true(peers_is_turn(&c, &second, T0 + 2 * NS_PER_S));
-	assert_false(peers_is_turn(&a, &newcomer, T0 + 2 * NS_PER_S));
-	assert_true(peers_is_turn(&a, &newcomer, T0 + 12 * NS_PER_S));
+	assert_true(peers_is_next(&c, &second, T0 + 2 * NS_PER_S));
+	assert_false(peers_is_next(&a, &newcomer, T0 + 2 * NS_PER_S));
+	assert_true(peers_is_next(&a, &newcomer, T0 + 12 * NS_PER_S));
 }
 
 TEST(cores_that_outlast_a_wait_are_disregarded_until_seen_free)
 {
-	struct claim claim = {0};
+	struct request request = {0};
 
 	assert_true(trade(&a, "", "0"));
-	assert_false(peers_await_cores(&b, &claim, T0));
-	assert_true(peers_await_cores(&b, &claim, T0 + 10 * NS_PER_S));
-	assert_true(claim.overdue);
+	assert_false(peers_await_cores(&b, &request, T0));
+	assert_true(peers_await_cores(&b, &request, T0 + 10 * NS_PER_S));
+	assert_true(request.overdue);
 	assert_true(trade(&b, "", "0") && trade(&b, "0", "") && trade(&a, "0", ""));
 	assert_true(cpus_are(peers_reserved(&b), ""));
 	assert_true(trade(&a, "", "0"));
@@ -92,7 +92,7 @@ TEST(cores_that_outlast_a_wait_are_disregarded_until_seen_free)
 
 TEST(locks_are_taken_all_at_once_and_in_order_of_arrival)
 {
-	struct claim first = {.worker = getpid()}, second = first, third = first;
+	struct request first = {.worker = getpid()}, second = first, third = first;
 
 	assert_true(peers_take_locks(&a, &first, y, 1, T0));
 	assert_false(peers_take_locks(&b, &second, both, 2, T0 + NS_PER_S));
@@ -108,7 +108,7 @@ TEST(locks_are_taken_all_at_once_and_in_order_of_arrival)
 
 TEST(a_stuck_lock_is_waited_for_once)
 {
-	struct claim holder = {.worker = getpid()}, first = holder, second = holder;
+	struct request holder = {.worker = getpid()}, first = holder, second = holder;
 
 	assert_true(peers_take_locks(&a, &holder, x, 1, T0));
 	assert_false(peers_take_locks(&b, &first, x, 1, T0));
@@ -120,7 +120,7 @@ TEST(a_stuck_lock_is_waited_for_once)
 
 TEST(what_an_enclosing_test_holds_is_not_waited_for)
 {
-	struct claim outer = {.worker = getppid()}, inner = {.worker = getpid()};
+	struct request outer = {.worker = getppid()}, inner = {.worker = getpid()};
 
 	if (getppid() <= 1)
 		skip();

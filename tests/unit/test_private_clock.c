@@ -3,9 +3,10 @@
 #include "testing.h"
 
 #include "base/clock.h"
-#include "measure/clock_probe.h"
-#include "measure/private_clock.h"
-#include "measure/task.h"
+#include "kernel/task.h"
+#include "supervisor/clock_probe.h"
+#include "supervisor/launch.h"
+#include "supervisor/private_clock.h"
 
 #include <linux/futex.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static bool probe_command(const char *command)
 	assert_non_null(program);
 	/* As in a launch, the tracer shares the program's CPU. */
 	task_pin(0, sched_getcpu());
-	bool has_deadline = clock_probe(&launcher, program);
+	bool has_deadline = clock_probe(&launcher.streams, program);
 
 	report = (struct launch_report){.launch = launch_unknown()};
 	private_clock_run(&launcher, program, NS_PER_MS, &report);

@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "run/queue.h"
+#include "pool/queue.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,17 +1,19 @@
 #include "testing.h"
 
 #include "base/buf.h"
-#include "measure/readings.h"
+#include "samples/parse.h"
+#include "samples/readings.h"
 
 #include <stdlib.h>
 
-static const struct source lines = {.kind = SOURCE_LINES};
-static const struct source benchmark = {.kind = SOURCE_GOOGLE_BENCHMARK};
-static const struct source branches = {.kind = SOURCE_BRANCH_STACKS, .argument = "0x4020-4000"};
+static const struct sample_source lines = {.kind = SOURCE_LINES};
+static const struct sample_source benchmark = {.kind = SOURCE_GOOGLE_BENCHMARK};
+static const struct sample_source branches = {.kind = SOURCE_BRANCH_STACKS,
+					      .argument = "0x4020-4000"};
 
-static struct source pattern(char *text, const char *unit)
+static struct sample_source pattern(char *text, const char *unit)
 {
-	struct source source = {.kind = SOURCE_PATTERN, .argument = text};
+	struct sample_source source = {.kind = SOURCE_PATTERN, .argument = text};
 	struct error err;
 
 	assert_int_equal(unit_parse(unit, &source.unit, &err), 0);
@@ -21,7 +23,7 @@ static struct source pattern(char *text, const char *unit)
 /* What the step's one EXPECT line names. While that is NULL, the step uses every metric. */
 static char *judged;
 
-static enum code try_parse(struct readings *readings, struct source source, const char *text,
+static enum code try_parse(struct readings *readings, struct sample_source source, const char *text,
 			   size_t length, struct error *err)
 {
 	struct expectation line = {.metric = judged, .wildcard = judged && strchr(judged, '*')};
@@ -33,7 +35,7 @@ static enum code try_parse(struct readings *readings, struct source source, cons
 	return readings_parse(readings, &step, text, length, err);
 }
 
-static struct readings parse(struct source source, const char *text, size_t length)
+static struct readings parse(struct sample_source source, const char *text, size_t length)
 {
 	struct readings readings;
 	struct error err;
@@ -45,7 +47,8 @@ static struct readings parse(struct source source, const char *text, size_t leng
 
 /* `expected` lists the values, with | between records. `why` is part of the one broken record's
  * cause, or NULL. */
-static void check(struct source source, const char *text, const char *expected, const char *why)
+static void check(struct sample_source source, const char *text, const char *expected,
+		  const char *why)
 {
 	struct readings readings = parse(source, text, strlen(text));
 	struct buf found = {0};
@@ -67,7 +70,8 @@ static void check(struct source source, const char *text, const char *expected, 
 	readings_clear(&readings);
 }
 
-static void check_fault(struct source source, const char *text, enum code code, const char *cause)
+static void check_fault(struct sample_source source, const char *text, enum code code,
+			const char *cause)
 {
 	struct readings readings;
 	struct error err;
@@ -78,7 +82,7 @@ static void check_fault(struct source source, const char *text, enum code code, 
 	assert_int_equal(readings.count, 0);
 }
 
-static void check_refused(struct source source, const char *text, const char *cause)
+static void check_refused(struct sample_source source, const char *text, const char *cause)
 {
 	check_fault(source, text, CODE_UNRESOLVED, cause);
 }
@@ -405,7 +409,7 @@ TEST(branch_stacks)
 	      STACK_VALUES, NULL);
 	check(branches, " 0x4020/0x4000/P/-/-/9\n0x4020/0x4001/P/-/-/3\n", "branch-cycles 9 cycles",
 	      NULL);
-	check_refused((struct source){.kind = SOURCE_BRANCH_STACKS, .argument = "main"}, "",
+	check_refused((struct sample_source){.kind = SOURCE_BRANCH_STACKS, .argument = "main"}, "",
 		      "FROM-TO");
 }
 

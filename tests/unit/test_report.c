@@ -1,5 +1,6 @@
 /* The parts of reporting that decide something. Golden files pin the formats, in tests/cli. */
 #include "console/explain.h"
+#include "console/explain_samples.h"
 #include "console/suggest.h"
 #include "record/fields.h"
 #include "record/json_read.h"

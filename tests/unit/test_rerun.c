@@ -5,32 +5,33 @@
 
 /* A made-up test, by how it ends on each clock. */
 struct subject {
-	enum try_end parallel, real, strict[2], generous[2]; /* unpaced and paced */
-	bool quiet, team, stranger, shares_core, uncorrected;
+	enum attempt_end parallel, real, strict[2], generous[2]; /* unpaced and paced */
+	bool quiet, team, bypass, shares_core, uncorrected;
 };
 
 /* One letter for each try, capital when paced, and then the outcome. */
-static const char *story(struct subject subject, enum try_clock first)
+static const char *story(struct subject subject, enum attempt_clock first)
 {
-	static char text[TRY_LIMIT + 3];
-	struct try_record tries[TRY_LIMIT];
+	static char text[ATTEMPT_LIMIT + 3];
+	struct attempt_record tries[ATTEMPT_LIMIT];
 	struct rerun next = {RERUN_AGAIN, {.clock = first}};
 	size_t count = 0;
 
 	while (next.action == RERUN_AGAIN) {
-		struct try_mode mode = next.mode;
-		enum try_end ends[] = {subject.parallel, subject.real, subject.strict[mode.paced],
-				       subject.generous[mode.paced]};
-		struct try_record try = {mode, ends[mode.clock], .disturbed = !subject.quiet};
+		struct attempt_mode mode = next.mode;
+		enum attempt_end ends[] = {subject.parallel, subject.real,
+					   subject.strict[mode.paced],
+					   subject.generous[mode.paced]};
+		struct attempt_record try = {mode, ends[mode.clock], .disturbed = !subject.quiet};
 
-		if (mode.clock >= TRY_STRICT) {
-			try.disturbed = subject.shares_core && mode.clock == TRY_GENEROUS &&
+		if (mode.clock >= ATTEMPT_STRICT) {
+			try.disturbed = subject.shares_core && mode.clock == ATTEMPT_GENEROUS &&
 					!mode.assumes_sibling;
-			try.clock.stranger = subject.stranger ? STRANGER_GO : STRANGER_NONE;
+			try.clock.bypass = subject.bypass ? BYPASS_GO : BYPASS_NONE;
 			try.clock.totals.elapsed_ns = subject.team && !mode.paced ? 900 : 100;
 			try.clock.totals.doubt_ns = subject.team && !mode.paced ? 800 : 0;
 		}
-		assert_true(count < TRY_LIMIT);
+		assert_true(count < ATTEMPT_LIMIT);
 		text[count] = (mode.paced ? "PRSG" : "prsg")[mode.clock];
 		tries[count++] = try;
 		next = rerun_choose(tries, count, !subject.uncorrected);
@@ -40,17 +41,17 @@ static const char *story(struct subject subject, enum try_clock first)
 	return text;
 }
 
-#define STORY(...) story((struct subject){__VA_ARGS__}, TRY_REAL)
-#define FAILS .parallel = TRY_FAILED, .real = TRY_FAILED
-#define SLOW FAILS, .strict = {TRY_FAILED, TRY_FAILED}
-#define BROKEN SLOW, .generous = {TRY_FAILED, TRY_FAILED}
+#define STORY(...) story((struct subject){__VA_ARGS__}, ATTEMPT_REAL)
+#define FAILS .parallel = ATTEMPT_FAILED, .real = ATTEMPT_FAILED
+#define SLOW FAILS, .strict = {ATTEMPT_FAILED, ATTEMPT_FAILED}
+#define BROKEN SLOW, .generous = {ATTEMPT_FAILED, ATTEMPT_FAILED}
 
 TEST(the_real_clock_decides_what_it_can)
 {
-	assert_string_equal(STORY(.real = TRY_PASSED), "r+");
+	assert_string_equal(STORY(.real = ATTEMPT_PASSED), "r+");
 	assert_string_equal(STORY(FAILS, .quiet = true), "r-");
-	assert_string_equal(STORY(.real = TRY_CRASHED), "r!");
-	assert_string_equal(STORY(.real = TRY_TIMED_OUT), "rt");
+	assert_string_equal(STORY(.real = ATTEMPT_CRASHED), "r!");
+	assert_string_equal(STORY(.real = ATTEMPT_TIMED_OUT), "rt");
 }
 
 TEST(a_pass_takes_the_strict_clock_and_a_failure_the_generous_one)
@@ -59,29 +60,30 @@ TEST(a_pass_takes_the_strict_clock_and_a_failure_the_generous_one)
 	assert_string_equal(STORY(BROKEN), "rsgg-");
 	assert_string_equal(STORY(SLOW), "rsgsgsgsgsgs?");
 	assert_string_equal(STORY(BROKEN, .shares_core = true), "rsgggggggggg-");
-	assert_string_equal(STORY(FAILS, .strict[0] = TRY_CRASHED), "rs!");
+	assert_string_equal(STORY(FAILS, .strict[0] = ATTEMPT_CRASHED), "rs!");
 }
 
 TEST(a_failure_among_other_tests_is_first_run_alone)
 {
-	assert_string_equal(story((struct subject){.parallel = TRY_FAILED}, TRY_PARALLEL), "pr+");
-	assert_string_equal(story((struct subject){BROKEN}, TRY_PARALLEL), "prsgg-");
-	assert_string_equal(story((struct subject){BROKEN, .quiet = true}, TRY_PARALLEL), "p-");
+	assert_string_equal(story((struct subject){.parallel = ATTEMPT_FAILED}, ATTEMPT_PARALLEL),
+			    "pr+");
+	assert_string_equal(story((struct subject){BROKEN}, ATTEMPT_PARALLEL), "prsgg-");
+	assert_string_equal(story((struct subject){BROKEN, .quiet = true}, ATTEMPT_PARALLEL), "p-");
 }
 
 TEST(a_team_is_paced_unless_that_harms_it)
 {
-	assert_string_equal(STORY(FAILS, .team = true, .strict[0] = TRY_FAILED), "rsS+");
-	assert_string_equal(STORY(SLOW, .team = true, .generous[1] = TRY_FAILED), "rsSGG-");
-	assert_string_equal(STORY(FAILS, .team = true, .strict = {TRY_FAILED, TRY_CRASHED}),
+	assert_string_equal(STORY(FAILS, .team = true, .strict[0] = ATTEMPT_FAILED), "rsS+");
+	assert_string_equal(STORY(SLOW, .team = true, .generous[1] = ATTEMPT_FAILED), "rsSGG-");
+	assert_string_equal(STORY(FAILS, .team = true, .strict = {ATTEMPT_FAILED, ATTEMPT_CRASHED}),
 			    "rsSsgsgsgsgs?");
 }
 
 TEST(without_the_clock_only_the_real_one_is_tried)
 {
 	assert_string_equal(STORY(BROKEN, .uncorrected = true), "rrrrrr?");
-	assert_string_equal(STORY(BROKEN, .stranger = true), "rsrrrrr?");
-	assert_string_equal(STORY(FAILS, .strict[0] = TRY_TIMED_OUT), "rsrrrrr?");
+	assert_string_equal(STORY(BROKEN, .bypass = true), "rsrrrrr?");
+	assert_string_equal(STORY(FAILS, .strict[0] = ATTEMPT_TIMED_OUT), "rsrrrrr?");
 }
 
 TEST(no_test_passes_on_the_generous_clock)
@@ -90,9 +92,10 @@ TEST(no_test_passes_on_the_generous_clock)
 
 	for (int i = 0; i < 5000; i++) {
 		uint32_t bits = random_next(&seed);
-		const char *told = STORY(.real = TRY_FAILED, .strict = {bits & 3, bits >> 2 & 3},
-					 .generous = {bits >> 4 & 3, bits >> 6 & 3},
-					 .team = bits >> 8 & 1, .stranger = bits >> 9 & 1);
+		const char *told =
+			STORY(.real = ATTEMPT_FAILED, .strict = {bits & 3, bits >> 2 & 3},
+			      .generous = {bits >> 4 & 3, bits >> 6 & 3}, .team = bits >> 8 & 1,
+			      .bypass = bits >> 9 & 1);
 
 		assert_null(strcasestr(told, "g+"));
 		assert_null(strcasestr(told, "s-"));

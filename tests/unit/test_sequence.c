@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static struct trial trial;
+static struct scenario scenario;
 static uint64_t seed = 1;
 
 /* The made-up program: a usual time, its spread, and the share of runs that take twice as long. */
@@ -20,7 +20,7 @@ static double random_normal(void)
 	return radius * cos(2 * M_PI * random_fraction(&seed));
 }
 
-static double run_program(struct trial *own, enum launch_mode mode, struct launch *launch)
+static double run_program(struct scenario *own, enum launch_mode mode, struct launch *launch)
 {
 	bool doubled = own->runs < program.slow_until || random_fraction(&seed) < program.doubled;
 	double time_s = program.usual_s * (1 + program.spread * random_normal()) * (1 + doubled);
@@ -44,25 +44,25 @@ static double run_program(struct trial *own, enum launch_mode mode, struct launc
 
 #define PROGRAM(...) (program = (__typeof__(program)){__VA_ARGS__})
 #define JUDGE(...)                                                                                 \
-	(finding_clear(&trial.finding), trial = (struct trial){run_program, .claim = __VA_ARGS__}, \
-	 trial_run(&trial))
+	(finding_clear(&scenario.finding),                                                         \
+	 scenario = (struct scenario){run_program, .claim = __VA_ARGS__}, scenario_run(&scenario))
 
 TEST(a_clear_pass_takes_one_round_and_a_failure_two)
 {
 	PROGRAM(.usual_s = 0.02, .spread = 0.01);
 	assert_int_equal(JUDGE("wall < 25ms"), CODE_PASS);
-	assert_true(trial.runs == 11 && trial.rounds == 1 && !trial.probes);
+	assert_true(scenario.runs == 11 && scenario.rounds == 1 && !scenario.probes);
 	assert_int_equal(JUDGE("wall < 18ms"), CODE_FAIL);
-	assert_true(trial.runs == 22 && trial.rounds == 2);
+	assert_true(scenario.runs == 22 && scenario.rounds == 2);
 	assert_int_equal(JUDGE("wall < 18ms", "3"), CODE_FAIL);
-	assert_int_equal(trial.launches, 6);
+	assert_int_equal(scenario.launches, 6);
 }
 
 TEST(after_one_failing_round_a_pass_takes_two)
 {
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .slow_until = 11);
 	assert_int_equal(JUDGE("wall < 25ms"), CODE_PASS);
-	assert_int_equal(trial.rounds, 3);
+	assert_int_equal(scenario.rounds, 3);
 }
 
 TEST(on_the_bound_each_verdict_comes_once_in_a_hundred_at_most)
@@ -106,19 +106,19 @@ TEST(long_launches_far_from_the_bound_are_few_unless_the_test_asks_for_more)
 {
 	PROGRAM(.usual_s = 10, .spread = 0.002);
 	assert_int_equal(JUDGE("wall < 30s"), CODE_PASS);
-	assert_in_range(trial.launches, 2, 3);
+	assert_in_range(scenario.launches, 2, 3);
 	assert_int_equal(JUDGE("wall < 12s"), CODE_PASS);
-	assert_int_equal(trial.launches, 10);
+	assert_int_equal(scenario.launches, 10);
 	assert_int_equal(JUDGE("wall < 30s", "20"), CODE_PASS);
-	assert_int_equal(trial.launches, 20);
+	assert_int_equal(scenario.launches, 20);
 }
 
 TEST(unsettled_is_inconclusive_when_the_time_is_up)
 {
 	PROGRAM(.usual_s = 10, .spread = 0.002);
 	assert_int_equal(JUDGE("wall < 12s", .timeout_s = 60), CODE_INCONCLUSIVE);
-	assert_contains(trial.finding.remedy, "raise the timeout to");
-	double timeout_s = strtod(trial.finding.remedy + strlen("raise the timeout to"), NULL);
+	assert_contains(scenario.finding.remedy, "raise the timeout to");
+	double timeout_s = strtod(scenario.finding.remedy + strlen("raise the timeout to"), NULL);
 
 	assert_int_equal(JUDGE("wall < 12s", .timeout_s = timeout_s), CODE_PASS);
 }
@@ -132,7 +132,7 @@ TEST(the_repeat_that_a_remedy_names_gives_a_verdict)
 	PROGRAM(.usual_s = 0.02, .spread = 0.05);
 	for (int i = 0; i < 60; i++) {
 		if (JUDGE(claims[i % 3], "10") != CODE_INCONCLUSIVE ||
-		    sscanf(trial.finding.remedy, "raise REPEAT to %15[0-9]", repeat) != 1)
+		    sscanf(scenario.finding.remedy, "raise REPEAT to %15[0-9]", repeat) != 1)
 			continue;
 		followed++;
 		decided += JUDGE(claims[i % 3], repeat) == CODE_PASS;
@@ -145,7 +145,7 @@ TEST(a_percentile_with_just_enough_samples_gets_the_whole_error_rate)
 	PROGRAM(.usual_s = 0.02, .spread = 0.01);
 	assert_int_equal(JUDGE("p90(x) < 30ms", "44"), CODE_PASS);
 	assert_int_equal(JUDGE("p90(x) < 30ms", "43"), CODE_INCONCLUSIVE);
-	assert_int_equal(trial.rounds, 1);
+	assert_int_equal(scenario.rounds, 1);
 }
 
 TEST(a_large_family_fails_on_stronger_evidence)
@@ -164,55 +164,56 @@ TEST(under_load_a_lone_thread_stays_plain_and_its_waits_are_taken_out)
 {
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
 	assert_int_equal(JUDGE("wall < 25ms"), CODE_PASS);
-	assert_true(trial.probes == 2 && trial.by_mode[LAUNCH_PLAIN] == 10 && trial.launches == 10);
+	assert_true(scenario.probes == 2 && scenario.by_mode[LAUNCH_PLAIN] == 10 &&
+		    scenario.launches == 10);
 	assert_int_equal(JUDGE("wall < 1s"), CODE_PASS);
-	assert_near(trial.finding.corrected.value, 0.02, 0.0005);
+	assert_near(scenario.finding.corrected.value, 0.02, 0.0005);
 }
 
 TEST(under_load_a_program_that_reads_the_clock_gets_the_corrected_one)
 {
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
-	assert_int_equal(JUDGE("x < 25ms", .habits.may_have_deadline = true), CODE_PASS);
-	assert_true(trial.by_mode[LAUNCH_PLAIN] == 2 && trial.by_mode[LAUNCH_CORRECTED] == 10);
-	assert_int_equal(JUDGE("x < 1ms", .habits.may_have_deadline = true), CODE_FAIL);
-	assert_near(trial.finding.corrected.value, 0.02, 0.0005);
+	assert_int_equal(JUDGE("x < 25ms", .traits.may_have_deadline = true), CODE_PASS);
+	assert_true(scenario.by_mode[LAUNCH_PLAIN] == 2 &&
+		    scenario.by_mode[LAUNCH_CORRECTED] == 10);
+	assert_int_equal(JUDGE("x < 1ms", .traits.may_have_deadline = true), CODE_FAIL);
+	assert_near(scenario.finding.corrected.value, 0.02, 0.0005);
 }
 
 TEST(a_team_on_busy_cpus_is_paced_from_the_start)
 {
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true, .team = true);
-	assert_int_equal(JUDGE("x < 17ms", .habits.several_tasks = true, .cpus = 2, .busy = true),
+	assert_int_equal(JUDGE("x < 17ms", .traits.several_tasks = true, .cpus = 2, .busy = true),
 			 CODE_FAIL);
-	assert_true(trial.by_mode[LAUNCH_PACED] == 20 && trial.launches == 20);
+	assert_true(scenario.by_mode[LAUNCH_PACED] == 20 && scenario.launches == 20);
 }
 
 TEST(a_launch_that_fails_only_when_paced_ends_the_pacing)
 {
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true, .team = true,
 		.fails_in = LAUNCH_PACED);
-	assert_int_equal(JUDGE("x < 25ms", .habits.several_tasks = true, .cpus = 2), CODE_PASS);
-	assert_int_equal(trial.by_mode[LAUNCH_CORRECTED], 10);
-	assert_int_equal(JUDGE("x < 17ms", .habits.several_tasks = true, .cpus = 2),
+	assert_int_equal(JUDGE("x < 25ms", .traits.several_tasks = true, .cpus = 2), CODE_PASS);
+	assert_int_equal(scenario.by_mode[LAUNCH_CORRECTED], 10);
+	assert_int_equal(JUDGE("x < 17ms", .traits.several_tasks = true, .cpus = 2),
 			 CODE_INCONCLUSIVE);
-	assert_contains(trial.finding.remedy, "when paced");
+	assert_contains(scenario.finding.remedy, "when paced");
 }
 
 TEST(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline)
 {
-	struct habits sealed = {.stranger = STRANGER_UNLOADED,
-				.stranger_name = "sealed",
-				.may_have_deadline = true};
+	struct traits sealed = {
+		.bypass = BYPASS_UNLOADED, .bypass_name = "sealed", .may_have_deadline = true};
 
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
-	assert_int_equal(JUDGE("wall < 25ms", .habits = sealed), CODE_INCONCLUSIVE);
-	assert_contains(trial.finding.remedy, "'sealed' cannot be preloaded");
-	assert_int_equal(trial.rounds, 3);
-	assert_int_equal(JUDGE("wall < 25ms", .habits = sealed, .impatient = true),
+	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed), CODE_INCONCLUSIVE);
+	assert_contains(scenario.finding.remedy, "'sealed' cannot be preloaded");
+	assert_int_equal(scenario.rounds, 3);
+	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed, .impatient = true),
 			 CODE_INCONCLUSIVE);
-	assert_int_equal(trial.rounds, 1);
+	assert_int_equal(scenario.rounds, 1);
 	sealed.can_be_traced = true;
-	assert_int_equal(JUDGE("wall < 25ms", .habits = sealed), CODE_PASS);
-	assert_int_equal(trial.by_mode[LAUNCH_TRACED], 10);
+	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed), CODE_PASS);
+	assert_int_equal(scenario.by_mode[LAUNCH_TRACED], 10);
 }
 
 int main(void)
@@ -237,6 +238,6 @@ int main(void)
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
-	finding_clear(&trial.finding);
+	finding_clear(&scenario.finding);
 	return failed;
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exec/capture.h"
+#include "exec/interpret.h"
 #include "exec/interrupt.h"
 #include "exec/program.h"
 #include "exec/tree.h"

@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "measure/snippet_source.h"
+#include "snippet/snippet_source.h"
 
 static struct snippet_source translated(const char *text)
 {

@@ -2,6 +2,7 @@
 #include "testing.h"
 
 #include "script/expectation.h"
+#include "script/step.h"
 
 #include <stdio.h>
 

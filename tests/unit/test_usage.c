@@ -1,5 +1,5 @@
 /* Who used the CPUs, from made-up looks at /proc. */
-#include "run/usage.h"
+#include "pool/usage.h"
 #include "testing.h"
 
 #include <stdio.h>

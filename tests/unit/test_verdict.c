@@ -24,12 +24,12 @@ static struct verdict verdict;
 
 static void begin(enum metric_kind kind, enum knowledge knowledge)
 {
-	struct habits habits = {.probed = knowledge,
+	struct traits traits = {.probed = knowledge,
 				.stalled = knowledge,
 				.may_have_deadline = knowledge == DEADLINE};
 
 	series = (struct series){kind, DIMENSION_TIME, items, 0};
-	evidence = (struct evidence){.launches = launches, .round = 1, .habits = {habits, habits}};
+	evidence = (struct evidence){.launches = launches, .round = 1, .traits = {traits, traits}};
 }
 
 static struct observation *observe(double ms)
@@ -129,8 +129,8 @@ TEST(waits_excuse_a_program_with_a_deadline_but_never_pass_it)
 {
 	add_loaded_work(DEADLINE);
 	assert_int_equal(judge("wall < 70ms"), CODE_INCONCLUSIVE);
-	evidence.habits[0].stranger = STRANGER_GO;
-	strcpy(evidence.habits[0].stranger_name, "server");
+	evidence.traits[0].bypass = BYPASS_GO;
+	strcpy(evidence.traits[0].bypass_name, "server");
 	judge("wall < 70ms");
 	assert_contains(finding.remedy, "'server' is a Go program");
 	evidence.obstacle = "ptrace is refused; allow it";
@@ -268,7 +268,7 @@ TEST(only_a_program_that_spins_uses_less_cpu_time_under_load)
 		observe(10 + i * 1e-3);
 	}
 	assert_int_equal(judge("cpu < 20ms"), CODE_PASS);
-	evidence.habits[0].spins = true;
+	evidence.traits[0].spins = true;
 	assert_int_equal(judge("cpu < 20ms"), CODE_INCONCLUSIVE);
 }
 

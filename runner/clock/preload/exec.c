@@ -19,7 +19,7 @@ static int exec_with_clock(exec_function *next, const char *path, char *const *a
 	char *room[programs_environment_size(environment, page_path)];
 
 	timers_before_exec();
-	programs_note(page, path, STRANGER_UNLOADED);
+	programs_note(page, path, BYPASS_UNLOADED);
 	next(path, argv, programs_environment(room, environment, page_path));
 	programs_forget(page, path);
 	return -1;
@@ -87,7 +87,7 @@ static int spawn_with_clock(spawn_function *next, pid_t *child, const char *path
 	char *room[programs_environment_size(environment, page_path)];
 	pid_t started = 0;
 
-	programs_note(page, path, STRANGER_UNLOADED);
+	programs_note(page, path, BYPASS_UNLOADED);
 	int result = next(&started, path, actions, attributes, argv,
 			  programs_environment(room, environment, page_path));
 

@@ -50,12 +50,12 @@ static int inspect_segments(struct dl_phdr_info *object, size_t size, void *path
 		/* The note of a Go build ID: its type, and its owner's name. */
 		if (segment->p_type == PT_NOTE &&
 		    memmem(start, segment->p_filesz, "\4\0\0\0Go\0", 8))
-			programs_note(page, path, STRANGER_GO);
+			programs_note(page, path, BYPASS_GO);
 		if (segment->p_type == PT_LOAD &&
 		    (segment->p_flags & (PF_R | PF_X)) == (PF_R | PF_X) &&
 		    segment->p_filesz <= CLOCK_INSPECTED_BYTES &&
 		    reads_counter(start, start + segment->p_filesz))
-			programs_note(page, path, STRANGER_COUNTER);
+			programs_note(page, path, BYPASS_COUNTER);
 	}
 	return 1; /* the program comes first; its libraries are left out */
 }

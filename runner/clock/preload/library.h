@@ -8,7 +8,8 @@
 #include "base/clock.h"
 #include "clock/account.h"
 #include "clock/constants.h"
-#include "clock/kernel.h"
+#include "clock/page.h"
+#include "kernel/syscall.h"
 
 #include <errno.h>
 #include <signal.h>

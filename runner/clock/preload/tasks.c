@@ -118,7 +118,7 @@ WRAPPER pid_t fork(void)
 }
 
 /* Looks before reaping. What the look finds, or its error, the real call finds again at once. */
-static int look_at_child(idtype_t kind, id_t id, int options)
+static int peek_at_child(idtype_t kind, id_t id, int options)
 {
 	siginfo_t info = {0};
 
@@ -133,14 +133,14 @@ static int look_at_child(idtype_t kind, id_t id, int options)
 
 WRAPPER int waitid(idtype_t kind, id_t id, siginfo_t *info, int options)
 {
-	return look_at_child(kind, id, options) < 0 ? -1 : NEXT(waitid)(kind, id, info, options);
+	return peek_at_child(kind, id, options) < 0 ? -1 : NEXT(waitid)(kind, id, info, options);
 }
 
 WRAPPER pid_t wait4(pid_t child, int *status, int options, struct rusage *usage)
 {
 	idtype_t kind = child > 0 ? P_PID : child == -1 ? P_ALL : P_PGID;
 
-	if (look_at_child(kind, child ? (id_t)labs(child) : (id_t)getpgrp(), options | WEXITED) < 0)
+	if (peek_at_child(kind, child ? (id_t)labs(child) : (id_t)getpgrp(), options | WEXITED) < 0)
 		return -1;
 	return NEXT(wait4)(child, status, options, usage);
 }

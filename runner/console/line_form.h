@@ -1,0 +1,15 @@
+/* What an EXPECT or VALIDATE line says beyond its bounds. The records keep that only as text. */
+#ifndef CONSOLE_LINE_FORM_H
+#define CONSOLE_LINE_FORM_H
+
+#include "script/expectation.h"
+
+struct line_form {
+	bool strict; /* the bound itself does not satisfy it */
+	enum dimension dimension;
+	enum statistic statistic;
+};
+
+struct line_form line_form_read(const char *text);
+
+#endif

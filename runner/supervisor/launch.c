@@ -1,0 +1,289 @@
+#include "supervisor/launch.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/delay.h"
+#include "exec/group.h"
+#include "exec/tree.h"
+#include "judge/constants.h"
+#include "kernel/task.h"
+#include "supervisor/launch_clock.h"
+#include "supervisor/private_clock.h"
+#include "supervisor/watch.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A longer pause between launches starts the machine's totals afresh. */
+#define MARK_LIFETIME_NS (15 * NS_PER_MS)
+
+/* Smaller programs live mostly in their own core's caches, and the cache witness is spared. */
+#define LARGE_PROGRAM_BYTES (8 << 20)
+
+/* What the child reads just before exec. Timing from the parent would count the wait twice. */
+struct child_start {
+	volatile int64_t at_ns; /* 0 until the rest is set */
+	bool known;
+	struct task_times own, supervisor;
+	struct rusage usage;
+};
+
+int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct error *err)
+{
+	sigset_t signals = child_signal();
+
+	*launcher = (struct launcher){.streams = {output_fd, error_fd}};
+	launcher->start = mmap(NULL, sizeof(struct child_start), PROT_READ | PROT_WRITE,
+			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (launcher->start == MAP_FAILED)
+		return error_errno(err, "cannot map memory");
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	task_set_slice(0, PROMPT_SLICE_NS);
+	quota_find(&launcher->quota);
+	witness_calibrate(&launcher->witness);
+	return 0;
+}
+
+static _Noreturn void become(const struct launcher *launcher, const struct program *program,
+			     int gate, const struct corrected_clock *clock)
+{
+	struct child_start *start = launcher->start;
+	int64_t before_ns, now_ns;
+	char nothing;
+
+	child_enter(&launcher->streams);
+	if (read(gate, &nothing, 1) < 0)
+		_exit(127);
+	pid_t supervisor = getppid();
+
+	for (int tries = 0; tries < 1000 && task_state(supervisor) == 'R'; tries++)
+		clock_sleep_ns(20 * NS_PER_US);
+	if (clock)
+		corrected_adopt(clock, getpid(), getpid());
+	/* Again if preempted in between, which would blame the launch for an earlier wait. */
+	for (int tries = 0; tries < 5; tries++) {
+		before_ns = clock_now_ns();
+		start->known = task_read_times(supervisor, &start->supervisor) &&
+			       task_read_times(getpid(), &start->own);
+		start->own.run_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+		getrusage(RUSAGE_SELF, &start->usage);
+		now_ns = clock_now_ns();
+		if (clock)
+			corrected_restart(clock, now_ns);
+		if (now_ns - before_ns < 150 * NS_PER_US)
+			break;
+	}
+	start->at_ns = now_ns;
+	program_become(program, clock);
+}
+
+/* The end of a launch, read while the child is a zombie. */
+struct child_end {
+	int64_t at_ns, observer_delay_ns;
+	struct task_times own;
+};
+
+static bool has_ended(pid_t child)
+{
+	siginfo_t info = {0};
+
+	return waitid(P_PID, child, &info, WEXITED | WNOWAIT | WNOHANG) < 0 || info.si_pid;
+}
+
+static void await_end(const struct launcher *launcher, struct watch *watch, struct child_end *end)
+{
+	const struct child_start *start = launcher->start;
+	int64_t next_ns = watch_is_needed(watch) ? clock_now_ns() + NS_PER_MS : NO_DEADLINE;
+	sigset_t signals = child_signal();
+	struct task_times before = {0}, after;
+	bool begun = false;
+
+	for (;;) {
+		struct timespec span = timespec_of(next_ns - clock_now_ns());
+
+		sigtimedwait(&signals, NULL, next_ns == NO_DEADLINE ? NULL : &span);
+		end->at_ns = clock_now_ns();
+		if (!begun && start->at_ns) {
+			begun = true;
+			next_ns = watch_begin(watch, start->at_ns);
+			before = start->supervisor;
+		}
+		if (has_ended(watch->child))
+			break;
+		if (end->at_ns >= next_ns)
+			next_ns = begun ? watch_poll(watch) : end->at_ns + NS_PER_MS / 2;
+		task_read_times(getpid(), &before);
+	}
+	task_read_times(getpid(), &after);
+	end->observer_delay_ns = after.delay_ns - before.delay_ns;
+	task_read_times(watch->child, &end->own);
+}
+
+static double cpu_s_of(const struct rusage *usage)
+{
+	return seconds_of(timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime));
+}
+
+static double children_cpu_s(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return cpu_s_of(&usage);
+}
+
+/* Reaps the child and all that it left, and fills in what they used. */
+static void reap(pid_t child, const struct child_start *start, const struct child_end *end,
+		 struct launch_report *report)
+{
+	struct launch *launch = &report->launch;
+	struct strlist survivors = {0};
+	double cpu_s = -children_cpu_s();
+	struct rusage usage = {0};
+
+	wait4(child, &report->status, 0, &usage);
+	tree_kill_descendants(&survivors);
+	cpu_s += children_cpu_s();
+	if (survivors.count)
+		snprintf(report->survivor, sizeof(report->survivor), "%s", survivors.items[0]);
+	strlist_clear(&survivors);
+
+	launch->wall_s = seconds_of(end->at_ns - start->at_ns);
+	launch->cpu_s = fmax(cpu_s - seconds_of(start->own.run_ns), 0);
+	launch->several_tasks =
+		start->known && delay_is_partial(&(struct delay_usage){
+					.main = end->own, .total_cpu_ns = (int64_t)(cpu_s * 1e9)});
+	launch->delay_s = start->known ? seconds_of(end->own.delay_ns - start->own.delay_ns) : NAN;
+	launch->observer_delay_s = start->known ? seconds_of(end->observer_delay_ns) : NAN;
+	/* The last switch, away from the dead process, is no sleep. */
+	launch->voluntary_switches = (double)MAX(usage.ru_nvcsw - start->usage.ru_nvcsw - 1, 0);
+	launch->involuntary_switches = (double)(usage.ru_nivcsw - start->usage.ru_nivcsw);
+	launch->crowded =
+		launch->several_tasks && launch->involuntary_switches > 1 + launch->cpu_s / TICK_S;
+	report->user_s = launch->cpu_s * seconds_of(timeval_ns(usage.ru_utime)) /
+			 fmax(cpu_s_of(&usage), 1e-9);
+	report->sys_s = launch->cpu_s - report->user_s;
+	report->max_rss_bytes = (double)usage.ru_maxrss * 1024;
+	report->minor_faults = (double)(usage.ru_minflt - start->usage.ru_minflt);
+	report->major_faults = (double)(usage.ru_majflt - start->usage.ru_majflt);
+}
+
+static bool read_mark(struct machine_mark *mark, const cpu_set_t *cpus)
+{
+	mark->cpus = *cpus;
+	mark->own_cpu_ns = machine_own_cpu_ns();
+	mark->at_ns = clock_now_ns();
+	return machine_cpu_total(cpus, &mark->times);
+}
+
+/* Each launch's window starts where the last one's ended, so that the rounding cancels in sums. */
+static void account_machine(struct launcher *launcher, struct launch *launch)
+{
+	struct machine_mark from = launcher->mark, *to = &launcher->mark;
+
+	if (!read_mark(to, &from.cpus) || !to->times.idle_ns)
+		return;
+	launch->steal_s = seconds_of(to->times.steal_ns - from.times.steal_ns);
+	launch->foreign_s = seconds_of((to->at_ns - from.at_ns) * launch->cpus -
+				       (to->times.idle_ns - from.times.idle_ns) -
+				       (to->own_cpu_ns - from.own_cpu_ns));
+}
+
+static pid_t start_child(struct launcher *launcher, const struct program *program,
+			 const struct launch_order *order, const struct corrected_clock *clock,
+			 struct counters *counters, struct launch_report *report)
+{
+	int gate[2];
+
+	if (pipe2(gate, O_CLOEXEC) < 0)
+		return error_errno(&report->note, "cannot start the command");
+	*launcher->start = (struct child_start){0};
+	pid_t child = group_fork();
+
+	if (child == 0) {
+		close(gate[1]);
+		become(launcher, program, gate[0], clock);
+	}
+	if (child < 0)
+		error_format_errno(&report->note, "cannot start the command");
+	else if (order->events.count)
+		report->counted =
+			counters_attach(counters, &order->events, child, true, &report->note) == 0;
+	close(gate[0]);
+	close(gate[1]);
+	return child;
+}
+
+/* Returns whether a child could be started. */
+static bool run_child(struct launcher *launcher, const struct program *program,
+		      const struct launch_order *order, struct launch_report *report)
+{
+	struct watch watch = {.polls = order->mode == LAUNCH_POLLED, .stall_ns = order->stall_ns};
+	struct corrected_clock clock = {0};
+	struct counters counters = {0};
+	struct child_end end;
+
+	if (order->mode == LAUNCH_TRACED) {
+		private_clock_run(&launcher->streams, program, order->padding_ns, report);
+		return true;
+	}
+	if (launch_clock_open(&clock, order, &report->note) < 0)
+		return false;
+	watch.child = start_child(launcher, program, order, clock.page ? &clock : NULL, &counters,
+				  report);
+	if (watch.child > 0) {
+		await_end(launcher, &watch, &end);
+		if (clock.page)
+			corrected_update(&clock);
+		reap(watch.child, launcher->start, &end, report);
+		watch_report(&watch, end.at_ns, &report->launch);
+		launch_clock_report(&clock, report);
+		launcher->max_rss_bytes = report->max_rss_bytes;
+		report->start_ns = launcher->start->at_ns;
+	}
+	if (report->counted)
+		report->counted = counters_read(&counters, report->counts, &report->note) == 0;
+	counters_clear(&counters);
+	corrected_close(&clock);
+	return watch.child > 0;
+}
+
+void launch_run(struct launcher *launcher, const struct program *program,
+		const struct launch_order *order, struct launch_report *report)
+{
+	struct launch *launch = &report->launch;
+	struct core_readings cores = {0};
+
+	*report = (struct launch_report){.launch = launch_unknown()};
+	launch->baseline = order->baseline;
+	launch->cpus = CPU_COUNT(&order->cpus);
+	if (order->await_core_ns)
+		witness_core_speed(&order->cpus, order->await_core_ns);
+	witness_read_cores(&launcher->witness, &order->cpus, &cores);
+	if (launcher->max_rss_bytes > LARGE_PROGRAM_BYTES)
+		launch->cache_share = witness_cache_share(&launcher->witness);
+	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
+	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
+		read_mark(&launcher->mark, &order->cpus);
+	int64_t throttled_ns = quota_throttled_ns(&launcher->quota);
+
+	report->started = run_child(launcher, program, order, report);
+	if (!report->started)
+		return;
+	if (throttled_ns >= 0)
+		launch->throttled_s =
+			seconds_of(quota_throttled_ns(&launcher->quota) - throttled_ns);
+	account_machine(launcher, launch);
+	witness_read_cores(&launcher->witness, &order->cpus, &cores);
+	if (cores.count) {
+		launch->core_share = cores.share_sum / cores.count;
+		launch->own_cores = (double)cores.own / cores.count;
+	}
+}

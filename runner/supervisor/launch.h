@@ -1,0 +1,32 @@
+/* One fresh process of a measured command, started and timed with the kernel's evidence about it.
+ * Runs in the supervisor. */
+#ifndef SUPERVISOR_LAUNCH_H
+#define SUPERVISOR_LAUNCH_H
+
+#include "exec/program.h"
+#include "kernel/machine.h"
+#include "supervisor/child.h"
+#include "supervisor/order.h"
+#include "supervisor/witness.h"
+
+/* What lasts from one launch to the next. */
+struct launcher {
+	struct child_streams streams;
+	struct quota quota;
+	struct witness witness;
+	double max_rss_bytes;      /* of the last launch */
+	struct child_start *start; /* shared with the child */
+	struct machine_mark {
+		cpu_set_t cpus;
+		int64_t at_ns, own_cpu_ns;
+		struct cpu_times times;
+	} mark;
+};
+
+/* Also blocks SIGCHLD, and makes this process quick to wake. */
+int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct error *err);
+
+void launch_run(struct launcher *launcher, const struct program *program,
+		const struct launch_order *order, struct launch_report *report);
+
+#endif

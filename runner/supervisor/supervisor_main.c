@@ -1,0 +1,111 @@
+#include "supervisor/supervisor_main.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "exec/group.h"
+#include "exec/interrupt.h"
+#include "exec/tree.h"
+#include "kernel/task.h"
+#include "supervisor/clock_probe.h"
+#include "supervisor/launch.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+struct side {
+	char *strings;
+	const char *command;
+	struct shell shell;
+	struct program *program;
+};
+
+struct service {
+	struct side sides[2]; /* the command, and its baseline */
+	struct launcher launcher;
+};
+
+static const char *next_string(const char **at)
+{
+	const char *string = *at;
+
+	*at += strlen(string) + 1;
+	return string;
+}
+
+static int read_side(struct side *side, struct error *err)
+{
+	struct wire_setup setup;
+
+	if (fd_read_exactly(WIRE_SOCKET, &setup, sizeof(setup)) < 0)
+		return error_errno(err, "cannot read the step");
+	const char *at = side->strings = xcalloc(setup.length + 1, 1);
+
+	if (fd_read_exactly(WIRE_SOCKET, side->strings, setup.length) < 0)
+		return error_errno(err, "cannot read the step");
+	side->shell = (struct shell){.cwd = xstrdup(next_string(&at)),
+				     .pipefail = setup.pipefail,
+				     .external = setup.external,
+				     .sheds_footprint = setup.sheds_footprint,
+				     .limits = setup.limits,
+				     .deadline_ns = NO_DEADLINE};
+	side->command = next_string(&at);
+	side->shell.tmp_base = next_string(&at);
+	while (at < side->strings + setup.length)
+		strlist_add(&side->shell.env, next_string(&at));
+	return 0;
+}
+
+static int set_up(struct service *service, struct error *err)
+{
+	struct side *own = &service->sides[0], *baseline = &service->sides[1];
+
+	if (read_side(own, err) < 0 || read_side(baseline, err) < 0 ||
+	    !(own->program = program_prepare(&own->shell, own->command, err)))
+		return -1;
+	if (*baseline->command &&
+	    !(baseline->program = program_prepare(&baseline->shell, baseline->command, err)))
+		return error_wrap(err, "the baseline");
+	return launcher_init(&service->launcher, WIRE_OUTPUT, WIRE_ERROR, err);
+}
+
+static void serve(struct service *service, const struct launch_order *order,
+		  struct launch_report *report)
+{
+	const struct program *program = service->sides[order->baseline].program;
+
+	if (order->seeks_deadline)
+		*report = (struct launch_report){
+			.has_deadline = clock_probe(&service->launcher.streams, program)};
+	else
+		launch_run(&service->launcher, program, order, report);
+}
+
+int supervisor_main(void)
+{
+	struct service service = {0};
+	struct wire_reply reply = {0};
+	struct launch_order order;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, "lull");
+	for (int fd = WIRE_SOCKET; fd <= WIRE_ERROR; fd++)
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
+	interrupt_restore_reserved();
+	tree_adopt_orphans();
+	setpriority(PRIO_PROCESS, 0, task_best_nice());
+	group_begin_session();
+	reply.failed = set_up(&service, &reply.report.note) < 0;
+	while (fd_write_all(WIRE_SOCKET, &reply, sizeof(reply)) == 0 && !reply.failed &&
+	       fd_read_exactly(WIRE_SOCKET, &order, sizeof(order)) == 0)
+		serve(&service, &order, &reply.report);
+	for (size_t i = 0; i < COUNT_OF(service.sides); i++) {
+		program_free(service.sides[i].program);
+		shell_clear(&service.sides[i].shell);
+		free(service.sides[i].strings);
+	}
+	return reply.failed;
+}

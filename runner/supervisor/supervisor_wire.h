@@ -1,0 +1,31 @@
+/* What passes between a worker and its supervisor, which are the same build of lull. */
+#ifndef SUPERVISOR_SUPERVISOR_WIRE_H
+#define SUPERVISOR_SUPERVISOR_WIRE_H
+
+#include "exec/shell.h"
+#include "supervisor/order.h"
+
+#define SUPERVISOR_FLAG "--supervise"
+
+/* The supervisor's descriptors. */
+enum {
+	WIRE_SOCKET = 3,
+	WIRE_OUTPUT,
+	WIRE_ERROR,
+};
+
+/* Sent first, for the command and then for its baseline. Each is followed by `length` bytes of
+ * NUL-terminated strings: the folder, the command (empty for none), the stem for scripts and the
+ * environment. The two are answered by one reply. */
+struct wire_setup {
+	bool pipefail, external, sheds_footprint;
+	struct shell_limits limits;
+	size_t length;
+};
+
+struct wire_reply {
+	bool failed; /* the report's note says why */
+	struct launch_report report;
+};
+
+#endif

@@ -1,0 +1,240 @@
+#include "supervisor/witness.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "judge/constants.h"
+#include "judge/sharing.h"
+#include "judge/stats.h"
+#include "kernel/machine.h"
+#include "kernel/task.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Every x86-64 core with SMT does 3 additions a cycle or more, and a multiplication takes 3. */
+#define LEAST_WIDTH 8.7
+
+enum {
+	BURSTS = 3,
+	CORES_READ = 8,
+	CALIBRATION_READINGS = 150,
+	READINGS_IN_A_ROW = 3,
+	READINGS_APART = 15,
+	PASSES = 64,
+	ADDITIONS = 96 * PASSES * 2,
+	MULTIPLICATIONS = 16 * PASSES,
+	MEMORY_BYTES = 4 << 20,
+	CACHE_LINE = 64,
+};
+
+#ifdef __x86_64__
+static void multiply(void)
+{
+	uint64_t product = 3, passes = PASSES;
+
+	__asm__ volatile(".p2align 6\n1:.rept 16\nimul %0,%0\n.endr\ndec %1\njnz 1b"
+			 : "+r"(product), "+r"(passes)::"cc");
+}
+
+static void add(void)
+{
+	uint64_t sums[6] = {0}, term = 3, passes = 2 * PASSES;
+
+	__asm__ volatile(".p2align 6\n1:.rept 16\nadd %7,%0\nadd %7,%1\nadd %7,%2\nadd %7,%3\n"
+			 "add %7,%4\nadd %7,%5\n.endr\ndec %6\njnz 1b"
+			 : "+&r"(sums[0]), "+&r"(sums[1]), "+&r"(sums[2]), "+&r"(sums[3]),
+			   "+&r"(sums[4]), "+&r"(sums[5]), "+&r"(passes)
+			 : "r"(term)
+			 : "cc");
+}
+
+/* How many independent additions the core completes in the time of one multiplication, so that the
+ * clock's frequency cancels out. */
+static double read_width(struct witness *witness)
+{
+	double chain_ns = INFINITY, wide_ns[BURSTS];
+	double *best = witness->best_widths;
+
+	add();
+	for (int i = 0; i < BURSTS; i++) {
+		int64_t start = clock_now_ns();
+
+		multiply();
+		int64_t middle = clock_now_ns();
+
+		add();
+		wide_ns[i] = (double)(clock_now_ns() - middle);
+		chain_ns = fmin(chain_ns, (double)(middle - start));
+	}
+	stats_sort(wide_ns, BURSTS);
+	if (!(chain_ns > 0 && wide_ns[0] > 0))
+		return NAN;
+	double scale = chain_ns * ADDITIONS / MULTIPLICATIONS;
+
+	/* A slow chain is an interrupt or a change of frequency, not a wide core. */
+	witness->chain_ns =
+		witness->chain_ns ? fmin(witness->chain_ns * 1.001, chain_ns) : chain_ns;
+	if (chain_ns < witness->chain_ns * 1.02)
+		best[0] = fmax(best[0], scale / wide_ns[0]);
+	stats_sort(best, COUNT_OF(witness->best_widths));
+	return scale / wide_ns[BURSTS / 2];
+}
+#else
+static double read_width(struct witness *witness)
+{
+	(void)witness;
+	return NAN;
+}
+#endif
+
+/* What all of this user's runs have read since the machine started. Two writers at once lose a
+ * reading, which is harmless. NULL where the siblings are this machine's own CPUs, whose load
+ * passes. */
+static struct sharing *find_sharing(void)
+{
+	static struct sharing *sharing;
+	static bool has_tried;
+	struct stat status;
+	char text[32];
+
+	if (has_tried)
+		return sharing;
+	has_tried = true;
+	if (file_peek("/sys/devices/system/cpu/smt/active", text, sizeof(text)) && text[0] == '1')
+		return NULL;
+	snprintf(text, sizeof(text), "/lull-siblings-%u", geteuid());
+	int fd = shm_open(text, O_RDWR | O_CREAT, 0600);
+
+	if (fd < 0)
+		return NULL;
+	if (fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+	    posix_fallocate(fd, 0, sizeof(*sharing)) == 0) {
+		void *shared =
+			mmap(NULL, sizeof(*sharing), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+		sharing = shared == MAP_FAILED ? NULL : shared;
+	}
+	close(fd);
+	return sharing;
+}
+
+bool witness_sibling_is_steady(void)
+{
+	return find_sharing() && sharing_is_steady(find_sharing(), seconds_of(clock_now_ns()));
+}
+
+static void practise(struct witness *witness, int readings)
+{
+	while (readings--)
+		read_width(witness);
+}
+
+void witness_calibrate(struct witness *witness)
+{
+	practise(witness, CALIBRATION_READINGS);
+}
+
+bool witness_read_core(struct witness *witness, struct core_readings *readings)
+{
+	double width = read_width(witness);
+	double share = fmin(width / fmax(witness->best_widths[0], LEAST_WIDTH), 1);
+
+	if (isnan(width))
+		return true;
+	if (find_sharing())
+		sharing_add(find_sharing(), seconds_of(clock_now_ns()), share >= OWN_CORE_SPEED,
+			    machine_runnable_tasks() <= 1);
+	readings->share_sum += share;
+	readings->count++;
+	readings->own += share >= OWN_CORE_SPEED;
+	return share >= OWN_CORE_SPEED;
+}
+
+void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
+			struct core_readings *readings)
+{
+	int count = MIN(CPU_COUNT(cpus), CORES_READ);
+
+	for (int i = 0; i < count; i++) {
+		task_pin(0, cpus_nth(cpus, i));
+		witness_read_core(witness, readings);
+	}
+	sched_setaffinity(0, sizeof(*cpus), cpus);
+}
+
+/* A sibling stays for a while, so the median of a few readings ignores a passing interrupt. */
+static double slowest_core(struct witness *witness, const cpu_set_t *cpus)
+{
+	double slowest = 1;
+
+	for (int core = 0; core < MIN(CPU_COUNT(cpus), CORES_READ); core++) {
+		double speeds[READINGS_IN_A_ROW];
+
+		task_pin(0, cpus_nth(cpus, core));
+		for (int i = 0; i < READINGS_IN_A_ROW; i++) {
+			struct core_readings one = {0};
+
+			practise(witness, READINGS_APART);
+			witness_read_core(witness, &one);
+			speeds[i] = one.count ? one.share_sum : 1;
+		}
+		stats_sort(speeds, READINGS_IN_A_ROW);
+		slowest = fmin(slowest, stats_median(speeds, READINGS_IN_A_ROW));
+	}
+	sched_setaffinity(0, sizeof(*cpus), cpus);
+	return slowest < OWN_CORE_SPEED ? slowest : 1;
+}
+
+double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns)
+{
+	static struct witness witness;
+	int64_t until_ns = clock_now_ns() + patience_ns;
+
+	if (!witness.chain_ns)
+		witness_calibrate(&witness);
+	for (;; clock_sleep_ns(10 * NS_PER_MS)) {
+		double speed = slowest_core(&witness, cpus);
+
+		if (witness_sibling_is_steady())
+			return 1;
+		if (speed == 1 || clock_now_ns() >= until_ns)
+			return speed;
+	}
+}
+
+static double read_memory_ns(const volatile unsigned char *memory)
+{
+	int64_t start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	for (size_t at = 0; at < MEMORY_BYTES; at += CACHE_LINE)
+		(void)memory[at];
+	return (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start);
+}
+
+double witness_cache_share(struct witness *witness)
+{
+	clock_sleep_ns(NS_PER_MS / 5); /* until whoever asked has gone to sleep */
+	if (machine_runnable_tasks() <= 1)
+		return NAN;
+	if (!witness->memory) {
+		void *memory = mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+		if (memory == MAP_FAILED)
+			return NAN;
+		/* Or it would count towards every measured program's max-rss. */
+		madvise(memory, MEMORY_BYTES, MADV_DONTFORK);
+		witness->memory = memory;
+	}
+	read_memory_ns(witness->memory);
+	double warm_ns = read_memory_ns(witness->memory);
+
+	clock_sleep_ns(4 * NS_PER_MS);
+	return fmin(warm_ns / read_memory_ns(witness->memory), 1);
+}

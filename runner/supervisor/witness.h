@@ -1,0 +1,45 @@
+/* Tiny workloads of known behaviour, which show interference that the kernel does not record: a
+ * busy SMT sibling, perhaps another guest's, and memory traffic. */
+#ifndef SUPERVISOR_WITNESS_H
+#define SUPERVISOR_WITNESS_H
+
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A zeroed struct has seen nothing yet. */
+struct witness {
+	double best_widths[3]; /* rising; the last two may be flukes */
+	double chain_ns;
+	unsigned char *memory; /* mapped on first use, for the life of the process */
+};
+
+/* Readings of one launch's cores. A zeroed struct has none. */
+struct core_readings {
+	double share_sum;
+	unsigned count, own;
+};
+
+/* Watches the core for a millisecond, to see the best that it can do. */
+void witness_calibrate(struct witness *witness);
+
+/* Reads the throughput of this core as a part of its best, which a busy sibling cuts by up to half,
+ * and returns whether it is unshared. Takes 10 microseconds. Only x86-64 gives readings. */
+bool witness_read_core(struct witness *witness, struct core_readings *readings);
+
+/* Reads the first few of the cores in turn, and leaves the caller on all of them. */
+void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
+			struct core_readings *readings);
+
+/* Whether the readings of late have nearly all found a sibling; see judge/sharing.h. */
+bool witness_sibling_is_steady(void);
+
+/* The speed of those cores now: 1 if nobody shares them, for which it waits up to `patience_ns`, or
+ * if somebody always does. */
+double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns);
+
+/* The speed of re-reading memory after others have had a few milliseconds to evict it, as a part of
+ * the speed of re-reading it at once. NAN when nothing else is running. */
+double witness_cache_share(struct witness *witness);
+
+#endif
