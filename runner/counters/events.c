@@ -17,6 +17,10 @@ enum {
 	CGROUP_SWITCHES = 11 /* a software event that older headers lack */
 };
 
+enum {
+	PMU_TYPE_SHIFT = 32 /* where a generic event's config names its PMU */
+};
+
 static const struct generic_event {
 	const char *name;
 	const char *exegesis_name; /* or NULL */
@@ -178,6 +182,35 @@ static void set_unit(struct event *event, const char *library_name)
 	} else if (strcasestr(library_name, "cycle") || strcasestr(library_name, "clk")) {
 		event->dimension = DIMENSION_CYCLES;
 	}
+}
+
+static void bind_generic(struct event *event, const struct core_pmu *pmu)
+{
+	struct event_list typed = {{*event}, 1};
+	struct error ignored;
+
+	typed.items[0].config |= (uint64_t)pmu->type << PMU_TYPE_SHIFT;
+	/* Before Linux 6.6, Arm's PMUs refuse that form. */
+	if (events_probe(&typed, &ignored) < 0 && core_pmu_find_code(pmu, event, &event->config))
+		event->type = pmu->type;
+	else
+		*event = typed.items[0];
+}
+
+void event_bind(struct event *event, const cpu_set_t *cpus)
+{
+	struct core_pmus pmus;
+
+	core_pmus_read(&pmus);
+
+	const struct core_pmu *pmu = core_pmus_choose(&pmus, cpus);
+
+	if (!pmu)
+		return;
+	if (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE)
+		bind_generic(event, pmu);
+	else if (event->type == PERF_TYPE_RAW)
+		event->type = pmu->type;
 }
 
 bool event_encode(const char *name, const cpu_set_t *cpus, struct event *out)

@@ -12,6 +12,9 @@
  * name is no event. */
 bool event_encode(const char *name, const cpu_set_t *cpus, struct event *out);
 
+/* On a hybrid CPU, aims a generic or raw event at the kind of core in `cpus`. */
+void event_bind(struct event *event, const cpu_set_t *cpus);
+
 /* The event name that `name` is probably a misspelling of, or NULL. The caller frees it. */
 char *event_suggest(const char *name);
 

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "counters/counters.h"
 #include "kernel/machine.h"
 
 #include <dirent.h>
@@ -16,10 +15,6 @@
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 #define CACHE_READ(cache, result)                                                                  \
 	(PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16)
-
-enum {
-	PMU_TYPE_SHIFT = 32 /* where a generic event's config names its PMU */
-};
 
 /* The Arm architecture's event for a generic one, by its name in sysfs. */
 static const struct {
@@ -115,8 +110,7 @@ const struct core_pmu *core_pmus_choose(const struct core_pmus *pmus, const cpu_
 	return chosen;
 }
 
-/* Fills in the PMU's own code for a generic event, if it lists one. */
-static bool find_arm_code(const struct event *event, const char *pmu, uint64_t *code)
+bool core_pmu_find_code(const struct core_pmu *pmu, const struct event *event, uint64_t *code)
 {
 	char text[64] = "";
 
@@ -126,7 +120,7 @@ static bool find_arm_code(const struct event *event, const char *pmu, uint64_t *
 
 		char *attribute = xasprintf("events/%s", arm_events[i].name);
 
-		peek_attribute(pmu, attribute, text, sizeof(text));
+		peek_attribute(pmu->name, attribute, text, sizeof(text));
 		free(attribute);
 	}
 
@@ -135,35 +129,6 @@ static bool find_arm_code(const struct event *event, const char *pmu, uint64_t *
 	if (number)
 		*code = strtoull(number, NULL, 0);
 	return number != NULL;
-}
-
-static void bind_generic(struct event *event, const struct core_pmu *pmu)
-{
-	struct event_list typed = {{*event}, 1};
-	struct error ignored;
-
-	typed.items[0].config |= (uint64_t)pmu->type << PMU_TYPE_SHIFT;
-	/* Before Linux 6.6, Arm's PMUs refuse that form. */
-	if (events_probe(&typed, &ignored) < 0 && find_arm_code(event, pmu->name, &event->config))
-		event->type = pmu->type;
-	else
-		*event = typed.items[0];
-}
-
-void event_bind(struct event *event, const cpu_set_t *cpus)
-{
-	struct core_pmus pmus;
-
-	core_pmus_read(&pmus);
-
-	const struct core_pmu *pmu = core_pmus_choose(&pmus, cpus);
-
-	if (!pmu)
-		return;
-	if (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE)
-		bind_generic(event, pmu);
-	else if (event->type == PERF_TYPE_RAW)
-		event->type = pmu->type;
 }
 
 bool event_is_hardware(const struct event *event)

@@ -29,8 +29,8 @@ void core_pmus_read(struct core_pmus *pmus);
 /* On a hybrid CPU, the PMU that has most of `cpus`, which may be NULL. Otherwise NULL. */
 const struct core_pmu *core_pmus_choose(const struct core_pmus *pmus, const cpu_set_t *cpus);
 
-/* On a hybrid CPU, aims a generic or raw event at the kind of core in `cpus`. */
-void event_bind(struct event *event, const cpu_set_t *cpus);
+/* Fills in the PMU's own code for a generic event, if it lists one, as Arm's do. */
+bool core_pmu_find_code(const struct core_pmu *pmu, const struct event *event, uint64_t *code);
 
 bool event_is_hardware(const struct event *event);
 

@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "kernel/task.h"
 #include "supervisor/clock_probe.h"
-#include "supervisor/launch.h"
 #include "supervisor/private_clock.h"
 
 #include <linux/futex.h>
@@ -51,7 +50,7 @@ static bool behave(const char *how)
 /* Probes a command, and leaves its run on a private clock in `report`. */
 static bool probe_command(const char *command)
 {
-	struct launcher launcher = {.output_fd = STDOUT_FILENO, .error_fd = STDERR_FILENO};
+	struct child_streams streams = {STDOUT_FILENO, STDERR_FILENO};
 	struct shell shell = {.cwd = xstrdup("."), .deadline_ns = NO_DEADLINE};
 	struct error err;
 	struct program *program = program_prepare(&shell, command, &err);
@@ -59,10 +58,10 @@ static bool probe_command(const char *command)
 	assert_non_null(program);
 	/* As in a launch, the tracer shares the program's CPU. */
 	task_pin(0, sched_getcpu());
-	bool has_deadline = clock_probe(&launcher.streams, program);
+	bool has_deadline = clock_probe(&streams, program);
 
 	report = (struct launch_report){.launch = launch_unknown()};
-	private_clock_run(&launcher, program, NS_PER_MS, &report);
+	private_clock_run(&streams, program, NS_PER_MS, &report);
 	assert_int_equal(report.status, 0);
 	program_free(program);
 	shell_clear(&shell);
