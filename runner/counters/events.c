@@ -14,11 +14,8 @@
 #define ENCODE_INACTIVE "LIBPFM_ENCODE_INACTIVE"
 
 enum {
-	CGROUP_SWITCHES = 11 /* a software event that older headers lack */
-};
-
-enum {
-	PMU_TYPE_SHIFT = 32 /* where a generic event's config names its PMU */
+	CGROUP_SWITCHES = 11, /* a software event that older headers lack */
+	PMU_TYPE_SHIFT = 32   /* where a generic event's config names its PMU */
 };
 
 static const struct generic_event {

@@ -50,6 +50,9 @@
 #define UNSEEN_WAITS 5
 /* Measured, by `lull doctor`: a witness on a core of its own reads above this. */
 #define OWN_CORE_SPEED 0.93
+/* Derived: a sibling that is away for half of the time, in gaps too short for a launch, is missed
+ * so often in a row in under a tenth of the cases. */
+#define OWN_CORE_READINGS 4U
 /* Derived: two hardware threads share a core evenly. */
 #define LEAST_CORE_SPEED 0.5
 /* Measured, by `lull doctor`: most visits of another guest to a core are over by then. */

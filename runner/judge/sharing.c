@@ -3,6 +3,7 @@
 #include "judge/constants.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 static double remembered(const struct sharing *sharing, double now_s)
 {
@@ -13,6 +14,9 @@ static double remembered(const struct sharing *sharing, double now_s)
 void sharing_add(struct sharing *sharing, double now_s, bool is_unshared, bool is_idle)
 {
 	double gap_s = now_s - sharing->last_s, kept = remembered(sharing, now_s);
+
+	sharing->streak = is_unshared ? MIN(sharing->streak + 1, OWN_CORE_READINGS) : 0;
+	is_unshared = sharing->streak == OWN_CORE_READINGS;
 	bool counts = is_idle || is_unshared || sharing_is_steady(sharing, now_s);
 	double weight_s = counts && gap_s > 0 && gap_s < AWAIT_CORE_S ? gap_s : 0;
 

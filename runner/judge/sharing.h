@@ -9,6 +9,7 @@
 struct sharing {
 	double last_s;             /* when the last was taken */
 	double seen_s, unshared_s; /* the time that they cover, and the part without a sibling */
+	unsigned streak;           /* the latest readings that found none */
 };
 
 /* Under load the sibling may be one of this machine's own CPUs, so only readings on the idle

@@ -290,7 +290,9 @@ static struct estimate weigh(struct look *look)
 					: (double)verdict->launches * LOOK_GROWTH;
 
 		/* A test that asks for fewer launches has accepted that. */
-		verdict->launches_needed = fmin(needed, question->step->repeat_max);
+		verdict->launches_needed = question->step->repeat_max < DEFAULT_REPEAT_MAX
+						   ? fmin(needed, question->step->repeat_max)
+						   : needed;
 		if (verdict->launches_needed > (double)verdict->launches) {
 			verdict->code = CODE_INCONCLUSIVE;
 			verdict->doubt = DOUBT_OUTLIERS;

@@ -28,7 +28,7 @@ COPIES = {
              "held-out": ((20, 14), (4, 3))},
 }
 STEADY_LOAD = ("busy", "quota", "container")
-CALIBRATION_PASSES = {"quick": 17, "full": 49}
+CALIBRATION_PASSES = 17
 LIT_CONFIG = """import lit.formats
 config.name = "gauntlet"
 config.suffixes = [".test"]
@@ -69,10 +69,14 @@ class Gauntlet:
         self.options, self.folder, self.part = options, folder, part
         self.workloads = [w for w in workloads if w.cpus <= CPUS
                           and (not options.workloads or w.name in options.workloads)]
-        self.truths = find_truths(self.workloads, folder, CALIBRATION_PASSES[options.size])
+        self.truths: list[dict[str, float]] = []  # as found before each condition
         self.outcomes: list[Outcome] = []
         self.seconds: dict[tuple[str, str], float] = {}
-        print(f"{part}:", ", ".join(f"{k} {v * 1e3:.1f} ms" for k, v in self.truths.items()),
+
+    def calibrate(self) -> None:
+        """A shared host changes speed within minutes, and with it what is good and what is slow."""
+        self.truths.append(find_truths(self.workloads, self.folder, CALIBRATION_PASSES))
+        print(f"{self.part}:", ", ".join(f"{k} {v * 1e3:.1f} ms" for k, v in self.truths[-1].items()),
               file=sys.stderr, flush=True)
 
     def write_suite(self, runner: str, where: str) -> Path:
@@ -85,7 +89,7 @@ class Gauntlet:
             (suite / "lit.cfg").write_text(LIT_CONFIG)
         copies = COPIES[self.options.size if runner == "lull" else "quick"][self.part]
         tests = [(f"{w.name}.{'good' if good else 'slow'}",
-                  w.test(self.part, self.truths[w.name], good))
+                  w.test(self.part, self.truths[-1][w.name], good))
                  for w in self.workloads for good, count in zip((True, False), copies[where in STEADY_LOAD])
                  for _ in range(-(-count // w.rarity))]
         if where == "own":
@@ -131,6 +135,7 @@ class Gauntlet:
     def run_conditions(self) -> None:
         has_peer = self.part == "self-judging" and self.options.lit
         for where in self.options.conditions:
+            self.calibrate()
             try:
                 with condition(self.folder / "workload", where) as prefix:
                     for runner in ("lull", "lit") if has_peer else ("lull",):
@@ -150,6 +155,13 @@ class Gauntlet:
             places = [where for who, where in self.seconds if who == runner]
             for group in [[where] for where in places] + [places]:
                 print(self.row(runner, group), flush=True)
+        undecided = [o for o in self.outcomes if o.runner == "lull" and o.is_undecided()]
+        drifts = {name: max(truths[name] for truths in self.truths)
+                  / min(truths[name] for truths in self.truths) - 1 for name in self.truths[0]}
+        print(f"\nOf lull's {len(undecided)} undecided, {sum(o.good for o in undecided)} were good "
+              "tests. Times without lull drifted by", ", ".join(
+                  f"{drift:.0%} ({name})" for name, drift in drifts.items() if drift > 0.05)
+              or "at most 5%", flush=True)
 
 
 def main() -> int:

@@ -86,7 +86,7 @@ TEST(slow_one_launch_in_five_seldom_passes_however_long_a_launch_is)
 		int passes = 0;
 
 		PROGRAM(.usual_s = 0.02, .spread = 0.005, .doubled = 0.2, .extra_s = 0.45 * slow);
-		for (int i = 0; i < 200; i++)
+		for (int i = 0; i < 600; i++)
 			passes += JUDGE("x < 20.5ms", .timeout_s = 60) == CODE_PASS;
 		assert_in_range(passes, 0, 6);
 	}
