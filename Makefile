@@ -29,7 +29,7 @@ SETUP := $(filter setup setup-dev,$(MAKECMDGOALS))
 
 .PHONY: all help setup setup-dev run check check-unit check-cli sanitize lint format bench \
 	bench-ctest bench-latency bench-suites gauntlet fuzz run-fuzzers install uninstall dist deb \
-	check-packages check-slurm check-pmu check-page picture bench-history bench-compare clean
+	check-packages check-slurm check-pmu check-page picture bench-history bench-compare coverage clean
 .SECONDEXPANSION:
 .SECONDARY:
 
@@ -120,6 +120,11 @@ check-slurm: $(BUILD)/lull ## run shards on a one-node Slurm of its own
 
 check-pmu: ## run the counter tests on QEMU's emulated AArch64 PMU
 	tests/pmu/emulate.sh $(BUILD)/pmu
+
+coverage: ## run the tests, and list the share of lines that ran in each folder
+	find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
+	$(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O1 -g --coverage' check
+	@$(PYTHON) -B tests/line_coverage.py $(BUILD)/coverage
 
 sanitize: ## run the tests under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' check

@@ -162,13 +162,28 @@ static bool escalate(struct sequence *sequence, const struct situation *now,
 	return false;
 }
 
+/* A smaller round may pass only because it missed the rare samples that a larger one has seen. */
+static struct verdict reach(const struct question_state *state, const struct question *question,
+			    const struct evidence *evidence, double error_rate,
+			    struct finding *finding)
+{
+	struct verdict verdict = verdict_reach(question, evidence, error_rate, finding);
+
+	if (verdict.code == CODE_PASS && verdict.launches < state->launches_against) {
+		verdict.code = CODE_INCONCLUSIVE;
+		verdict.doubt = DOUBT_OUTLIERS;
+		verdict.launches_needed = (double)state->launches_against;
+	}
+	return verdict;
+}
+
 /* A look that cannot place both ends of the interval spends nothing. If all did so, the last may
  * spend everything. */
 static void look(struct question_state *state, const struct question *question,
 		 const struct evidence *evidence, bool is_last)
 {
 	state->error_rate = error_rate_at(state->looks + 1);
-	state->verdict = verdict_reach(question, evidence, state->error_rate, NULL);
+	state->verdict = reach(state, question, evidence, state->error_rate, NULL);
 	if (state->verdict.doubt != DOUBT_TOO_FEW) {
 		state->looks++;
 	} else if (is_last && !state->looks) {
@@ -229,6 +244,9 @@ static size_t close_round(struct sequence *sequence, const struct situation *now
 				state->round = sequence->round;
 				state->round_error_rate = state->error_rate;
 			}
+			if (code == CODE_FAIL || state->verdict.doubt == DOUBT_SPREAD)
+				state->launches_against =
+					MAX(state->launches_against, state->verdict.launches);
 			state->passes += code == CODE_PASS;
 			state->fails += code == CODE_FAIL;
 			state->doubts +=
@@ -388,13 +406,13 @@ void sequence_finding(const struct sequence *sequence, const struct situation *n
 								       : (struct question_state){0};
 	const struct launch *last = &now->evidence.launches[now->evidence.launch_count - 1];
 	struct evidence evidence = evidence_of(now, state.round ?: last->round);
-	struct grounds grounds = {
-		.verdict = verdict_reach(&now->questions[question], &evidence,
-					 state.round_error_rate ?: error_rate_at(1), finding),
-		.passes = state.passes,
-		.fails = state.fails,
-		.out_of_time = sequence->out_of_time,
-		.launch_s = now->launch_s};
+	struct grounds grounds = {.verdict = reach(&state, &now->questions[question], &evidence,
+						   state.round_error_rate ?: error_rate_at(1),
+						   finding),
+				  .passes = state.passes,
+				  .fails = state.fails,
+				  .out_of_time = sequence->out_of_time,
+				  .launch_s = now->launch_s};
 
 	if (expectation_has_bounds(now->questions[question].expectation))
 		finding->code = code_so_far(&state, sequence->out_of_time);

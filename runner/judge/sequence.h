@@ -51,6 +51,7 @@ struct question_state {
 	double error_rate;      /* likewise */
 	unsigned round; /* that its finding describes: the last with a code, or else the last */
 	double round_error_rate;
+	size_t launches_against; /* of the largest round whose own samples kept it from passing */
 };
 
 /* What the judge remembers of its own decisions. A zeroed struct is at the start of a step. */

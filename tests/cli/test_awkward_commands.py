@@ -96,6 +96,15 @@ def test_each_behaves_as_in_a_shell(project, in_a_shell, on_a_terminal, mode):
     assert seen == in_a_shell
 
 
+def test_each_behaves_so_under_lull_exec(project, in_a_shell):
+    seen = {}
+    for name, command in COMMANDS.items():
+        script = command.replace("%t", str(project.path / name)).replace("%%", "%") + "; exit $?"
+        run = project.lull("exec", "--max-wait=0", "--", "sh", "-c", script, start_new_session=True)
+        seen[name] = run.status == 0, (project.path / name).read_text()
+    assert seen == in_a_shell
+
+
 # Fails on the real clock, after some work for the rival to disturb. Paces a corrected one if told.
 GATE = """
     #include "clock/page.h"

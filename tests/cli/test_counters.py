@@ -163,6 +163,10 @@ def test_the_suite_passes_and_its_twins_fail(project, folder, code):
     run = project.lull("-o", "result.json", "--max-wait=0", "--output-dir", "out",
                        ROOT / folder / "counters")
     assert run.codes["page_faults.c"] == code, run
+    # task-clock is a time, so a hypervisor can take its verdict away, but not its least sample.
+    samples = run.tests["task_clock.c"]["lull"]["measurements"][0]["findings"][0]["samples"]
+    assert (min(sample["value"] for sample in samples) < 0.010) == (code == "PASS"), run
+    assert run.codes.pop("task_clock.c") in (code, "INCONCLUSIVE"), run
     for name, found in run.codes.items():
-        # task-clock is a time, which a hypervisor can blur.
-        assert found in (code, "UNSUPPORTED") or (name, found) == ("task_clock.c", "INCONCLUSIVE"), run
+        lacking = re.search("PMU|perf_event_paranoid|feature|CPUs", run.tests[name]["lull"]["reason"] or "")
+        assert found == ("UNSUPPORTED" if lacking else code), run

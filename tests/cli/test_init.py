@@ -7,11 +7,13 @@ def test_the_starter_suite_runs_with_the_command_it_prints(project):
     assert made.status == 0, made
     command = shlex.split(made.out.split("Run them with: lull ")[1])
     run = project.lull("-o", "result.json", "--max-wait=0", *command)
-    # A hypervisor that takes most of the time leaves even a wide lower bound in doubt.
-    launches = run.tests["sleep.test"]["lull"]["measurements"][0]["launches"]
-    stolen = sum(launch.get("steal_s") or 0 for launch in launches) > 0.02
-    allowed = ["PASS", "INCONCLUSIVE"] if stolen else ["PASS"]
-    assert run.codes in [{"output.test": "PASS", "sleep.test": code} for code in allowed], run
+    assert run.codes["output.test"] == "PASS", run
+    # Load can take a verdict away. It cannot keep every launch from meeting the bounds.
+    findings = run.tests["sleep.test"]["lull"]["measurements"][0]["findings"]
+    assert len(findings) == 2 and run.codes["sleep.test"] in ("PASS", "INCONCLUSIVE"), run
+    for finding in findings:
+        least = min(sample["value"] for sample in finding["samples"])
+        assert (finding["bound_low"] or 0) <= least < (finding["bound_high"] or 1), run
 
 
 def test_the_default_is_the_current_folder(project):

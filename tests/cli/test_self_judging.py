@@ -81,6 +81,15 @@ def test_a_tests_own_preload_stays(project):
     assert run.test["code"] == "FLAKYPASS", run
 
 
+def test_a_sanitizer_build_gets_the_clock(project):
+    try:
+        program = build(project, "checked", BUDGET, "-fsanitize=address")
+    except subprocess.CalledProcessError:
+        pytest.skip("needs AddressSanitizer")
+    run = project.run_one(f"RUN: {program} 0.04\n", "--deflake", **RIVALLED)
+    assert run.test["code"] == "FLAKYPASS", run
+
+
 def test_a_timeout_under_load_says_so(project):
     run = project.run_one("TIMING-SENSITIVE.\nRUN: sh -c 'while :; do :; done'\n", "--timeout=1",
                           **RIVALLED)

@@ -18,7 +18,15 @@ def test_the_examples_of_a_page_form_a_suite_that_does_not_fail(project, page):
         project.write(f"suite/{name}", content.encode())
     run = project.run()
     assert run.status == 0, run
-    assert {name for name in files if name.endswith((".c", ".test"))} <= set(run.codes)
+    for name in (name for name in files if name.endswith((".c", ".cc", ".test"))):
+        test = run.tests[name]
+        findings = [each for step in test["lull"].get("measurements") or [] for each in step["findings"]]
+        if test["code"] == "UNSUPPORTED":
+            assert page.name == "counters.md", run
+        elif test["code"] == "INCONCLUSIVE":
+            assert findings and all(each["measured"] for each in findings), run
+        else:
+            assert test["code"] == "PASS", run
 
 
 def test_links_between_pages_lead_somewhere():

@@ -99,5 +99,9 @@ def test_the_twins_of_the_suite_fail(project):
     run = project.lull("-o", "result.json", "--max-wait=0", "--output-dir", "out",
                        ROOT / "tests/twins/latency")
     assert set(run.codes.values()) - {"UNSUPPORTED"} == {"FAIL"}, run
-    assert all("latency" in test["metrics"] for test in run.tests.values()
-               if test["code"] == "FAIL"), run
+    # Each fails by its latency, which is a whole number of cycles.
+    add = run.tests["add.test" if platform.machine() == "x86_64" else "add_aarch64.test"]
+    assert round(add["metrics"]["latency"]) == 2, run
+    for test in (test for test in run.tests.values() if test["code"] == "FAIL"):
+        finding = test["lull"]["measurements"][0]["findings"][0]
+        assert not finding["bound_low"] <= finding["corrected"]["value"] <= finding["bound_high"], run

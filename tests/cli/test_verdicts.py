@@ -128,22 +128,35 @@ def test_a_launch_has_its_own_metrics_and_evidence(project):
         MEASURE: dd if=/dev/zero of=/dev/null bs=40M count=1
         REPEAT: 2
         EXPECT: max-rss > 40 MiB
-        EXPECT: user >= 0s
-        EXPECT: sys >= 0s
+        EXPECT: user < 1000s
+        EXPECT: sys > 100us
         EXPECT: cpu > 100us
         EXPECT: wall > 100us
         """, "--show-samples")
     assert run.test["code"] == "PASS", run
     assert "point estimate" in run.out
+    values = {finding["metric"]: [sample["value"] for sample in finding["samples"]]
+              for finding in step(run)["findings"]}
+    assert values["cpu"] == pytest.approx(list(map(sum, zip(values["user"], values["sys"]))), abs=1e-5)
+    assert values["wall"] == pytest.approx([launch["wall_s"] for launch in step(run)["launches"]])
     for launch in step(run)["launches"]:
         assert 0 < launch["cpu_s"] <= launch["wall_s"] * 1.1
         assert 0 <= launch["delay_s"] <= launch["wall_s"]
 
 
 @needs_two_cpus
-@pytest.mark.parametrize("setting, cpus", [("", 1), ("CPUS: 2\n", 2)])
+@pytest.mark.parametrize("setting, cpus", [
+    ("MEASURE:", 1), ("CPUS: 2\nMEASURE:", 2), ("MEASURE: env OMP_NUM_THREADS=2", 2),
+    ('MEASURE: env OMP_NUM_THREADS="2"', 2), ("MEASURE: env 'OMP_NUM_THREADS=2'", 2)])
 def test_a_step_is_confined_to_its_cores(project, script, setting, cpus):
-    command = script("echo lull-sample: cpus $(nproc)")
-    run = project.run_one(f"{setting}MEASURE: {command}\nREPEAT: 1\nEXPECT: cpus == {cpus}\n",
+    command = script("echo lull-sample: cpus $(env -u OMP_NUM_THREADS nproc)")
+    run = project.run_one(f"{setting} {command}\nREPEAT: 1\nEXPECT: cpus == {cpus}\n",
                           **TWO_CORES)
     assert run.test["code"] == "PASS", run
+
+
+def test_a_sample_that_comes_too_early_is_not_trimmed(project, script):
+    command = script("echo lull-sample: nap $((n % 14 == 4 ? 1000 : 10001)) us")
+    run = project.run_one(f"MEASURE: {command}\nEXPECT: nap >= 10ms\n")
+    assert run.test["code"] in ("FAIL", "INCONCLUSIVE"), run
+    assert run.test["metrics"]["nap"] < 0.0099

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "kernel/machine.h"
+#include "kernel/proc.h"
 
 #include <stdlib.h>
 
@@ -65,9 +66,27 @@ TEST(a_container_sees_its_own_group_at_the_top_of_version_1)
 	assert_int_equal(quota_throttled_ns(&quota), 77);
 }
 
+TEST(a_name_in_a_stat_file_may_hold_anything)
+{
+	struct task_stat stat;
+
+	assert_true(task_parse_stat(
+		"7 (a) R 1 (b) S 42 7 7 0 -1 4 0 0 0 0 1 2 30 400 20 0 1 0 5 6 7 8 9 "
+		"0 0 0 0 0 0 0 0 0 0 0 17 3 0 0\n",
+		&stat));
+	assert_string_equal(stat.name, "a) R 1 (b");
+	assert_int_equal(stat.state, 'S');
+	assert_int_equal(stat.parent, 42);
+	assert_true(stat.exiting);
+	assert_int_equal(stat.cpu_ticks, 433);
+	assert_int_equal(stat.cpu, 3);
+	assert_false(task_parse_stat("7 (cut sho", &stat));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_name_in_a_stat_file_may_hold_anything),
 		cmocka_unit_test(the_tightest_quota_among_the_ancestors_counts),
 		cmocka_unit_test(a_container_sees_its_own_group_at_the_top_of_version_1),
 	};

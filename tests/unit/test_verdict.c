@@ -412,19 +412,21 @@ static void simulate(uint64_t *seed, bool baseline, double truth)
 
 TEST(no_load_makes_a_verdict_wrong)
 {
-	int decided = 0;
+	int passed = 0, failed = 0;
 	uint64_t seed = 3;
 
 	for (int trial = 0; trial < 1000; trial++) {
 		simulate(&seed, false, 20);
 		assert_int_not_equal(judge("wall < 21ms"), CODE_FAIL);
+		passed += finding.code == CODE_PASS;
 		assert_int_not_equal(judge("wall > 19ms"), CODE_FAIL);
 		assert_int_not_equal(judge("wall > 21ms"), CODE_PASS);
 		assert_int_not_equal(judge("wall < 19ms"), CODE_PASS);
-		decided += finding.code == CODE_FAIL;
+		failed += finding.code == CODE_FAIL;
 		assert_true(finding.corrected.low < 0.0202 && finding.corrected.high > 0.0198);
 	}
-	assert_true(decided > 700);
+	assert_in_range(failed, 700, 1000);
+	assert_in_range(passed, 500, 1000);
 }
 
 TEST(no_load_makes_a_comparison_wrong)
