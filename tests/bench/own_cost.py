@@ -19,6 +19,21 @@ from typing import Callable
 
 GNU_TIME = "/usr/bin/time"
 LAUNCHES = 10
+READER = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+int main(int argc, char **argv)
+{
+    struct timespec now;
+    clock_t start = clock();
+    for (int i = 0; i < 2000000; i++)
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    double ns = (clock() - start) / 2000.0;
+    fprintf(fopen(argv[1], "a"), "%s %f\n", getenv("LULL_CLOCK") ? "corrected" : "plain", ns);
+    return !getenv("LULL_CLOCK");
+}
+"""
 
 
 class Tools:
@@ -92,6 +107,31 @@ def memory(tools: Tools, rounds: int, title: str, command: list[str]) -> bool:
     return judge("lull / GNU time", ratio, 1.5)
 
 
+def cost_of_a_reading(tools: Tools, rounds: int, scratch: Path) -> bool:
+    """The program fails on the real clock, beside a rival, so lull runs it on both."""
+    subprocess.run(["cc", "-O2", "-x", "c", "-", "-o", scratch / "reader"], check=True, text=True,
+                   input=READER)
+    pin = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    no_priority = ["setpriv", "--bounding-set=-sys_nice"] if os.geteuid() == 0 else []
+    log = scratch / "readings"
+
+    def costs(clock: str) -> float:
+        log.write_text("")
+        subprocess.run([*pin, *no_priority, tools.lull_path, "exec", "--max-wait=0", "--",
+                        scratch / "reader", log], check=True, capture_output=True)
+        return statistics.mean(float(line.split()[1]) for line in log.read_text().splitlines()
+                               if line.startswith(clock))
+
+    with subprocess.Popen([*pin, "timeout", "60", "sh", "-c", "while :; do :; done"],
+                          start_new_session=True) as rival:
+        try:
+            ratio = race("Reading the clock", "ns", 1, rounds, {
+                "corrected": lambda: costs("corrected"), "plain": lambda: costs("plain")})
+        finally:
+            rival.terminate()
+    return judge("corrected / plain", ratio, 1.3)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
@@ -104,7 +144,8 @@ def main() -> int:
         empty = [f"{scratch}/empty"]
         subprocess.run(["cc", "-O1", "-static", "-x", "c", "-", "-o", *empty], check=True,
                        input=b"int main(void) { return 0; }")
-        return int(not all([time_of_output(tools, options.rounds),
+        return int(not all([cost_of_a_reading(tools, options.rounds, Path(scratch)),
+                            time_of_output(tools, options.rounds),
                             time_of_nothing(tools, options.rounds, empty),
                             memory(tools, options.rounds, "an empty static program", empty),
                             memory(tools, options.rounds, "/bin/true", ["/bin/true"])]))

@@ -104,4 +104,4 @@ def test_the_twins_of_the_suite_fail(project):
     assert round(add["metrics"]["latency"]) == 2, run
     for test in (test for test in run.tests.values() if test["code"] == "FAIL"):
         finding = test["lull"]["measurements"][0]["findings"][0]
-        assert not finding["bound_low"] <= finding["corrected"]["value"] <= finding["bound_high"], run
+        assert not (finding["bound_low"] or 0) <= finding["corrected"]["value"] <= (finding["bound_high"] or 1e9), run

@@ -15,7 +15,7 @@ struct scenario {
 	const char *claim, *repeat;
 	struct traits traits; /* that probes would find */
 	unsigned cpus, family;
-	bool busy, impatient;
+	bool busy, impatient, steady_sibling;
 	double timeout_s;
 
 	size_t runs, launches, by_mode[LAUNCH_MODE_COUNT];
@@ -64,6 +64,7 @@ static inline enum code scenario_run(struct scenario *scenario)
 	struct situation now = {&step,
 				&question,
 				1,
+				.evidence.steady_sibling = scenario->steady_sibling,
 				.cpus = scenario->cpus ?: 1,
 				.patient = !scenario->impatient,
 				.busy = scenario->busy};

@@ -6,6 +6,7 @@
 #include "clock/corrected.h"
 #include "clock/programs.h"
 #include "clock/stretch.h"
+#include "kernel/syscall.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -169,6 +170,20 @@ static void *read_in_turn(void *latest)
 	return NULL;
 }
 
+/* Dozens of turns, each of which costs microseconds. */
+static void try_cpu_time(void)
+{
+	int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID), now_ns = start_ns;
+
+	for (int64_t before_ns = now_ns; now_ns < start_ns + SPAN_NS * 3; before_ns = now_ns) {
+		now_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+		check(now_ns >= before_ns, "CPU time runs forwards");
+	}
+	now_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	check((clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < now_ns) == (getenv("PACED")[0] == '1'),
+	      "CPU time leaves out pacing, and nothing else");
+}
+
 static int be_the_test(void)
 {
 	_Atomic int64_t latest_ns = 0;
@@ -176,6 +191,7 @@ static int be_the_test(void)
 
 	try_readings();
 	try_waits();
+	try_cpu_time();
 	pthread_create(&other, NULL, read_in_turn, &latest_ns);
 	read_in_turn(&latest_ns);
 	pthread_join(other, NULL);
@@ -192,6 +208,7 @@ static void run_on(struct clock_settings settings)
 
 	snprintf(real, sizeof(real), "%lld", (long long)clock_read_ns(CLOCK_REALTIME));
 	setenv("REAL_NS", real, 1);
+	setenv("PACED", settings.paced ? "1" : "0", 1);
 	assert_int_equal(corrected_open(&clock, settings, &err), 0);
 	clock.page->bases_ns[CLOCK_REALTIME] += AHEAD_NS;
 	clock.page->bases_ns[CLOCK_REALTIME_COARSE] += AHEAD_NS;

@@ -57,7 +57,7 @@ void tasks_enter_process(pid_t child);
 
 /* readings.c */
 
-/* False for clocks of CPU time and of devices, which are left alone. */
+/* False for clocks of CPU time and of devices. */
 static inline bool is_corrected(clockid_t clock)
 {
 	const unsigned others = 1U << CLOCK_PROCESS_CPUTIME_ID | 1U << CLOCK_THREAD_CPUTIME_ID |
@@ -70,6 +70,14 @@ static inline bool is_corrected(clockid_t clock)
 int64_t reading_now_ns(void);
 int64_t reading_real_ns(void);
 void readings_start(void);
+
+/* cpu_time.c */
+
+void cpu_time_start_thread(void);
+/* The calling thread has used so much CPU time while it was held. */
+void cpu_time_excuse(int64_t run_ns);
+/* Reads any clock, and takes that time out of the thread's own and its process's. */
+int cpu_time_read(clockid_t id, struct timespec *time, int (*read)(clockid_t, struct timespec *));
 
 /* deadline.c */
 

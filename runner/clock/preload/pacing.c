@@ -80,6 +80,7 @@ static void leave(struct clock_task *self, struct turn turn)
 	int64_t real_ns = reading_real_ns();
 
 	turn_began_ns = times.run_ns += MAX(turn.start_ns - real_ns, 0);
+	cpu_time_excuse(turn_began_ns - self->held.run_ns);
 	self->counted = times;
 	self->excused_ns = MAX(real_ns - page->updated_ns, 0);
 	self->sleeps = turn_sleeps;
@@ -128,6 +129,7 @@ void pacing_start_thread(void)
 		return;
 	int64_t start_ns = library_cost_starts();
 
+	cpu_time_start_thread();
 	sigfillset(&action.sa_mask);
 	NEXT(sigaction)(PACE_SIGNAL, &action, NULL);
 	event._sigev_un._tid = (pid_t)KERNEL(gettid);

@@ -72,7 +72,8 @@ static inline struct timespec read_corrected(clockid_t clock)
 WRAPPER int clock_gettime(clockid_t clock, struct timespec *time)
 {
 	if (!is_corrected(clock))
-		return read_clock(clock, time);
+		return page && page->settings.paced ? cpu_time_read(clock, time, read_clock)
+						    : read_clock(clock, time);
 	*time = read_corrected(clock);
 	return 0;
 }
@@ -99,6 +100,15 @@ WRAPPER time_t time(time_t *seconds)
 	if (seconds)
 		*seconds = now.tv_sec;
 	return now.tv_sec;
+}
+
+WRAPPER clock_t clock(void)
+{
+	struct timespec used;
+
+	if (clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) < 0)
+		return (clock_t)-1;
+	return used.tv_sec * CLOCKS_PER_SEC + used.tv_nsec / (NS_PER_S / CLOCKS_PER_SEC);
 }
 
 WRAPPER int timespec_get(struct timespec *time, int base)
