@@ -77,7 +77,7 @@ void account_start(struct clock_page *page, int64_t real_ns)
 {
 	for (struct clock_task *task = page->tasks; task < page->tasks + page->task_count; task++)
 		task_read_times(task->thread, &task->counted);
-	page->started_ns = page->updated_ns = page->updated_to_ns = page->latest_ns = real_ns;
+	page->latest_ns = page->started_ns = page->updated_ns = page->updated_to_ns = real_ns;
 }
 
 /* The CPU clock of a thread of the same process is exact, and cheaper than its file. */

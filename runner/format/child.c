@@ -75,8 +75,9 @@ static ssize_t hear(struct child *child, const struct wiring *wiring, int fd)
 	ssize_t got = read(fd, bytes, sizeof(bytes));
 
 	if (got > 0)
-		(fd == wiring->output[0] ? child->listen : child->listen_to_errors)(child, bytes,
-										    (size_t)got);
+		(fd == wiring->output[0] || !child->listen_to_errors
+			 ? child->listen
+			 : child->listen_to_errors)(child, bytes, (size_t)got);
 	return got;
 }
 

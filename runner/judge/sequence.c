@@ -13,8 +13,6 @@ enum {
 	FIRST_LOOK = 2, /* launches: the fewest that have a spread */
 };
 
-#define EACH_QUESTION(i) for (size_t i = 0; i < now->question_count; i++)
-
 static double error_rate_at(unsigned look)
 {
 	return ERROR_RATE / (look * (look + 1.0));
@@ -86,9 +84,9 @@ static bool is_long(const struct sequence *sequence, const struct situation *now
 static void begin_round(struct sequence *sequence, const struct situation *now,
 			enum launch_mode mode)
 {
-	EACH_QUESTION(i)
-	if (!sequence->states[i].round && sequence->round && is_served(sequence, now, i))
-		sequence->states[i].round = sequence->round;
+	for (size_t i = 0; i < now->question_count; i++)
+		if (!sequence->states[i].round && sequence->round && is_served(sequence, now, i))
+			sequence->states[i].round = sequence->round;
 	sequence->round += !sequence->round || now->launches > sequence->at_start.launches;
 	sequence->mode = mode;
 	sequence->at_start = *now;
@@ -133,8 +131,7 @@ static bool escalate(struct sequence *sequence, const struct situation *now,
 
 	if (evidence.no_correction || !has_time_for(now, INTERVAL_LAUNCHES))
 		return false;
-	EACH_QUESTION(i)
-	{
+	for (size_t i = 0; i < now->question_count; i++) {
 		const struct verdict *verdict = &sequence->states[i].verdict;
 		enum metric_kind kind = now->questions[i].series->kind;
 		bool waits_leave_doubt =
@@ -199,8 +196,7 @@ static bool wants_more(const struct sequence *sequence, const struct situation *
 {
 	bool wants = false, is_early = valid_launches(sequence, now) < now->step->repeat_min;
 
-	EACH_QUESTION(i)
-	{
+	for (size_t i = 0; i < now->question_count; i++) {
 		const struct verdict *verdict = &sequence->states[i].verdict;
 
 		if (!is_served(sequence, now, i))
@@ -230,12 +226,11 @@ static size_t close_round(struct sequence *sequence, const struct situation *now
 	size_t first_open = now->question_count;
 	bool one_failed = false, is_over = false;
 
-	EACH_QUESTION(i)
-	one_failed |= is_open(sequence, now, i) && is_served(sequence, now, i) &&
-		      sequence->states[i].verdict.code == CODE_FAIL;
+	for (size_t i = 0; i < now->question_count; i++)
+		one_failed |= is_open(sequence, now, i) && is_served(sequence, now, i) &&
+			      sequence->states[i].verdict.code == CODE_FAIL;
 	sequence->awaits_cores = false;
-	EACH_QUESTION(i)
-	{
+	for (size_t i = 0; i < now->question_count; i++) {
 		struct question_state *state = &sequence->states[i];
 		enum code code = state->verdict.code;
 
@@ -268,9 +263,9 @@ static struct step_action end_round(struct sequence *sequence, const struct situ
 
 	if (open == now->question_count)
 		return (struct step_action){.kind = ACTION_FINISH};
-	EACH_QUESTION(i)
-	is_owed |= is_open(sequence, now, i) &&
-		   (sequence->states[i].fails || !sequence->states[i].doubts);
+	for (size_t i = 0; i < now->question_count; i++)
+		is_owed |= is_open(sequence, now, i) &&
+			   (sequence->states[i].fails || !sequence->states[i].doubts);
 	sequence->out_of_time = !has_time_for(now, FIRST_LOOK) || !(is_owed || has_spare_time(now));
 	if (sequence->out_of_time)
 		return (struct step_action){.kind = ACTION_FINISH};
@@ -316,8 +311,7 @@ static bool is_futile(const struct situation *now)
 {
 	bool can_judge = false;
 
-	EACH_QUESTION(i)
-	{
+	for (size_t i = 0; i < now->question_count; i++) {
 		if (now->questions[i].obstacle == CODE_UNRESOLVED)
 			return now->launches > FIRST_LOOK || now->launches >= now->step->repeat_max;
 		can_judge |= now->questions[i].obstacle == CODE_PASS;
@@ -343,9 +337,9 @@ static bool is_in_vain(const struct sequence *sequence, const struct situation *
 	if (now->evidence.traits[0].refuses[sequence->mode] ||
 	    now->evidence.traits[1].refuses[sequence->mode])
 		return true;
-	EACH_QUESTION(i)
-	if (is_served(sequence, now, i) || now->questions[i].obstacle == CODE_UNRESOLVED)
-		return false;
+	for (size_t i = 0; i < now->question_count; i++)
+		if (is_served(sequence, now, i) || now->questions[i].obstacle == CODE_UNRESOLVED)
+			return false;
 	return sequence->mode != LAUNCH_PLAIN && now->launches > sequence->at_start.launches;
 }
 
@@ -373,8 +367,7 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 		return launch(sequence, now);
 	size_t last_look = sequence->next_look;
 
-	EACH_QUESTION(i)
-	{
+	for (size_t i = 0; i < now->question_count; i++) {
 		struct question_state *state = &sequence->states[i];
 
 		if (is_served(sequence, now, i) && looks)

@@ -154,7 +154,7 @@ static void try_readings(void)
 	time_t seconds[] = {time(NULL), by_c11.tv_sec, of_day.tv_sec, by_call.tv_sec,
 			    clock_read_ns(CLOCK_REALTIME_COARSE) / NS_PER_S};
 
-	real = timespec_of(strtoll(getenv("REAL_NS"), NULL, 10) + AHEAD_NS / 2);
+	real = timespec_of(strtoll(getenv("REAL_NS") ?: "", NULL, 10) + AHEAD_NS / 2);
 	for (size_t i = 0; i < COUNT_OF(seconds); i++)
 		check(seconds[i] > real.tv_sec, "a reading of the time of day");
 }
@@ -180,7 +180,7 @@ static void try_cpu_time(void)
 		check(now_ns >= before_ns, "CPU time runs forwards");
 	}
 	now_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	check((clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < now_ns) == (getenv("PACED")[0] == '1'),
+	check((clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < now_ns) == !!getenv("PACED"),
 	      "CPU time leaves out pacing, and nothing else");
 }
 
@@ -208,7 +208,7 @@ static void run_on(struct clock_settings settings)
 
 	snprintf(real, sizeof(real), "%lld", (long long)clock_read_ns(CLOCK_REALTIME));
 	setenv("REAL_NS", real, 1);
-	setenv("PACED", settings.paced ? "1" : "0", 1);
+	assert_int_equal(settings.paced ? setenv("PACED", "1", 1) : unsetenv("PACED"), 0);
 	assert_int_equal(corrected_open(&clock, settings, &err), 0);
 	clock.page->bases_ns[CLOCK_REALTIME] += AHEAD_NS;
 	clock.page->bases_ns[CLOCK_REALTIME_COARSE] += AHEAD_NS;

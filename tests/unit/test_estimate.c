@@ -64,7 +64,9 @@ TEST(many_values_of_either_sign_are_sorted)
 	stats_sort(many, COUNT_OF(many));
 	for (size_t i = 1; i < COUNT_OF(many); i++)
 		assert_true(many[i - 1] <= many[i]);
-	assert_near(stats_mean(many, COUNT_OF(many)) * COUNT_OF(many), sum, 1e-6);
+	size_t count = COUNT_OF(many);
+
+	assert_near(stats_mean(many, count) * (double)count, sum, 1e-6);
 }
 
 TEST(textbook_figures)

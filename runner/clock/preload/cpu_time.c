@@ -13,9 +13,9 @@ static PER_THREAD struct cpu_clock of_thread;
 /* After a fork the kernel's clocks start at 0 too. */
 void cpu_time_start_thread(void)
 {
-	of_thread.excused_ns = of_thread.latest_ns = 0;
+	of_thread = (struct cpu_clock){0};
 	if (KERNEL(gettid) == KERNEL(getpid))
-		of_process.excused_ns = of_process.latest_ns = 0;
+		of_process = (struct cpu_clock){0};
 }
 
 void cpu_time_excuse(int64_t run_ns)

@@ -3,9 +3,12 @@
 #include <limits.h>
 #include <linux/futex.h>
 
-#define EACH_TASK(task)                                                                            \
-	for (struct clock_task *task = page->tasks; task < page->tasks + page->task_count; task++) \
-		if (task->thread)
+static struct clock_task *next_task(struct clock_task *from)
+{
+	while (from < page->tasks + page->task_count && !from->thread)
+		from++;
+	return from < page->tasks + page->task_count ? from : NULL;
+}
 
 /* One thread's wait. */
 struct attendance {
@@ -30,8 +33,7 @@ static struct roll call_roll(int64_t real_ns)
 {
 	struct roll roll = {.apart = true};
 
-	EACH_TASK(task)
-	{
+	for (struct clock_task *task = next_task(page->tasks); task; task = next_task(task + 1)) {
 		bool arrived = has_arrived(task);
 
 		roll.held += arrived;
@@ -48,8 +50,7 @@ static bool call_others(const struct clock_task *self, bool patient)
 {
 	bool complete = true;
 
-	EACH_TASK(task)
-	{
+	for (struct clock_task *task = next_task(page->tasks); task; task = next_task(task + 1)) {
 		enum pace_state pace = task->pace;
 
 		if (task == self || has_arrived(task) || pace == PACE_DEAF)
@@ -74,9 +75,9 @@ void gathering_call(void)
 
 static bool is_taken(int cpu, const struct clock_task *self, const struct clock_task *end)
 {
-	EACH_TASK(task)
-	if (task < end && task != self && has_arrived(task) && task->cpu == cpu)
-		return true;
+	for (struct clock_task *task = next_task(page->tasks); task; task = next_task(task + 1))
+		if (task < end && task != self && has_arrived(task) && task->cpu == cpu)
+			return true;
 	return false;
 }
 

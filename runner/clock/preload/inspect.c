@@ -11,7 +11,9 @@
  * or a fence, and soon by the shift that joins the halves of its result. */
 static bool joins_halves(const unsigned char *after, const unsigned char *end)
 {
-	if (!memchr("\x0f\x41\x44\x48\x49\x4c\x89", *after, 7))
+	static const unsigned char starts[] = {0x0f, 0x41, 0x44, 0x48, 0x49, 0x4c, 0x89};
+
+	if (!memchr(starts, *after, sizeof(starts)))
 		return false;
 	for (const unsigned char *at = after; at + 4 <= end && at < after + 32; at++)
 		if ((at[0] & 0xfe) == 0x48 && at[1] == 0xc1 && (at[2] & 0xf8) == 0xe0 &&

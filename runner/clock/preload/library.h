@@ -25,7 +25,9 @@
 #define NEXT_VERSION(name, version)                                                                \
 	({                                                                                         \
 		static void *_Atomic next_;                                                        \
-		(__typeof__(&(name)))(next_ ? next_ : (next_ = library_find(#name, version)));     \
+		if (!next_)                                                                        \
+			next_ = library_find(#name, version);                                      \
+		(__typeof__(&(name)))atomic_load(&next_);                                          \
 	})
 void *library_find(const char *name, const char *version);
 
