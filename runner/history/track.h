@@ -12,7 +12,7 @@ struct past_run {
 	double time_unix_s, elapsed_s;
 	const char *revision; /* borrowed; or NULL */
 	float foreign_cpus;   /* other programs' load, or NAN */
-	unsigned reruns;      /* further tries and rounds */
+	unsigned reruns;      /* further attempts and rounds */
 	enum code code;
 };
 

@@ -222,8 +222,9 @@ static struct attempt_record decide(struct context *context, const struct places
 			return attempts[count - 1];
 		if (next.action == RERUN_UNDECIDED) {
 			context_conclude(context, CODE_INCONCLUSIVE, 0,
-					 "%u tries were each disturbed (at first, %s); %s", count,
-					 first_excuse.text, describe_doubt(attempts, count).text);
+					 "%u attempts were each disturbed (at first, %s); %s",
+					 count, first_excuse.text,
+					 describe_doubt(attempts, count).text);
 			return attempts[count - 1];
 		}
 		if (context->failure.watched)
@@ -255,7 +256,7 @@ void attempts_run(struct context *context, const char *folder, const char *tmp_b
 	}
 	result->timing |= last.mode.clock != ATTEMPT_PARALLEL;
 	if (result->code == CODE_PASS && result->attempt_count)
-		context_conclude(context, CODE_FLAKYPASS, 0, "passed on try %zu%s",
+		context_conclude(context, CODE_FLAKYPASS, 0, "passed on attempt %zu%s",
 				 result->attempt_count + 1, describe_clock(&last).text);
 	else if (result->code == CODE_FAIL && context->failure.watched)
 		add_to_reason(result, "", describe_clock(&last).text);

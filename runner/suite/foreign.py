@@ -39,7 +39,7 @@ class Finder:
             suite.test_times = None
             self.suites[id(root)] = suite
         suite, test_format = self.suites[id(root)], config.test_format
-        place = suite, tuple(filter(None, request["path"].split("/")))
+        place = suite, tuple(part for part in request["path"].split("/") if part)
         if not request["is_file"]:
             found = list(test_format.getTestsInDirectory(*place, self.runner, config))
         elif config.standalone_tests or not hasattr(test_format, "getTestsForPath"):

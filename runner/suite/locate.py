@@ -125,7 +125,7 @@ def site_config_in(build: str, config: str) -> str | None:
     if within.split("/")[0] == "..":
         return None
     site = os.path.normpath(f"{build}/{within}/{name.rpartition('.cfg')[0]}.site.cfg")
-    return next(filter(os.path.exists, (f"{site}.py", site)), None)
+    return next((path for path in (f"{site}.py", site) if os.path.exists(path)), None)
 
 
 def has_site_template(config: str) -> bool:
