@@ -12,6 +12,8 @@
 
 /* The lock's word is its holder's thread number, with this bit once another sleeps on it. */
 #define CONTENDED (UINT32_C(1) << 31)
+/* A task that has been preempted starts a new time slice, so a third is rare. */
+#define MOST_PASSES 3
 
 /* A holder that was killed or stopped would keep the lock for ever. */
 static bool is_abandoned(uint32_t word)
@@ -25,10 +27,11 @@ uint64_t account_lock(struct clock_page *page)
 {
 	uint64_t all = ~UINT64_C(0), mask = 0;
 	uint32_t own = (uint32_t)KERNEL(gettid), word = 0;
+	int64_t since_ns = 0;
 	struct timespec patience = timespec_of(CLOCK_TICK_NS);
 
 	KERNEL(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof(all));
-	for (int64_t since_ns = 0; !atomic_compare_exchange_strong(&page->lock, &word, own);) {
+	while (!atomic_compare_exchange_strong(&page->lock, &word, own)) {
 		int64_t now_ns = kernel_clock_ns(CLOCK_MONOTONIC);
 		uint32_t flagged = word | CONTENDED;
 
@@ -43,6 +46,7 @@ uint64_t account_lock(struct clock_page *page)
 		}
 		word = 0;
 	}
+	page->asked_ns = since_ns;
 	return mask;
 }
 
@@ -108,21 +112,39 @@ static int64_t pending_delay_ns(const struct clock_task *task, int64_t real_ns)
 	return alarm_ns && alarm_ns <= real_ns ? real_ns - alarm_ns : INT64_MAX / 2;
 }
 
-/* Takes what is new in a task's record. Returns false when the task is gone. */
-static bool take_times(struct clock_task *task, pid_t own_process, int64_t real_ns,
-		       struct task_times *grown)
+/* Reads all the records as of one moment, which it returns. Asking for a CPU time is where the
+ * kernel often preempts a task, so a pass that took long is made again. */
+static int64_t read_tasks(struct clock_page *page, pid_t own_process)
 {
-	struct task_times now = task->held;
+	struct clock_task *end = page->tasks + page->task_count;
+	int64_t start_ns = kernel_clock_ns(CLOCK_MONOTONIC);
 
-	if (task->pace != PACE_HELD && !read_task(task, own_process, &now))
-		return false;
-	*grown = (struct task_times){now.run_ns - task->counted.run_ns,
-				     now.delay_ns - task->counted.delay_ns + task->excused_ns};
+	for (int passes = 1;; passes++) {
+		for (struct clock_task *task = page->tasks; task < end; task++) {
+			task->latest = task->held;
+			task->gone = task->thread && task->pace != PACE_HELD &&
+				     !read_task(task, own_process, &task->latest);
+		}
+		int64_t end_ns = kernel_clock_ns(CLOCK_MONOTONIC);
+
+		if (passes == MOST_PASSES || end_ns - start_ns < CLOCK_SPIN_NS * page->task_count)
+			return start_ns;
+		start_ns = end_ns;
+	}
+}
+
+/* Takes what is new in a task's record. */
+static struct task_times take_times(struct clock_task *task, int64_t real_ns)
+{
+	struct task_times grown = {task->latest.run_ns - task->counted.run_ns,
+				   task->latest.delay_ns - task->counted.delay_ns +
+					   task->excused_ns};
+
 	if (task->pace == PACE_HELD)
-		grown->delay_ns += real_ns - task->held_ns;
-	task->counted = now;
+		grown.delay_ns += real_ns - task->held_ns;
+	task->counted = task->latest;
 	task->excused_ns = 0;
-	return true;
+	return grown;
 }
 
 static struct stretch survey(struct clock_page *page, struct clock_task *self, int64_t real_ns,
@@ -133,19 +155,22 @@ static struct stretch survey(struct clock_page *page, struct clock_task *self, i
 
 	for (struct clock_task *task = page->tasks; task < page->tasks + page->task_count; task++) {
 		bool held = task->pace == PACE_HELD, steady = held && task->steady;
-		struct task_times grown;
 
+		if (task->gone)
+			task->thread = 0;
 		if (!task->thread)
 			continue;
-		if (!take_times(task, self ? self->process : 0, real_ns, &grown)) {
-			task->thread = 0;
-			continue;
-		}
+		struct task_times grown = take_times(task, real_ns);
+
 		if (task == self && !held) {
 			long sleeps = kernel_sleeps();
 
 			steady = sleeps == task->sleeps;
 			task->sleeps = sleeps;
+			/* Sleeping on the lock is waiting for a holder that has no CPU. */
+			if (page->asked_ns)
+				grown.delay_ns = MAX(grown.delay_ns,
+						     real_ns - page->asked_ns - grown.run_ns);
 		} else if (!held && (checks_timer || task->pace == PACE_TIMED)) {
 			grown.delay_ns += pending_delay_ns(task, real_ns);
 		}
@@ -157,9 +182,9 @@ static struct stretch survey(struct clock_page *page, struct clock_task *self, i
 	return stretch;
 }
 
-int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t real_ns,
-		       int64_t due_ns)
+int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t due_ns)
 {
+	int64_t real_ns = read_tasks(page, self ? self->process : 0);
 	bool timer_ran_out = due_ns;
 	struct stretch stretch = survey(page, self, real_ns, due_ns, &timer_ran_out);
 	struct stretch_length length = stretch_length(&stretch);

@@ -16,12 +16,11 @@ void account_unlock(struct clock_page *page, uint64_t mask);
 struct clock_task *account_enter(struct clock_page *page, pid_t process, pid_t thread);
 /* Starts the clock at a real time, and counts the known tasks from now. */
 void account_start(struct clock_page *page, int64_t real_ns);
-/* Accounts for the time up to `real_ns`, and returns the corrected time. `self` is the caller's
+/* Accounts for the time until now, and returns the corrected time. `self` is the caller's
  * slot, or NULL. A caller whose timed wait has just run out gives the time by which an idle machine
  * would have woken it, since neither a hypervisor nor the kernel records every delay; any other
  * gives 0. */
-int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t real_ns,
-		       int64_t due_ns);
+int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t due_ns);
 /* Lets the clock go on from its last update as though no time had passed since. */
 void account_resume(struct clock_page *page, int64_t real_ns);
 

@@ -128,7 +128,7 @@ void corrected_update(const struct corrected_clock *clock)
 {
 	uint64_t mask = account_lock(clock->page);
 
-	account_update(clock->page, NULL, clock_now_ns(), 0);
+	account_update(clock->page, NULL, 0);
 	account_unlock(clock->page, mask);
 }
 

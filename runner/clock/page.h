@@ -59,6 +59,8 @@ enum pace_state {
 struct clock_task {
 	pid_t process, thread;     /* 0: the slot is free */
 	struct task_times counted; /* the part of the kernel's record that the clock has used */
+	struct task_times latest;  /* that record, as an update has just read it */
+	bool gone;                 /* that update found none */
 	int64_t excused_ns;        /* spent on keeping the clock, which counts as waiting */
 	long sleeps;               /* its voluntary switches, when it last looked itself */
 	_Atomic int64_t alarm_ns;  /* in a timed wait: when the kernel will end that; else 0 */
@@ -95,6 +97,7 @@ struct clock_page {
 	_Alignas(64) _Atomic uint32_t lock; /* guards what follows, but for atomic fields */
 	int64_t updated_ns, updated_to_ns;  /* the real and the corrected time of the last update */
 	int64_t started_ns;
+	int64_t asked_ns; /* when the holder began to wait for the lock; 0 if it did not */
 	struct clock_totals totals;
 	_Atomic uint32_t turn; /* counts the times that held tasks were let go */
 	_Atomic uint32_t bell; /* they sleep on it */

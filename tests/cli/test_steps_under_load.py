@@ -64,6 +64,17 @@ TWO_THREADS = HEADER + """
         return pthread_join(other, NULL);
     }
     """
+FOUR_THREADS = HEADER + """
+    int main(void)
+    {
+        pthread_t threads[4];
+        double seconds = 0.005;
+        for (int i = 0; i < 4; i++)
+            pthread_create(&threads[i], NULL, work, &seconds);
+        for (int i = 0; i < 4; i++)
+            pthread_join(threads[i], NULL);
+    }
+    """
 
 
 def figure(run):
@@ -97,3 +108,11 @@ def test_a_failure_of_threads_on_one_core_names_the_remedy(project):
     run = project.run_one(f"MEASURE: {build(project, 'two', TWO_THREADS, '-pthread')}\n"
                           "REPEAT: 5..20\nEXPECT: wall < 22ms\n", **RIVALLED)
     assert run.test["code"] in ("FAIL", "INCONCLUSIVE") and "CPUS:" in run.out, run
+
+
+def test_threads_that_never_sleep_are_not_taken_to_wait_for_another_program(project):
+    run = project.run_one(f"MEASURE: {build(project, 'four', FOUR_THREADS, '-pthread')}\n"
+                          "REPEAT: 30\nEXPECT: wall < 40ms\n", "--timeout=100", **RIVALLED)
+    launches = run.test["lull"]["measurements"][0]["launches"]
+    idle = sorted(each["outside_s"] for each in launches if each.get("outside_s") is not None)
+    assert idle[len(idle) // 4] < 0.001, idle

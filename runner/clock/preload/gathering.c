@@ -120,7 +120,7 @@ static void try_to_start(struct attendance *attendance, bool patient)
 	if (has_arrived(self) && call_others(self, patient)) {
 		struct roll roll = call_roll(reading_real_ns());
 
-		account_update(page, self, reading_real_ns(), 0);
+		account_update(page, self, 0);
 		page->in_step = roll.apart && patient;
 		page->turn_ns = roll.held > page->settings.cpus ? CLOCK_TICK_NS / 4 : PACE_TURN_NS;
 		account_resume(page, reading_real_ns() + (roll.held > 1 ? CLOCK_GAP_NS : 0));

@@ -72,7 +72,7 @@ int64_t library_update(int64_t due_ns)
 {
 	uint64_t mask = account_lock(page);
 	struct clock_task *self = library_self();
-	int64_t now_ns = account_update(page, self, kernel_clock_ns(CLOCK_MONOTONIC), due_ns);
+	int64_t now_ns = account_update(page, self, due_ns);
 
 	account_unlock(page, mask);
 	return now_ns;
