@@ -162,7 +162,9 @@ static void explain_noise(struct finding *finding, const struct evidence *eviden
 		finding->remedy =
 			xstrdup("start that program from the test, or rerun on a quieter machine");
 	} else {
-		finding->cause = xasprintf("other load took %.0f%% of the time, which leaves %s %s",
+		finding->cause = xasprintf("%s took %.0f%% of the time, which leaves %s %s",
+					   2 * loss_load(evidence) < load ? "waiting for a CPU"
+									  : "other load",
 					   100 * load, finding->left, range);
 		finding->remedy = remedy_for_waits(evidence);
 	}
