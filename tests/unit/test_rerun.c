@@ -9,7 +9,7 @@ struct subject {
 	bool quiet, team, bypass, shares_core, uncorrected;
 };
 
-/* One letter for each try, capital when paced, and then the outcome. */
+/* One letter for each attempt, capital when paced, and then the outcome. */
 static const char *story(struct subject subject, enum attempt_clock first)
 {
 	static char text[ATTEMPT_LIMIT + 3];
