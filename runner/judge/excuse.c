@@ -12,6 +12,8 @@ bool excuse_find(const struct disturbance *seen, bool may_correct, struct error 
 	/* The machine's totals are coarse, and grow with the CPUs. */
 	double coarse_s = (NOTABLE_PART * seen->window_s + TICK_S) * seen->cpus;
 	bool hints_count = may_correct || seen->hidden_tasks;
+	/* The kernel often starts two threads on one CPU. Waits on full CPUs are the test's own. */
+	double hidden_s = fmin(seen->pressure_s, seen->window_s * seen->cpus - seen->own_cpu_s);
 	const struct {
 		const char *phrase;
 		double seconds, least_s;
@@ -20,6 +22,8 @@ bool excuse_find(const struct disturbance *seen, bool may_correct, struct error 
 		{"its CPU quota held it back for", seen->throttled_s * hints_count, notable_s},
 		{"the hypervisor held its CPUs for", seen->steal_s, may_correct ? 0 : coarse_s},
 		{"other programs used its CPUs for", seen->foreign_s * hints_count, coarse_s},
+		{"its threads or children may have waited for a CPU for",
+		 hidden_s * seen->hidden_tasks * may_correct, notable_s},
 		{"other work on its cores may have cost it",
 		 seen->own_cpu_s * (1 - seen->core_speed) * may_correct, notable_s},
 	};

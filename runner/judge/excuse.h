@@ -14,6 +14,7 @@ struct disturbance {
 	/* Over a window that holds the compilers too. */
 	unsigned cpus;
 	double window_s, own_cpu_s, foreign_s, steal_s, throttled_s;
+	double pressure_s; /* in which any task of the machine waited for a CPU */
 	double core_speed; /* afterwards, where 1 is a core that nobody shares */
 };
 

@@ -19,7 +19,7 @@
 
 struct totals {
 	cpu_set_t cpus;
-	int64_t at_ns, own_cpu_ns, throttled_ns;
+	int64_t at_ns, own_cpu_ns, pressure_ns, throttled_ns;
 	struct cpu_times times;
 };
 
@@ -31,8 +31,9 @@ static void read_totals(struct totals *totals, const cpu_set_t *cpus)
 	if (!has_quota)
 		quota_find(&quota);
 	has_quota = true;
-	*totals = (struct totals){*cpus, clock_now_ns(), machine_own_cpu_ns(),
-				  .throttled_ns = quota_throttled_ns(&quota)};
+	*totals =
+		(struct totals){*cpus, clock_now_ns(), machine_own_cpu_ns(), machine_pressure_ns(),
+				.throttled_ns = quota_throttled_ns(&quota)};
 	machine_cpu_total(cpus, &totals->times);
 }
 
@@ -50,6 +51,7 @@ static void find_excuse(struct context *context, const struct totals *before)
 		.own_cpu_s = seconds_of(after.own_cpu_ns - before->own_cpu_ns),
 		.steal_s = seconds_of(after.times.steal_ns - before->times.steal_ns),
 		.throttled_s = seconds_of(after.throttled_ns - before->throttled_ns),
+		.pressure_s = seconds_of(after.pressure_ns - before->pressure_ns),
 		.core_speed = 1};
 
 	if (after.times.idle_ns)

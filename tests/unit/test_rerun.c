@@ -124,6 +124,17 @@ TEST(an_excuse_names_its_evidence)
 	assert_contains(EXCUSE(true, .own_cpu_s = 0.1, .core_speed = 0.7), "cores");
 }
 
+TEST(pressure_stands_in_for_the_hidden_waits_of_threads_beside_an_idle_cpu)
+{
+	assert_contains(EXCUSE(true, .hidden_tasks = true, .pressure_s = 0.1, .own_cpu_s = 0.46),
+			"threads or children may have waited for a CPU for 40 ms");
+	assert_string_equal(EXCUSE(true, .hidden_tasks = true, .pressure_s = 0.2, .own_cpu_s = 0.5),
+			    "");
+	assert_string_equal(EXCUSE(true, .hidden_tasks = true, .own_cpu_s = 0.1), "");
+	assert_string_equal(EXCUSE(true, .pressure_s = 0.1), "");
+	assert_string_equal(EXCUSE(false, .hidden_tasks = true, .pressure_s = 0.1), "");
+}
+
 TEST(a_hint_is_no_excuse_where_no_corrected_run_can_follow)
 {
 	assert_string_equal(EXCUSE(false, .delay_s = 0.003, .foreign_s = 0.4, .steal_s = 0.01), "");
@@ -141,6 +152,8 @@ int main(void)
 		cmocka_unit_test(without_the_clock_only_the_real_one_is_tried),
 		cmocka_unit_test(no_test_passes_on_the_generous_clock),
 		cmocka_unit_test(an_excuse_names_its_evidence),
+		cmocka_unit_test(
+			pressure_stands_in_for_the_hidden_waits_of_threads_beside_an_idle_cpu),
 		cmocka_unit_test(a_hint_is_no_excuse_where_no_corrected_run_can_follow),
 	};
 
