@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <string.h>
 #include <sys/timerfd.h>
@@ -88,8 +89,24 @@ static void beside(void *(*other)(void *), int count, void (*own)(void))
 		pthread_join(threads[i], NULL);
 }
 
+/* As OMP_PROC_BIND does for a team, when the gauntlet takes the undisturbed time. */
+static void bind_next_thread_elsewhere(void)
+{
+	pthread_attr_t attributes;
+	cpu_set_t others;
+
+	sched_getaffinity(0, sizeof(others), &others);
+	CPU_CLR(sched_getcpu(), &others);
+	pthread_attr_init(&attributes);
+	pthread_attr_setaffinity_np(&attributes, sizeof(others), &others);
+	pthread_setattr_default_np(&attributes);
+	pthread_attr_destroy(&attributes);
+}
+
 static void side_by_side(void)
 {
+	if (getenv("OMP_PROC_BIND"))
+		bind_next_thread_elsewhere();
 	beside(work_all, 1, work_alone);
 }
 
