@@ -198,12 +198,14 @@ double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns)
 
 	if (!witness.chain_ns)
 		witness_calibrate(&witness);
-	for (;; clock_sleep_ns(10 * NS_PER_MS)) {
+	/* A sibling that works in bursts leaves gaps that are too short for a test. */
+	for (unsigned streak = 0;; clock_sleep_ns(10 * NS_PER_MS)) {
 		double speed = slowest_core(&witness, cpus);
 
+		streak = speed == 1 ? streak + 1 : 0;
 		if (witness_sibling_is_steady())
 			return 1;
-		if (speed == 1 || clock_now_ns() >= until_ns)
+		if (streak == OWN_CORE_READINGS || clock_now_ns() >= until_ns)
 			return speed;
 	}
 }

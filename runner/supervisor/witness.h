@@ -34,8 +34,8 @@ void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
 /* Whether the readings of late have nearly all found a sibling; see judge/sharing.h. */
 bool witness_sibling_is_steady(void);
 
-/* The speed of those cores now: 1 if nobody shares them, for which it waits up to `patience_ns`, or
- * if somebody always does. */
+/* The speed of those cores now: 1 if nobody shares them, or if somebody always does. It waits up to
+ * `patience_ns` for them to stay unshared over several readings. */
 double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns);
 
 /* The speed of re-reading memory after others have had a few milliseconds to evict it, as a part of
