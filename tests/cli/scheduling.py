@@ -38,6 +38,10 @@ def is_running(pid):
         return False
 
 
+def cpu_ticks(pid):
+    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
+
+
 def children(pid):
     return [int(stat.parent.name) for stat in Path("/proc").glob("[0-9]*/stat")
             if parent(stat) == pid]

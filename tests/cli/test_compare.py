@@ -321,3 +321,15 @@ def test_git_bisect_finds_the_slow_commit_past_a_broken_one(repo):
         assert ("is the first bad commit" in out) == found, out
         assert not found or repo.git("log", "-1", "--format=%s", "bisect/bad") == "Slow\n"
         repo.git("bisect", "reset")
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+def test_a_looser_line_does_not_lift_the_gate_from_simulated_instructions(repo):
+    def counting(steps):
+        return {"count": f"#!/bin/sh\ni=0; while [ $i -lt {steps} ]; do i=$((i + 1)); done\n"}
+
+    test = "# MEASURE: %S/../count\n# EXPECT: sim-instructions <= 3 x baseline\n"
+    repo.change({**counting(200), "suite/a.test": test}, counting(300))
+    run = repo.compare("--max-slowdown=5%")
+    findings = run.test["lull"]["measurements"][0]["findings"]
+    assert sorted(finding["code"] for finding in findings) == ["FAIL", "PASS"], run

@@ -1,12 +1,14 @@
 """Job slots, locks and cores, within one run and between runs."""
 import json
 import os
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import LULL
-from scheduling import (CPUS, TWO_CORES, Gates, children, eventually, exclusive, finish,
+from scheduling import (CPUS, TWO_CORES, Gates, children, cpu_ticks, eventually, exclusive, finish,
                         is_running, measured, needs_two_cpus, start)
 
 
@@ -24,6 +26,16 @@ def test_default_jobs_follow_affinity(project):
     project.suite({f"{n}.test": "RUN: true" for n in range(3)})
     run = project.run(prefix=("taskset", "-c", str(CPUS[0])))
     assert "3 tests, 1 workers" in run.out
+
+
+def test_only_a_timing_sensitive_test_gets_short_time_slices(project):
+    sched = Path("/proc/self/sched")
+    version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    if version < (6, 12) or not sched.exists() or "se.slice" not in sched.read_text():
+        pytest.skip("this kernel lets no thread choose its slice, or does not show it")
+    check = f"grep -E '^se.slice +: +100000$' {sched}"
+    project.suite({"timed.test": f"TIMING-SENSITIVE.\nRUN: {check}", "plain.test": f"RUN: not {check}"})
+    assert project.run().codes == {"timed.test": "PASS", "plain.test": "PASS"}
 
 
 def test_every_test_runs_once(project):
@@ -263,6 +275,7 @@ def test_the_load_of_a_stress_run_ends_with_it(project, gates):
     gates.pid("a")
     started = children(lull.pid)
     assert len(started) == 4
+    eventually(lambda: sum(cpu_ticks(pid) >= 10 for pid in started) >= 3)
     lull.kill()
     lull.communicate()
     eventually(lambda: not any(map(is_running, started)))

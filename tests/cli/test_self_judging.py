@@ -37,6 +37,9 @@ def test_a_wrong_answer_is_never_excused(project):
     run = project.run_one(f"RUN: {build(project, 'budget', BUDGET)} 0\n", "--deflake", **RIVALLED)
     assert (run.status, run.test["code"]) == (1, "FAIL"), run
     assert "every doubt in its favour" in run.test["lull"]["reason"]
+    strict = [reason for reason in attempts(run)
+              if "corrected clock" in reason and "every doubt" not in reason]
+    assert strict and not any("excused" in reason for reason in strict), run
 
 
 def test_a_crash_is_never_rerun(project):

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import pytest
+from rivalry import build
 
 SPIN = """
     #include <stdlib.h>
@@ -19,11 +20,6 @@ SPIN = """
 
 def measure(project, *args, **options):
     return project.lull("measure", "-o", "result.json", "--max-wait=0", *args, **options)
-
-
-def build_spin(project):
-    subprocess.run(["cc", "-O1", project.write("spin.c", SPIN), "-o", project.path / "spin"],
-                   check=True)
 
 
 def test_a_wildcard_judges_every_match_and_every_metric_is_kept(project):
@@ -199,7 +195,7 @@ def test_an_expectation_holds_against_every_baseline(project, values):
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
 def test_simulated_counts_see_one_percent_in_a_child(project):
-    build_spin(project)
+    build(project, "spin", SPIN, "-O1")
     run = measure(project, "--baseline", "sh -c './spin 3000000; true'",
                   "--expect", "sim-instructions <= 1.005 x baseline",
                   "--", "sh", "-c", "./spin 3032000; true")
@@ -218,9 +214,10 @@ def test_a_profile_names_the_function_that_grew(project):
             ["perf", "record", "-N", "-e", "cpu-clock", "-o", project.path / "probe", "true"],
             capture_output=True).returncode:
         pytest.skip("perf cannot record here")
-    build_spin(project)
+    build(project, "spin", SPIN, "-O1")
     script = "case $1 in 1) echo lull-sample: a 1 cycles;; *) echo lull-sample: a 2 cycles;; esac; ./spin $1"
-    project.write("run.sh", script)
+    build(project, "less", SPIN.replace("grows", "grows_less"), "-O1")
+    project.write("run.sh", script + "; ./less $(($1 / 4))")
     run = measure(project, "--profile-failures=profiles", "--repeat=1", "--warmup=0",
                   "--baseline=sh run.sh 1", "--expect=a <= baseline",
                   "--", "sh", "run.sh", "150000000")

@@ -1,3 +1,4 @@
+#include "judge/escalation.h"
 #include "stepping.h"
 
 #include <stdio.h>
@@ -216,6 +217,16 @@ TEST(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline)
 	assert_int_equal(scenario.by_mode[LAUNCH_TRACED], 10);
 }
 
+TEST(a_mode_measures_only_what_it_does_not_disturb)
+{
+	assert_true(escalation_suits(LAUNCH_POLLED, METRIC_DURATION));
+	assert_false(escalation_suits(LAUNCH_POLLED, METRIC_SWITCHES));
+	assert_true(escalation_suits(LAUNCH_TRACED, METRIC_WALL));
+	assert_false(escalation_suits(LAUNCH_TRACED, METRIC_DURATION));
+	assert_true(escalation_suits(LAUNCH_PACED, METRIC_DURATION));
+	assert_false(escalation_suits(LAUNCH_PACED, METRIC_SWITCHES));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -232,6 +243,7 @@ int main(void)
 		cmocka_unit_test(a_large_family_fails_on_stronger_evidence),
 		cmocka_unit_test(under_load_a_lone_thread_stays_plain_and_its_waits_are_taken_out),
 		cmocka_unit_test(under_load_a_program_that_reads_the_clock_gets_the_corrected_one),
+		cmocka_unit_test(a_mode_measures_only_what_it_does_not_disturb),
 		cmocka_unit_test(a_team_on_busy_cpus_is_paced_from_the_start),
 		cmocka_unit_test(a_launch_that_fails_only_when_paced_ends_the_pacing),
 		cmocka_unit_test(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline),
