@@ -86,7 +86,7 @@ $(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/liblull.a
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 run: $(BUILD)/lull ## run the suites; reports go to build/results.{xml,json,html}
-	$(BUILD)/lull --output-dir $(BUILD)/suites --junit $(BUILD)/results.xml \
+	+$(BUILD)/lull --output-dir $(BUILD)/suites --junit $(BUILD)/results.xml \
 		-o $(BUILD)/results.json --html $(BUILD)/results.html $(wildcard suites/*/)
 
 check: check-unit check-cli ## run lull's own tests
