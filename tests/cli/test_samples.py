@@ -53,8 +53,9 @@ def test_a_launch_without_the_metric_is_unresolved(project, settings, is_slow, c
         echo >> runs
         if [ $(wc -l < runs) {is_slow} ]; then echo "avg 9.1 ms"; else echo "avg 200 us"; fi
         """)
+    # Under load, correcting would take a launch that the script counts and the step does not.
     run = project.run_one("MEASURE: sh %S/bench.sh\nWARMUP: 0\n"
-                          f"SAMPLES: /avg (?<avg>\\S+) us/ us\n{settings}\n")
+                          f"SAMPLES: /avg (?<avg>\\S+) us/ us\n{settings}\n", "--no-noise-correction")
     assert run.test["code"] == "UNRESOLVED", run
     assert f"missing from {count} launches, of which the first printed 'avg 9.1 ms'" in run.out
     assert "# | avg 9.1 ms" in run.test["output"]
