@@ -84,8 +84,8 @@ def test_long_step_shows_its_progress_and_keeps_its_samples_when_stopped(project
     project.suite({"one.test": f"MEASURE: {script}\nWARMUP: 0\nREPEAT: 9\nEXPECT: nap < 9ms\n"})
     ours, theirs = pty.openpty()
     shown = b""
-    with project.start("suite", "--max-wait=0", "-o", "stopped.json", stdout=theirs,
-                       env={"TERM": "xterm"}) as process:
+    with project.start("suite", "--max-wait=0", "--no-noise-correction", "-o", "stopped.json",
+                       stdout=theirs, env={"TERM": "xterm"}) as process:
         try:
             while not re.search(rb"one.test: \d+ s, 3 launches, waiting for \w", shown):
                 assert select.select([ours], [], [], 30)[0] and len(shown) < 3000, shown
