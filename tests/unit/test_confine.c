@@ -1,51 +1,67 @@
-#include "testing.h"
+#include "machines.h"
 
 #include "schedule/confine.h"
 
-#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool runs_on(pid_t process, const cpu_set_t *cpus)
+/* A child that lasts until the pipe is closed. */
+static pid_t start_child(const int ends[2])
 {
-	cpu_set_t current;
+	pid_t child = fork();
+	char byte;
 
-	return sched_getaffinity(process, sizeof(current), &current) == 0 &&
-	       CPU_EQUAL(&current, cpus);
+	if (child == 0) {
+		close(ends[1]);
+		_exit((int)read(ends[0], &byte, 1));
+	}
+	assert_true(child > 0);
+	return child;
 }
 
-TEST(a_running_process_is_moved_and_gets_its_cpus_back)
+static bool runs_on(pid_t process, const cpu_set_t *expected)
+{
+	cpu_set_t cpus;
+
+	return sched_getaffinity(process, sizeof(cpus), &cpus) == 0 && CPU_EQUAL(&cpus, expected);
+}
+
+TEST(a_tree_is_moved_and_each_process_gets_back_what_it_had)
 {
 	struct confinement confinement = {0};
-	cpu_set_t all, one;
+	cpu_set_t all, first, rest;
+	int ends[2];
 
-	assert_int_equal(sched_getaffinity(0, sizeof(all), &all), 0);
+	cpus_usable(&all);
 	if (CPU_COUNT(&all) < 2)
 		skip();
-	one = confinement.cpus = all;
-	cpus_keep(&one, 1);
-	pid_t worker = fork();
+	first = rest = confinement.cpus = all;
+	cpus_keep(&first, 1);
+	cpus_remove(&rest, &first);
+	assert_int_equal(pipe(ends), 0);
+	pid_t follower = start_child(ends), pinned = start_child(ends);
 
-	if (worker == 0)
-		_exit((int)sleep(100));
-	assert_true(worker > 0);
-	confine_tree(&confinement, worker, &one);
-	bool was_moved = runs_on(worker, &one);
+	assert_int_equal(sched_setaffinity(pinned, sizeof(first), &first), 0);
+	confine_tree(&confinement, getpid(), &rest);
+	assert_true(runs_on(0, &rest) && runs_on(follower, &rest) && runs_on(pinned, &rest));
+	confine_tree(&confinement, getpid(), &all);
+	assert_true(runs_on(0, &all) && runs_on(follower, &all) && runs_on(pinned, &first));
 
-	confine_tree(&confinement, worker, &all);
-	bool is_back = runs_on(worker, &all);
+	/* What it chose may for a while be all that there is. */
+	confine_tree(&confinement, getpid(), &first);
+	confine_tree(&confinement, getpid(), &all);
+	assert_true(runs_on(follower, &all) && runs_on(pinned, &first));
 
-	kill(worker, SIGKILL);
-	waitpid(worker, NULL, 0);
+	close(ends[1]);
+	while (wait(NULL) > 0)
+		;
 	confinement_clear(&confinement);
-	assert_true(was_moved);
-	assert_true(is_back);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_running_process_is_moved_and_gets_its_cpus_back),
+		cmocka_unit_test(a_tree_is_moved_and_each_process_gets_back_what_it_had),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
