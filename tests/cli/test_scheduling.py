@@ -117,14 +117,10 @@ def test_timing_tests_run_side_by_side_and_the_main_process_sleeps(project, gate
         with open(f"/proc/{lull.pid}/status") as status:
             return next(int(line.split()[1]) for line in status if line.startswith("voluntary"))
 
-    def ticks():
-        with open(f"/proc/{lull.pid}/stat") as stat:
-            return sum(map(int, stat.read().rpartition(")")[2].split()[11:13]))
-
     # Neither polling nor spinning. The first would make 40 wake-ups, and the second none.
-    woken, used = wakeups(), ticks()
+    woken, used = wakeups(), cpu_ticks(lull.pid)
     subprocess.run(["sleep", "1"])
-    assert wakeups() - woken <= 4 and ticks() - used <= 4
+    assert wakeups() - woken <= 4 and cpu_ticks(lull.pid) - used <= 4
     gates.open(*"ab")
     finish(lull)
 
