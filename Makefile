@@ -206,7 +206,7 @@ dist: ## pack the sources as build/lull-VERSION.tar.gz
 deb: $(BUILD)/lull ## build a Debian package in build/
 	@config/package/deb.sh $(BUILD) $(VERSION)
 
-include config/portable/targets.mk
+include config/portable/targets.mk $(wildcard tests/*/targets.mk)
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

@@ -139,6 +139,28 @@ static const struct field attempt_fields[] = {
 static const struct shape attempt_shape = SHAPE(attempt_fields);
 #undef RECORD
 
+#define RECORD struct trial
+static const struct field trial_fields[] = {
+	FIELD(arm, TEXT, .required = true),
+	FIELD(reason, TEXT),
+	FIELD(elapsed_s, REAL),
+	FIELD(delay_s, REAL, .absent = NAN),
+};
+static const struct shape trial_shape = SHAPE(trial_fields);
+#undef RECORD
+
+#define RECORD struct time_use
+static const struct field time_fields[] = {
+	FIELD(attempts, UNSIGNED),
+	FIELD(running_s, REAL, .absent = NAN),
+	FIELD(delayed_s, REAL, .absent = NAN),
+	FIELD(sleeping_s, REAL, .absent = NAN),
+	FIELD(skipped_s, REAL),
+	FIELD(repeating_s, REAL),
+};
+static const struct shape time_shape = SHAPE(time_fields);
+#undef RECORD
+
 #define RECORD struct span
 static const struct field span_fields[] = {
 	FIELD(start_s, REAL),
@@ -220,6 +242,8 @@ static const struct field result_fields[] = {
 	 .offset = offsetof(RECORD, tally),
 	 .shape = &tally_shape},
 	ARRAY_FIELD(attempts, attempt_count, attempt_shape),
+	ARRAY_FIELD(trials, trial_count, trial_shape),
+	FIELD(time, OBJECT, .shape = &time_shape, .optional = true),
 	ARRAY_FIELD(spans, span_count, span_shape),
 	ARRAY_FIELD(waits, wait_count, wait_shape),
 	FIELD(load, OBJECT, .shape = &use_shape, .optional = true),

@@ -11,6 +11,26 @@ struct attempt {
 	char *reason, *output;
 };
 
+/* One run of a test in the experiment that asks whether the clock alone decides its failure. */
+struct trial {
+	char *arm;    /* how it ran, in words: "real clock", "delay shown", "delay taken out" */
+	char *reason; /* why it failed; NULL when it passed */
+	double elapsed_s;
+	double delay_s; /* that it was shown, or that was taken out; NAN is unknown */
+};
+
+/* The parts of a test's time, which do not overlap. */
+struct time_use {
+	unsigned attempts; /* 0 when nothing was observed */
+	/* Of the first attempt. NAN is unknown. */
+	double running_s;  /* on a CPU */
+	double delayed_s;  /* waiting for one */
+	double sleeping_s; /* the rest of its real time: asleep, or blocked */
+	double skipped_s;  /* sleeps that --skip-sleeps left out, which took no real time */
+	/* All later attempts. */
+	double repeating_s;
+};
+
 /* A stretch of time for which a test held reserved CPUs. */
 struct span {
 	double start_s, end_s; /* since the run began */
@@ -68,6 +88,9 @@ struct result {
 	struct tally tally;
 	struct attempt *attempts;
 	size_t attempt_count;
+	struct trial *trials; /* in order, from the failure that began the experiment */
+	size_t trial_count;
+	struct time_use time;
 	struct span *spans;
 	size_t span_count;
 	struct wait *waits;
