@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <paths.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -38,17 +39,11 @@ static int wire(struct wiring *wiring, const struct child *child, const sigset_t
 	return 0;
 }
 
-static pid_t start(const struct child *child, const struct wiring *wiring, struct error *err)
+static pid_t start_file(const struct child *child, const struct wiring *wiring, const char *path,
+			char **argv, struct error *err)
 {
-	struct strlist argv = {0};
-	pid_t pid = -1;
-
-	if (child->wrapper)
-		strlist_add_all(&argv, child->wrapper);
-	strlist_add_all(&argv, child->argv);
-	char *path = command_find(argv.items[0], env_get(child->env, "PATH"), child->folder);
 	struct spawn spawn = {.path = path,
-			      .argv = argv.items,
+			      .argv = argv,
 			      .envp = child->env->count ? child->env->items : (char *[]){NULL},
 			      .cwd = child->folder,
 			      .fds = {wiring->input, wiring->output[1],
@@ -59,12 +54,32 @@ static pid_t start(const struct child *child, const struct wiring *wiring, struc
 			      .group = child->group,
 			      .own_session = child->own_session};
 
+	return spawn_start(&spawn, err);
+}
+
+static pid_t start(const struct child *child, const struct wiring *wiring, struct error *err)
+{
+	struct strlist argv = {0}, script = {0};
+	pid_t pid = -1;
+
+	if (child->wrapper)
+		strlist_add_all(&argv, child->wrapper);
+	strlist_add_all(&argv, child->argv);
+	char *path = command_find(argv.items[0], env_get(child->env, "PATH"), child->folder);
+
 	if (path)
-		pid = spawn_start(&spawn, err);
+		pid = start_file(child, wiring, path, argv.items, err);
 	else
 		error_format(err, "cannot start '%s': it does not exist, or is not executable",
 			     argv.items[0]);
+	if (path && pid < 0 && errno == ENOEXEC && child->may_be_script) {
+		strlist_add(&script, _PATH_BSHELL);
+		for (size_t i = 0; i < argv.count; i++)
+			strlist_add(&script, i ? argv.items[i] : path);
+		pid = start_file(child, wiring, _PATH_BSHELL, script.items, err);
+	}
 	free(path);
+	strlist_clear(&script);
 	strlist_clear(&argv);
 	return pid;
 }
@@ -74,10 +89,18 @@ static ssize_t hear(struct child *child, const struct wiring *wiring, int fd)
 	char bytes[64 << 10];
 	ssize_t got = read(fd, bytes, sizeof(bytes));
 
-	if (got > 0)
-		(fd == wiring->output[0] || !child->listen_to_errors
-			 ? child->listen
-			 : child->listen_to_errors)(child, bytes, (size_t)got);
+	if (got <= 0)
+		return got;
+	if (fd == wiring->errors[0] && child->listen_to_errors) {
+		child->listen_to_errors(child, bytes, (size_t)got);
+		return got;
+	}
+	if (child->ends)
+		capture_add(child->ends, bytes, (size_t)got);
+	if (child->whole && child->whole->length <= CHILD_OUTPUT_LIMIT)
+		buf_add(child->whole, bytes, (size_t)got);
+	if (child->listen)
+		child->listen(child, bytes, (size_t)got);
 	return got;
 }
 
@@ -91,15 +114,24 @@ static void hear_rest(struct child *child, const struct wiring *wiring, int fd)
 		waiting -= (int)got;
 }
 
-/* This process keeps the pipes' other ends open, so that they never read as ended or broken. */
-static enum ending await(struct child *child, pid_t pid, const struct wiring *wiring, int *status)
+/* It stays unreaped, so that its number and its group's are not reused meanwhile. */
+static bool has_exited(pid_t pid)
+{
+	siginfo_t info = {0};
+
+	return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid;
+}
+
+/* ENDING_EXIT when the program has ended in any way, and its output too if that is awaited. */
+static enum ending await(struct child *child, pid_t pid, const struct wiring *wiring)
 {
 	struct pollfd fds[] = {{wiring->output[0], POLLIN, 0},
+			       {wiring->errors[0], POLLIN, 0},
 			       {wiring->signals, POLLIN, 0},
 			       {interrupt_fd(), POLLIN, 0},
-			       {wiring->errors[0], POLLIN, 0},
 			       {-1, 0, 0}};
 	struct signalfd_siginfo signalled;
+	bool exited = false;
 
 	while (!interrupt_requested()) {
 		struct timespec left = timespec_of(child->deadline_ns - clock_now_ns());
@@ -109,45 +141,72 @@ static enum ending await(struct child *child, pid_t pid, const struct wiring *wi
 		if (ppoll(fds, COUNT_OF(fds), child->deadline_ns == NO_DEADLINE ? NULL : &left,
 			  NULL) < 0)
 			continue;
-		if (fds[0].revents)
-			hear(child, wiring, fds[0].fd);
-		if (fds[3].revents)
-			hear(child, wiring, fds[3].fd);
+		for (size_t i = 0; i < 2; i++)
+			if (fds[i].revents && hear(child, wiring, fds[i].fd) == 0)
+				fds[i].fd = -1;
 		if (child->feed && fds[4].revents) {
 			feed_step(child->feed);
 			child->overflowed |= child->feed->seen.length > child->feed_limit;
 		}
-		if (fds[1].revents && read(fds[1].fd, &signalled, sizeof(signalled)) > 0 &&
-		    waitpid(pid, status, WNOHANG) == pid)
-			return WIFSIGNALED(*status) ? ENDING_SIGNAL : ENDING_EXIT;
+		if (fds[2].revents && read(fds[2].fd, &signalled, sizeof(signalled)) > 0)
+			exited = has_exited(pid);
+		if (exited && (!child->awaits_output || (fds[0].fd < 0 && fds[1].fd < 0)))
+			return ENDING_EXIT;
 		if (clock_now_ns() >= child->deadline_ns || child->overflowed)
 			return ENDING_TIMEOUT;
 	}
 	return ENDING_INTERRUPTED;
 }
 
-static void follow(struct child *child, pid_t pid, const struct wiring *wiring, struct outcome *out)
+static void reap(pid_t pid, const char *name, struct outcome *out)
 {
-	const char *name = path_name(child->argv->items[0]);
 	int status = 0;
 
-	out->ending = await(child, pid, wiring, &status);
-	if (out->ending == ENDING_EXIT) {
-		out->status = WEXITSTATUS(status);
-		error_format(&out->note, "'%s' exited with status %d", name, out->status);
-	} else if (out->ending == ENDING_SIGNAL) {
+	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	if (WIFSIGNALED(status)) {
+		out->ending = ENDING_SIGNAL;
 		out->status = WTERMSIG(status);
 		error_format(&out->note, "'%s' was killed by signal %d (%s)", name, out->status,
 			     strsignal(out->status));
 	} else {
-		group_kill(pid);
-		if (kill(pid, SIGKILL) == 0)
-			TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-		out->status = -SIGKILL;
-		error_format(&out->note, "'%s' was still running when %s", name,
-			     out->ending == ENDING_TIMEOUT ? "the time ran out"
-							   : "the run was interrupted");
+		out->status = WEXITSTATUS(status);
+		error_format(&out->note, "'%s' exited with status %d", name, out->status);
 	}
+}
+
+static void cut_short(struct child *child, pid_t pid, const struct wiring *wiring,
+		      struct outcome *out)
+{
+	bool exited = has_exited(pid);
+
+	error_format(&out->note, "'%s' %s when %s", path_name(child->argv->items[0]),
+		     exited ? "had ended, but a process that it started still held its output"
+			    : "was still running",
+		     out->ending == ENDING_TIMEOUT ? "the time ran out"
+						   : "the run was interrupted");
+	out->status = -SIGKILL;
+	if (!exited && out->ending == ENDING_TIMEOUT && child->timeout_signal) {
+		kill(pid, child->timeout_signal);
+		child->deadline_ns = clock_now_ns() + child->grace_ns;
+		await(child, pid, wiring);
+	}
+	group_kill(pid);
+	if (kill(pid, SIGKILL) == 0)
+		TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+}
+
+/* Unless their end is awaited, the pipes stay open here, and the program's exit wakes lull once. */
+static void follow(struct child *child, pid_t pid, struct wiring *wiring, struct outcome *out)
+{
+	if (child->awaits_output) {
+		fd_close(&wiring->output[1]);
+		fd_close(&wiring->errors[1]);
+	}
+	out->ending = await(child, pid, wiring);
+	if (out->ending == ENDING_EXIT)
+		reap(pid, path_name(child->argv->items[0]), out);
+	else
+		cut_short(child, pid, wiring, out);
 	hear_rest(child, wiring, wiring->output[0]);
 	if (child->listen_to_errors)
 		hear_rest(child, wiring, wiring->errors[0]);
@@ -179,35 +238,18 @@ void child_run(struct child *child, struct outcome *out)
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
-struct transcript {
-	struct capture ends;
-	struct buf *whole; /* or NULL */
-};
-
-static void transcribe(struct child *child, const char *bytes, size_t length)
-{
-	struct transcript *transcript = child->listener;
-
-	capture_add(&transcript->ends, bytes, length);
-	if (transcript->whole && transcript->whole->length <= CHILD_OUTPUT_LIMIT)
-		buf_add(transcript->whole, bytes, length);
-}
-
 int child_ask(const struct strlist *argv, const struct strlist *env, const char *folder,
 	      struct buf *answer, struct error *err)
 {
-	struct transcript transcript = {.whole = answer};
 	struct child child = {.argv = argv,
 			      .env = env,
 			      .folder = folder,
 			      .deadline_ns = clock_now_ns() + ASK_TIMEOUT_NS,
 			      .shows_errors = true,
-			      .listen = transcribe,
-			      .listener = &transcript};
+			      .whole = answer};
 	struct outcome outcome;
 
 	child_run(&child, &outcome);
-	capture_clear(&transcript.ends);
 	if (answer->length > CHILD_OUTPUT_LIMIT)
 		return error_set(err, "'%s' printed more than %d MiB", argv->items[0],
 				 CHILD_OUTPUT_LIMIT >> 20);
@@ -236,21 +278,27 @@ struct child child_in_shell(const struct shell *shell, const struct strlist *arg
 			      .clock = shell->clock};
 }
 
+void child_run_logged(struct child *child, struct buf *log, struct outcome *out)
+{
+	struct capture ends = {0};
+
+	child->ends = &ends;
+	child_describe(log, child->argv);
+	child_run(child, out);
+	child->ends = NULL;
+	capture_show(&ends, log);
+	capture_clear(&ends);
+	if (log->data[log->length - 1] != '\n')
+		buf_add_char(log, '\n');
+}
+
 void child_attempt(struct context *context, const struct strlist *argv, struct buf *whole,
 		   struct outcome *out)
 {
-	const struct shell *shell = &context->shell;
-	struct transcript transcript = {.whole = whole};
-	struct child child = child_in_shell(shell, argv);
+	struct child child = child_in_shell(&context->shell, argv);
 
-	child.listen = transcribe;
-	child.listener = &transcript;
-	child_describe(shell->log, argv);
-	child_run(&child, out);
-	capture_show(&transcript.ends, shell->log);
-	capture_clear(&transcript.ends);
-	if (shell->log->data[shell->log->length - 1] != '\n')
-		buf_add_char(shell->log, '\n');
+	child.whole = whole;
+	child_run_logged(&child, context->shell.log, out);
 }
 
 void child_conclude(struct context *context, const struct outcome *outcome)

@@ -11,13 +11,20 @@ struct child {
 	const struct strlist *argv, *env;
 	const char *folder;
 	int64_t deadline_ns; /* or NO_DEADLINE; `listen` may move it */
-	pid_t group;         /* as in struct spawn */
+	int timeout_signal;  /* sent at the deadline, `grace_ns` before it is killed; or 0 */
+	int64_t grace_ns;
+	bool may_be_script; /* sh runs it if the kernel cannot, as execvp has it */
+	bool awaits_output; /* it is over only when no process holds its output open */
+	pid_t group;        /* as in struct spawn */
 	bool own_session;
 	const struct corrected_clock *clock;
 	struct feed *feed; /* its input, or NULL for none */
 	size_t feed_limit;
 	bool overflowed;   /* set by `listen`, or past the feed's limit: it is then killed */
 	bool shows_errors; /* its stderr is lull's own, and not part of the output */
+	/* Its output goes to each of these three that is not NULL, in this order. */
+	struct capture *ends;
+	struct buf *whole; /* until it is longer than CHILD_OUTPUT_LIMIT */
 	void (*listen)(struct child *child, const char *bytes, size_t length);
 	void (*listen_to_errors)(struct child *child, const char *bytes,
 				 size_t length); /* or NULL */
@@ -39,9 +46,10 @@ enum {
 int child_ask(const struct strlist *argv, const struct strlist *env, const char *folder,
 	      struct buf *answer, struct error *err);
 
-/* Runs a program in its shell, as an attempt at a test. The command and the ends of its output go
- * to the log, and all of it to `whole` if that is given, until it is longer than
- * CHILD_OUTPUT_LIMIT. */
+/* child_run, with the command and the ends of its output added to a log. */
+void child_run_logged(struct child *child, struct buf *log, struct outcome *out);
+
+/* The same in a test's shell, as an attempt at the test. `whole` is as in struct child. */
 void child_attempt(struct context *context, const struct strlist *argv, struct buf *whole,
 		   struct outcome *out);
 

@@ -90,8 +90,11 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 		context->shell.own_session = true;
 		tree_pass_orphans_up();
 	}
-	child_attempt(context, &entry->argv,
-		      reads_output(&entry->kind->properties) ? &output : NULL, &outcome);
+	struct child child = child_in_shell(&context->shell, &entry->argv);
+
+	child.may_be_script = child.awaits_output = true;
+	child.whole = reads_output(&entry->kind->properties) ? &output : NULL;
+	child_run_logged(&child, context->shell.log, &outcome);
 	tree_adopt_orphans();
 	if (outcome.ending != ENDING_EXIT)
 		child_conclude(context, &outcome);

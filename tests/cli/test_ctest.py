@@ -57,6 +57,9 @@ def test_the_results_are_those_of_ctest(project):
         "skip-code": ("exit 77", "SKIP_RETURN_CODE 77"),
         "needs-file": ("true", "REQUIRED_FILES absent"),
         "late": ("exec sleep 60", "TIMEOUT 0.1"),
+        "late-error": ("(sleep 0.1; echo error) &", "FAIL_REGULAR_EXPRESSION error"),
+        "late-success": ("(sleep 0.1; echo fine) &", "PASS_REGULAR_EXPRESSION fine"),
+        "holds-output": ("while echo; do sleep 0.02; done &", "TIMEOUT 0.1"),
         "wide": ("true", "PROCESSORS 999"),
         "setup": ("false", "FIXTURES_SETUP db"),
         "user": ("true", "FIXTURES_REQUIRED db"),
@@ -129,7 +132,7 @@ def test_deflake_cures_a_disturbed_test_and_fails_a_slow_one(project, rival):
 
 def test_a_fixtures_servers_live_until_they_are_stopped_or_the_run_ends(project):
     write_build(project, {
-        "start": ("for name in a b; do sleep 60 & echo $! > $name; done", "FIXTURES_SETUP server"),
+        "start": ("for name in a b; do sleep 60 >/dev/null 2>&1 & echo $! > $name; done", "FIXTURES_SETUP server"),
         "late": ("exec sleep 60", "FIXTURES_REQUIRED server TIMEOUT 0.05"),
         "stop": ("kill $(cat a) && while kill -0 $(cat a); do sleep 0.01; done; kill -0 $(cat b)",
                  "FIXTURES_CLEANUP server")})
