@@ -1,4 +1,4 @@
-/* Tests that time themselves. Usage: self_timed KIND AMOUNT LIMIT_US
+/* Tests that time themselves. Usage: self_timed KIND AMOUNT LIMIT_US [NOTES]
  * The time of each is in proportion to its amount. */
 #include "self_timed.h"
 
@@ -171,15 +171,16 @@ int main(int argc, char **argv)
 {
 	sem_init(&turns[0], 0, 0);
 	sem_init(&turns[1], 0, 0);
-	for (size_t i = 0; argc == 4 && i < sizeof(kinds) / sizeof(*kinds); i++) {
+	for (size_t i = 0; argc >= 4 && i < sizeof(kinds) / sizeof(*kinds); i++) {
 		if (strcmp(argv[1], kinds[i].name) != 0)
 			continue;
 		amount = strtol(argv[2], NULL, 10);
+		note(argv[4], "run");
 		double start_s = now_s();
 
 		kinds[i].run();
-		return report(now_s() - start_s, argv[3]);
+		return report(now_s() - start_s, argv[3], argv[4]);
 	}
-	fputs("usage: self_timed KIND AMOUNT LIMIT_US\n", stderr);
+	fputs("usage: self_timed KIND AMOUNT LIMIT_US [NOTES]\n", stderr);
 	return 2;
 }

@@ -1,5 +1,9 @@
-// A JIT with helper threads and an event loop. Usage: node self_timed.js AMOUNT LIMIT_US
+// A JIT with helper threads and an event loop. Usage: node self_timed.js AMOUNT LIMIT_US [NOTES]
 const [amount, limitUs] = process.argv.slice(2).map(Number);
+
+function note(word) {
+  if (process.argv[4]) require("fs").appendFileSync(process.argv[4], `${word}\n`);
+}
 
 function work(steps) {
   let state = 1;
@@ -7,6 +11,7 @@ function work(steps) {
   return state;
 }
 
+note("run");
 for (let i = 0; i < 2000; i++) work(2000);
 setTimeout(() => {
   const start = performance.now();
@@ -14,4 +19,5 @@ setTimeout(() => {
   const elapsedUs = (performance.now() - start) * 1e3;
   console.log(`lull-sample: elapsed ${elapsedUs.toFixed(1)} us`);
   process.exitCode = limitUs && elapsedUs >= limitUs ? 1 : 0;
+  if (!process.exitCode) note("passed");
 }, 10);

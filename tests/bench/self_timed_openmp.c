@@ -1,14 +1,15 @@
-/* A team of two that times itself. Usage: self_timed_openmp BARRIERS AMOUNT LIMIT_US */
+/* A team of two that times itself. Usage: self_timed_openmp BARRIERS AMOUNT LIMIT_US [NOTES] */
 #include "self_timed.h"
 
 #include <omp.h>
 
 int main(int argc, char **argv)
 {
-	if (argc != 4)
+	if (argc < 4)
 		return 2;
 	long barriers = strtol(argv[1], NULL, 10), amount = strtol(argv[2], NULL, 10);
 
+	note(argv[4], "run");
 #pragma omp parallel num_threads(2)
 	work(1);
 	double start_s = omp_get_wtime();
@@ -18,5 +19,5 @@ int main(int argc, char **argv)
 		work(amount / barriers);
 #pragma omp barrier
 	}
-	return report(omp_get_wtime() - start_s, argv[3]);
+	return report(omp_get_wtime() - start_s, argv[3], argv[4]);
 }
