@@ -86,7 +86,7 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 	struct buf output = {0};
 
 	/* A setup's servers go to the main process, out of the reach of later tests' clean-up. */
-	if (entry->is_tied && entry->kind->properties.sets_up.count) {
+	if (entry->is_linked && entry->kind->properties.sets_up.count) {
 		context->shell.own_session = true;
 		tree_pass_orphans_up();
 	}

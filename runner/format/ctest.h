@@ -5,7 +5,7 @@
 #include "format/ctest_listing.h"
 #include "suite/catalog.h"
 #include "suite/format.h"
-#include "suite/ties.h"
+#include "suite/graph.h"
 
 /* Tests with the same properties share one of these. */
 struct ctest_kind {
@@ -22,8 +22,8 @@ struct ctest_entry {
 	/* For a test that is one GoogleTest case: its name, within `argv`, and the other words. */
 	const char *case_name;
 	struct strlist program;
-	struct tie tie;
-	bool is_tied;
+	struct node node;
+	bool is_linked;
 };
 
 extern const struct format ctest_format;
@@ -32,7 +32,7 @@ extern const struct format ctest_format;
 int ctest_find(struct catalog *catalog, const char *build, const char *configuration,
 	       struct error *err);
 
-/* In ctest_ties.c: sets `tie` and `is_tied` from DEPENDS and the fixtures. */
-void ctest_tie(struct ctest_entry *entries, size_t count, size_t first_number);
+/* In ctest_graph.c: sets `node` and `is_linked` from DEPENDS and the fixtures. */
+void ctest_link(struct ctest_entry *entries, size_t count, size_t first_number);
 
 #endif

@@ -50,7 +50,7 @@ static void free_build(void *pointer)
 		free(build->entries[i].name);
 		strlist_clear(&build->entries[i].argv);
 		strlist_clear(&build->entries[i].program);
-		tie_clear(&build->entries[i].tie);
+		node_clear(&build->entries[i].node);
 	}
 	free(build->entries);
 	table_clear(&build->kinds, free_kind);
@@ -233,7 +233,7 @@ static int add_tests(struct build *build, struct error *err)
 			.detail = entry,
 			.rank = (unsigned)i + 1,
 			.batch_key = batch_key(build, entry),
-			.tie = entry->is_tied ? &entry->tie : NULL,
+			.node = entry->is_linked ? &entry->node : NULL,
 			.previous_s = (float)MIN(MAX(properties->cost, 0), LONGEST_TIMEOUT_S),
 			.timing_sensitive = strlist_has(&properties->labels, SENSITIVE_LABEL)};
 
@@ -276,12 +276,12 @@ static int read_listing(struct build *build, const json_t *tests, struct error *
 		build->entries[i].kind = find_kind(build, json_object_get(test, "properties"));
 		python_list(test, "command", &build->entries[i].argv);
 	}
-	ctest_tie(build->entries, build->count, catalog->count);
+	ctest_link(build->entries, build->count, catalog->count);
 	warn_of_ignored(build);
 	if (add_tests(build, err) < 0)
 		return -1;
 
-	const struct tie *cycle = ties_find_cycle(catalog->tests, catalog->count);
+	const struct node *cycle = graph_find_cycle(catalog->tests, catalog->count);
 
 	if (cycle)
 		return error_set(err, "%s waits for itself, through DEPENDS or fixtures",

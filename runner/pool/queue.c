@@ -1,6 +1,6 @@
 #include "pool/queue.h"
 
-#include "suite/ties.h"
+#include "suite/graph.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -9,10 +9,10 @@
 struct queue_head {
 	atomic_size_t next;
 	atomic_bool offered;
-	atomic_bool failed[]; /* by the number of a tie */
+	atomic_bool failed[]; /* by the number of a node */
 };
 
-/* A tied test's. */
+/* A linked test's. */
 struct dependent {
 	size_t test;
 	size_t blockers; /* the tests that it still waits for */
@@ -35,15 +35,15 @@ static size_t head_size(size_t count)
 static void count_blockers(struct queue *queue)
 {
 	for (size_t i = 0; i < queue->count; i++) {
-		const struct tie *tie = queue->tests[i].tie;
+		const struct node *node = queue->tests[i].node;
 
-		if (!tie || queue->tests[i].excluded)
+		if (!node || queue->tests[i].excluded)
 			continue;
 		if (!queue->dependents)
 			queue->dependents = xcalloc(queue->count, sizeof(*queue->dependents));
-		queue->dependents[tie->number].test = i;
-		for (size_t j = 0; j < tie->before.count; j++)
-			queue->dependents[tie->before.items[j]->number].blockers++;
+		queue->dependents[node->number].test = i;
+		for (size_t j = 0; j < node->before.count; j++)
+			queue->dependents[node->before.items[j]->number].blockers++;
 	}
 }
 
@@ -60,7 +60,7 @@ int queue_init(struct queue *queue, const struct test *tests, size_t count, stru
 }
 
 /* Moves the head past the next selected test if `grouped` says rightly whether it has a group
- * or a tie. */
+ * or a node. */
 static size_t advance(const struct queue *queue, bool grouped)
 {
 	size_t next = atomic_load(&queue->head->next);
@@ -69,7 +69,7 @@ static size_t advance(const struct queue *queue, bool grouped)
 		size_t index = next;
 		const struct test *test = &queue->tests[index];
 
-		if (!test->excluded && (test->group || test->tie) != grouped)
+		if (!test->excluded && (test->group || test->node) != grouped)
 			break;
 		if (!atomic_compare_exchange_strong(&queue->head->next, &next,
 						    index + 1 + test->followers))
@@ -120,9 +120,9 @@ bool queue_has_next(struct queue *queue)
 
 		if (test == NO_TEST)
 			return atomic_load(&queue->head->next) < queue->count;
-		if (queue->tests[test].tie) {
+		if (queue->tests[test].node) {
 			struct dependent *dependent =
-				&queue->dependents[queue->tests[test].tie->number];
+				&queue->dependents[queue->tests[test].node->number];
 
 			dependent->is_due = true;
 			start_if_free(queue, dependent);
@@ -153,15 +153,15 @@ size_t queue_take(struct queue *queue)
 
 void queue_done(struct queue *queue, size_t test, bool failed)
 {
-	const struct tie *tie = queue->tests[test].tie;
+	const struct node *node = queue->tests[test].node;
 
 	if (queue->tests[test].group)
 		lane_of(queue, queue->tests[test].group)->running--;
-	if (!tie)
+	if (!node)
 		return;
-	atomic_store(&queue->head->failed[tie->number], failed);
-	for (size_t i = tie->before.count; i-- > 0;) {
-		struct dependent *dependent = &queue->dependents[tie->before.items[i]->number];
+	atomic_store(&queue->head->failed[node->number], failed);
+	for (size_t i = node->before.count; i-- > 0;) {
+		struct dependent *dependent = &queue->dependents[node->before.items[i]->number];
 
 		dependent->blockers--;
 		start_if_free(queue, dependent);
@@ -170,11 +170,11 @@ void queue_done(struct queue *queue, size_t test, bool failed)
 
 const char *queue_failed_setup(const struct queue *queue, size_t test)
 {
-	const struct tie *tie = queue->tests[test].tie;
+	const struct node *node = queue->tests[test].node;
 
-	for (size_t i = 0; tie && i < tie->setups.count; i++)
-		if (atomic_load(&queue->head->failed[tie->setups.items[i]->number]))
-			return tie->setups.items[i]->name;
+	for (size_t i = 0; node && i < node->setups.count; i++)
+		if (atomic_load(&queue->head->failed[node->setups.items[i]->number]))
+			return node->setups.items[i]->name;
 	return NULL;
 }
 

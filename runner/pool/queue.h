@@ -16,9 +16,9 @@ struct queue {
 	struct queue_head *head;
 	struct lane *lanes; /* one for each parallelism group met so far */
 	size_t lane_count;
-	size_t *repeats; /* to run again, or no longer held by a tie: they come first */
+	size_t *repeats; /* to run again, or no longer waiting for another: they come first */
 	size_t repeat_count;
-	struct dependent *dependents; /* by the number of a tie; NULL without ties */
+	struct dependent *dependents; /* by the number of a node; NULL without nodes */
 };
 
 int queue_init(struct queue *queue, const struct test *tests, size_t count, struct error *err);
@@ -26,7 +26,7 @@ int queue_init(struct queue *queue, const struct test *tests, size_t count, stru
 /* Whether queue_take has a test to give. Workers may take it first. */
 bool queue_has_next(struct queue *queue);
 
-/* The first test whose group has room and whose ties let it start, or NO_TEST. It counts against
+/* The first test whose group has room and that waits for no other, or NO_TEST. It counts against
  * its group until queue_done. The rest of its batch is taken with it. */
 size_t queue_take(struct queue *queue);
 void queue_done(struct queue *queue, size_t test, bool failed);
@@ -40,7 +40,7 @@ void queue_repeat(struct queue *queue, size_t test);
 /* Lets workers help themselves, or stops that. It is off at first. */
 void queue_offer(struct queue *queue, bool offered);
 
-/* For a worker: the next test, if it is on offer, in no group and not tied; else NO_TEST. */
+/* For a worker: the next test, if it is on offer, in no group and not linked; else NO_TEST. */
 size_t queue_help_self(const struct queue *queue);
 
 void queue_clear(struct queue *queue);

@@ -14,7 +14,7 @@
 static bool must_report_back(const struct broker *broker, const struct test *test,
 			     const struct result *result, const struct pool_options *options)
 {
-	return broker->asked || test->group || test->tie ||
+	return broker->asked || test->group || test->node ||
 	       (options->max_failures && result_fails(result, options->strictness));
 }
 

@@ -15,7 +15,7 @@ struct place {
 static bool may_share(const struct test *test)
 {
 	return test->batch_key && !test->excluded && !test->timing_sensitive && !test->group &&
-	       !test->tie && !test->previous_failed && !test->force_xfail &&
+	       !test->node && !test->previous_failed && !test->force_xfail &&
 	       !test->config->unsupported && test->previous_s < BATCH_SECONDS;
 }
 

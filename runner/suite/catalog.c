@@ -210,7 +210,7 @@ static struct known_suite *add_suite(struct catalog *catalog, const char *key, c
 	known->suite.name = xstrdup(folder[1] ? path_name(folder) : "root");
 	known->suite.source_root = xstrdup(folder);
 	known->suite.exec_root = xstrdup(folder);
-	known->claim_fd = -1;
+	known->lock_fd = -1;
 	table_put(&catalog->suites, key, known);
 	return known;
 }
@@ -457,7 +457,7 @@ static void free_suite(void *pointer)
 {
 	struct known_suite *known = pointer;
 
-	fd_close(&known->claim_fd);
+	fd_close(&known->lock_fd);
 	free(known->suite.name);
 	free(known->suite.source_root);
 	free(known->suite.exec_root);

@@ -14,8 +14,8 @@ struct known_suite {
 	bool borrows_source; /* its lull.ini has `source` */
 	bool loose; /* it stands in for a folder with no config, and leaves nothing there */
 	bool being_searched;
-	bool claimed; /* see suite/workspace.h */
-	int claim_fd;
+	bool has_place; /* see suite/workspace.h */
+	int lock_fd;
 };
 
 struct catalog {

@@ -1,8 +1,8 @@
 #include "suite/select.h"
 
 #include "base/clock.h"
+#include "suite/graph.h"
 #include "suite/shard.h"
-#include "suite/ties.h"
 #include "suite/times.h"
 
 #include <inttypes.h>
@@ -78,8 +78,8 @@ static void keep_together(const struct test *tests, size_t count, unsigned *shar
 	for (size_t i = 0; i < count; i++) {
 		if (tests[i].excluded)
 			continue;
-		if (tests[i].tie) {
-			unsigned *shard = &chosen[tie_leader(tests[i].tie)->number];
+		if (tests[i].node) {
+			unsigned *shard = &chosen[node_leader(tests[i].node)->number];
 
 			*shard = *shard ? *shard : *shards + 1;
 			*shards = *shard - 1;
@@ -170,7 +170,7 @@ int selection_apply(const struct selection *selection, struct test *tests, size_
 				     (selection->max_tests && out->count == selection->max_tests);
 		out->count += !tests[i].excluded;
 	}
-	out->count += ties_complete(tests, count);
+	out->count += graph_complete(tests, count);
 	return 0;
 }
 

@@ -41,7 +41,7 @@ struct test {
 	const char *file;      /* absolute, where `path` does not name it; else NULL */
 	const void *detail;    /* its format's */
 	const void *batch_key; /* tests with the same one can share a process; or NULL */
-	struct tie *tie;       /* or NULL */
+	struct node *node;     /* or NULL */
 	unsigned followers;    /* how many of the tests after it are in its batch */
 	unsigned rank;         /* from 1, where its suite has an order of its own */
 	float previous_s;      /* as recorded; 0 when unknown */

@@ -153,7 +153,7 @@ void times_save(struct catalog *catalog)
 	for (size_t i = 0; i < catalog->suites.count; i++) {
 		const struct known_suite *known = catalog->suites.rows[i].value;
 
-		if (known->claim_fd >= 0)
+		if (known->lock_fd >= 0)
 			save_suite(catalog, &known->suite);
 	}
 }

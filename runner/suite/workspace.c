@@ -51,12 +51,12 @@ static int lock_free_place(struct known_suite *known, struct error *err)
 	for (unsigned next = 2;; next++) {
 		const char *folder = suite->output_root ? suite->output_root : suite->exec_root;
 
-		known->claim_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-		if (known->claim_fd < 0)
+		known->lock_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		if (known->lock_fd < 0)
 			return error_errno(err, "cannot open %s", folder);
-		if (flock(known->claim_fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+		if (flock(known->lock_fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
 			return 0;
-		fd_close(&known->claim_fd);
+		fd_close(&known->lock_fd);
 		free(suite->output_root);
 		suite->output_root = xasprintf("%s/Output/run-%u", suite->exec_root, next);
 		if (folder_create(suite->output_root, err) < 0)
@@ -65,11 +65,12 @@ static int lock_free_place(struct known_suite *known, struct error *err)
 }
 
 /* Tests that ran among their sources still do; others move with their output. */
-static int lodge(struct workspace *workspace, struct suite *suite, struct error *err)
+static int move_to_temporary(struct workspace *workspace, struct suite *suite, struct error *err)
 {
 	if (create_temporary(workspace, err) < 0)
 		return -1;
-	suite->output_root = xasprintf("%s/suite-%u", workspace->temporary, ++workspace->lodgers);
+	suite->output_root =
+		xasprintf("%s/suite-%u", workspace->temporary, ++workspace->suite_count);
 	if (strcmp(suite->exec_root, suite->source_root) != 0) {
 		free(suite->exec_root);
 		suite->exec_root = xstrdup(suite->output_root);
@@ -77,10 +78,10 @@ static int lodge(struct workspace *workspace, struct suite *suite, struct error 
 	return folder_create(suite->output_root, err);
 }
 
-static int claim(struct workspace *workspace, struct catalog *catalog, struct known_suite *known,
-		 struct error *err)
+static int find_place(struct workspace *workspace, struct catalog *catalog,
+		      struct known_suite *known, struct error *err)
 {
-	known->claimed = true;
+	known->has_place = true;
 	if (!known->loose) {
 		if (check_writable(known->suite.exec_root, err) == 0)
 			return lock_free_place(known, err);
@@ -91,7 +92,7 @@ static int claim(struct workspace *workspace, struct catalog *catalog, struct kn
 					"--output-dir to keep them",
 					err->text));
 	}
-	return lodge(workspace, &known->suite, err);
+	return move_to_temporary(workspace, &known->suite, err);
 }
 
 /* An unchanged header is left alone. */
@@ -142,7 +143,7 @@ static int prepare(struct workspace *workspace, struct catalog *catalog, struct 
 	if (settings->prepared)
 		return 0;
 	settings->prepared = true;
-	if (!known->claimed && claim(workspace, catalog, known, err) < 0)
+	if (!known->has_place && find_place(workspace, catalog, known, err) < 0)
 		return -1;
 	if (redirect_tmpdir(workspace, &settings->config, err) < 0)
 		return -1;

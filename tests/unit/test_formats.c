@@ -4,7 +4,7 @@
 #include "format/gtest_text.h"
 #include "pool/queue.h"
 #include "suite/batches.h"
-#include "suite/ties.h"
+#include "suite/graph.h"
 
 #include <stdlib.h>
 
@@ -100,57 +100,57 @@ TEST(every_test_is_in_one_batch_of_its_own_program)
 	}
 }
 
-/* A tie waits for some of those with lower numbers, and the tests come in another order. */
-static void tie_at_random(struct test *tests, struct tie *ties, uint64_t *seed)
+/* A node waits for some of those with lower numbers, and the tests come in another order. */
+static void link_at_random(struct test *tests, struct node *nodes, uint64_t *seed)
 {
 	for (size_t i = 0; i < COUNT; i++) {
-		ties[i].number = i;
+		nodes[i].number = i;
 		tests[i * 7 % COUNT] =
-			(struct test){.tie = &ties[i], .excluded = !random_below(seed, 5)};
+			(struct test){.node = &nodes[i], .excluded = !random_below(seed, 5)};
 		for (size_t j = 0; j < i; j++) {
 			if (random_below(seed, 20))
 				continue;
-			ties_add(&ties[i].after, &ties[j]);
-			ties_add(&ties[j].before, &ties[i]);
+			node_list_add(&nodes[i].after, &nodes[j]);
+			node_list_add(&nodes[j].before, &nodes[i]);
 		}
 	}
 }
 
-TEST(a_tied_test_starts_once_and_after_those_that_it_waits_for)
+TEST(a_linked_test_starts_once_and_after_those_that_it_waits_for)
 {
 	uint64_t seed = 4;
 
 	for (int trial = 0; trial < 100; trial++) {
 		struct test tests[COUNT];
-		struct tie ties[COUNT] = {0};
+		struct node nodes[COUNT] = {0};
 		size_t running[COUNT], count = 0;
 		bool over[COUNT];
 		struct queue queue;
 		struct error err;
 
-		tie_at_random(tests, ties, &seed);
-		assert_null(ties_find_cycle(tests, COUNT));
+		link_at_random(tests, nodes, &seed);
+		assert_null(graph_find_cycle(tests, COUNT));
 		for (size_t i = 0; i < COUNT; i++)
-			over[tests[i].tie->number] = tests[i].excluded;
+			over[tests[i].node->number] = tests[i].excluded;
 		assert_int_equal(queue_init(&queue, tests, COUNT, &err), 0);
 		for (size_t test; (test = queue_take(&queue)) != NO_TEST || count;) {
 			if (test == NO_TEST) {
 				size_t *ended = &running[random_below(&seed, count)];
 
-				assert_false(over[tests[*ended].tie->number]);
-				over[tests[*ended].tie->number] = true;
+				assert_false(over[tests[*ended].node->number]);
+				over[tests[*ended].node->number] = true;
 				queue_done(&queue, *ended, false);
 				*ended = running[--count];
 				continue;
 			}
-			for (size_t i = 0; i < tests[test].tie->after.count; i++)
-				assert_true(over[tests[test].tie->after.items[i]->number]);
+			for (size_t i = 0; i < tests[test].node->after.count; i++)
+				assert_true(over[tests[test].node->after.items[i]->number]);
 			running[count++] = test;
 		}
 		queue_clear(&queue);
 		for (size_t i = 0; i < COUNT; i++) {
 			assert_true(over[i]);
-			tie_clear(&ties[i]);
+			node_clear(&nodes[i]);
 		}
 	}
 }
@@ -162,7 +162,7 @@ int main(void)
 		cmocka_unit_test(a_log_reads_the_same_in_pieces_of_any_size),
 		cmocka_unit_test(ctests_environment_is_modified_in_order),
 		cmocka_unit_test(every_test_is_in_one_batch_of_its_own_program),
-		cmocka_unit_test(a_tied_test_starts_once_and_after_those_that_it_waits_for),
+		cmocka_unit_test(a_linked_test_starts_once_and_after_those_that_it_waits_for),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,33 +3,34 @@
 #include <stdlib.h>
 
 struct fixture {
-	struct ties setups, users;
-	struct ties cleanups;
+	struct node_list setups, users;
+	struct node_list cleanups;
 };
 
-static struct ctest_entry *entry_of(struct tie *tie)
+static struct ctest_entry *entry_of(struct node *node)
 {
-	return (struct ctest_entry *)((char *)tie - offsetof(struct ctest_entry, tie));
+	return (struct ctest_entry *)((char *)node - offsetof(struct ctest_entry, node));
 }
 
-static void add_link(struct tie *from, struct ties *list, struct tie *to)
+static void add_link(struct node *from, struct node_list *list, struct node *to)
 {
 	if (from == to)
 		return;
-	ties_add(list, to);
+	node_list_add(list, to);
 	if (list == &from->after)
-		ties_add(&to->before, from);
-	entry_of(from)->is_tied = entry_of(to)->is_tied = true;
+		node_list_add(&to->before, from);
+	entry_of(from)->is_linked = entry_of(to)->is_linked = true;
 }
 
-static void link_all(struct tie *from, struct ties *list, const struct ties *to)
+static void link_all(struct node *from, struct node_list *list, const struct node_list *to)
 {
 	for (size_t i = 0; i < to->count; i++)
 		add_link(from, list, to->items[i]);
 }
 
 /* `role` is the offset of one of a fixture's lists. */
-static void enrol(struct table *fixtures, const struct strlist *names, size_t role, struct tie *tie)
+static void enrol(struct table *fixtures, const struct strlist *names, size_t role,
+		  struct node *node)
 {
 	for (size_t i = 0; i < names->count; i++) {
 		struct fixture *fixture = table_get(fixtures, names->items[i]);
@@ -38,7 +39,7 @@ static void enrol(struct table *fixtures, const struct strlist *names, size_t ro
 			fixture = xcalloc(1, sizeof(*fixture));
 			table_put(fixtures, names->items[i], fixture);
 		}
-		ties_add((struct ties *)((char *)fixture + role), tie);
+		node_list_add((struct node_list *)((char *)fixture + role), node);
 	}
 }
 
@@ -48,14 +49,14 @@ static void apply_fixture(void *pointer)
 	struct fixture *fixture = pointer;
 
 	for (size_t i = 0; i < fixture->users.count; i++) {
-		struct tie *user = fixture->users.items[i];
+		struct node *user = fixture->users.items[i];
 
 		link_all(user, &user->after, &fixture->setups);
 		link_all(user, &user->setups, &fixture->setups);
 		link_all(user, &user->cleanups, &fixture->cleanups);
 	}
 	for (size_t i = 0; i < fixture->cleanups.count; i++) {
-		struct tie *cleanup = fixture->cleanups.items[i];
+		struct node *cleanup = fixture->cleanups.items[i];
 
 		link_all(cleanup, &cleanup->after, &fixture->setups);
 		link_all(cleanup, &cleanup->after, &fixture->users);
@@ -87,27 +88,27 @@ static void apply_depends(struct ctest_entry *entries, size_t count)
 			struct ctest_entry *earlier = &entries[json_integer_value(number)];
 
 			if (number)
-				add_link(&entry->tie, &entry->tie.after, &earlier->tie);
+				add_link(&entry->node, &entry->node.after, &earlier->node);
 			if (number && !serves_fixture(entry) && !serves_fixture(earlier))
-				tie_join(&entry->tie, &earlier->tie);
+				node_join(&entry->node, &earlier->node);
 		}
 	}
 	json_decref(numbers);
 }
 
-void ctest_tie(struct ctest_entry *entries, size_t count, size_t first_number)
+void ctest_link(struct ctest_entry *entries, size_t count, size_t first_number)
 {
 	struct table fixtures = {0};
 
 	for (size_t i = 0; i < count; i++) {
 		const struct ctest_properties *properties = &entries[i].kind->properties;
-		struct tie *tie = &entries[i].tie;
+		struct node *node = &entries[i].node;
 
-		tie->number = first_number + i;
-		tie->name = entries[i].name;
-		enrol(&fixtures, &properties->sets_up, offsetof(struct fixture, setups), tie);
-		enrol(&fixtures, &properties->requires, offsetof(struct fixture, users), tie);
-		enrol(&fixtures, &properties->cleans_up, offsetof(struct fixture, cleanups), tie);
+		node->number = first_number + i;
+		node->name = entries[i].name;
+		enrol(&fixtures, &properties->sets_up, offsetof(struct fixture, setups), node);
+		enrol(&fixtures, &properties->requires, offsetof(struct fixture, users), node);
+		enrol(&fixtures, &properties->cleans_up, offsetof(struct fixture, cleanups), node);
 	}
 	table_clear(&fixtures, apply_fixture);
 	apply_depends(entries, count);
