@@ -2,8 +2,11 @@
 #include "cli/bisect.h"
 #include "cli/commands.h"
 #include "cli/gate_flags.h"
-#include "cli/old_suite.h"
+#include "cli/run_options.h"
+#include "compare/old_suite.h"
+#include "compare/proof.h"
 #include "console/comparison.h"
+#include "exec/git.h"
 #include "run/pairing.h"
 
 #include <stdlib.h>
@@ -15,6 +18,7 @@ struct compare {
 	struct old_suite old;
 	struct pairing pairing;
 	bool quiet;
+	bool paired_elsewhere; /* a test that this run leaves out has steps and an old version */
 };
 
 #define AT(field) offsetof(struct compare, field)
@@ -45,20 +49,57 @@ static int find_trees(struct compare *compare, struct strlist *operands, struct 
 	return rc;
 }
 
+static void note_waiting(const char *tree)
+{
+	fprintf(stderr, "lull: note: waiting for another comparison to leave %s\n", tree);
+}
+
+static int build_new(const struct compare *compare, const struct run_options *options,
+		     struct error *err)
+{
+	const struct trees *trees = &compare->trees;
+	int found = proof_of_tests(&options->suites, &options->paths, false, err);
+
+	if (found < 0)
+		return -1;
+	fprintf(stderr, "lull: note: building in %s\n", trees->top);
+	if (trees_build_new(trees, compare->build, err) < 0) {
+		bisect_note_broken_build();
+		return -1;
+	}
+	return found ? 0 : proof_of_tests(&options->suites, &options->paths, true, err);
+}
+
+static int prepare_old(struct compare *compare, struct error *err)
+{
+	struct trees *trees = &compare->trees;
+
+	if (strcmp(trees->name, trees->old_name) == 0)
+		fprintf(stderr,
+			"lull: warning: the merge base is HEAD itself and nothing has changed, so "
+			"%s is compared with itself\n",
+			trees->name);
+	if (trees_check_out(trees, compare->build, note_waiting, err) < 0)
+		return -1;
+	if (!compare->build)
+		return 0;
+	fprintf(stderr, "lull: note: building in %s\n", trees->old_top);
+	return old_suite_build(&compare->old, trees, compare->build, err);
+}
+
 static int before_discovery(void *state, struct run_options *options, struct error *err)
 {
 	struct compare *compare = state;
 
 	compare->quiet = options->output.console.quiet;
 	options->pool.test.pairing = &compare->pairing;
-	if (find_trees(compare, &options->paths, err) < 0)
+	git_forget_repository();
+	if (find_trees(compare, &options->paths, err) < 0 ||
+	    (compare->build && build_new(compare, options, err) < 0) ||
+	    (compare->trees.commit && prepare_old(compare, err) < 0))
 		return -1;
-	if (compare->build && trees_build(compare->trees.top, compare->build, err) < 0) {
-		bisect_note_broken_build();
-		return -1;
-	}
-	return old_suite_discover(&compare->old, &compare->trees,
-				  compare->baseline_folder ? NULL : compare->build, options, err);
+	return old_suite_discover(&compare->old, &compare->trees, &options->suites, &options->paths,
+				  err);
 }
 
 static int before_tests(void *state, const struct catalog *catalog, struct error *err)
@@ -68,25 +109,37 @@ static int before_tests(void *state, const struct catalog *catalog, struct error
 
 	pairing->tests = catalog->tests;
 	pairing->old_tests = xcalloc(catalog->count, sizeof(const struct test *));
-	pairing->top = compare->trees.top;
-	pairing->old_top = compare->trees.old_top;
+	pairing->trees = &compare->trees;
+	if (old_suite_pair(&compare->old, &compare->trees, catalog, test_count_steps,
+			   pairing->old_tests, err) < 0)
+		return -1;
 	/* Other shards count too: the chance of a false FAIL is that of the whole comparison. */
-	for (size_t i = 0; i < catalog->count; i++)
-		pairing->steps += test_count_steps(&catalog->tests[i]);
-	return old_suite_pair(&compare->old, &compare->trees, catalog, pairing->old_tests, err);
+	for (size_t i = 0; i < catalog->count; i++) {
+		unsigned steps = test_count_steps(&catalog->tests[i]);
+
+		pairing->steps += steps;
+		compare->paired_elsewhere |=
+			steps && pairing->old_tests[i] && catalog->tests[i].excluded;
+	}
+	return 0;
 }
 
 static void after_tests(void *state, struct run_record *run, struct buf *console)
 {
 	struct compare *compare = state;
+	const char *lack = NULL;
 
 	run->comparison.old_name = xstrdup(compare->trees.old_name);
 	run->comparison.new_name = xstrdup(compare->trees.name);
 	strlist_add_all(&run->comparison.gone_tests, &compare->old.gone);
-	if (compare->quiet)
-		return;
-	buf_add_char(console, '\n');
-	comparison_add(console, run);
+	if (isfinite(compare->pairing.slowdown) && !(run->shard_count && compare->paired_elsewhere))
+		lack = proof_of_comparison(run);
+	if (!compare->quiet) {
+		buf_add_char(console, '\n');
+		comparison_add(console, run);
+	}
+	if (lack)
+		buf_printf(console, "\nUNRESOLVED: %s\n", lack);
 }
 
 int command_compare(int argc, char **argv)

@@ -3,8 +3,9 @@
 #include "cli/complain.h"
 #include "cli/gate_flags.h"
 #include "cli/output.h"
+#include "compare/difference.h"
+#include "compare/proof.h"
 #include "console/comparison.h"
-#include "record/difference.h"
 #include "record/json_read.h"
 
 #include <stdlib.h>
@@ -55,9 +56,12 @@ static int show(const struct diff_options *options, struct run_record *run,
 	run->comparison =
 		(struct comparison){name_of(paths[0], old), name_of(paths[1], run), .stored = true};
 	difference_take(run, old, options->slowdown);
+	const char *lack = isfinite(options->slowdown) ? proof_of_comparison(run) : NULL;
 	int status = output_finish(&options->output, run);
 
 	comparison_add(&out, run);
+	if (lack)
+		buf_printf(&out, "\nUNRESOLVED: %s\n", lack);
 	if (fputs(buf_text(&out), stdout) < 0 || fflush(stdout) != 0)
 		status = complain("cannot write to stdout");
 	buf_clear(&out);

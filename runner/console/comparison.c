@@ -234,10 +234,13 @@ struct strlist comparison_cells(const struct run_record *run, size_t limit, size
 
 char *comparison_caption(const struct comparison *comparison)
 {
-	return xasprintf("Old: %s. New: %s.%s", comparison->old_name, comparison->new_name ?: "",
-			 comparison->stored
-				 ? " They were not interleaved, so a change may be the machine's."
-				 : "");
+	const char *new_name = comparison->new_name ?: "", *caveat = "";
+
+	if (comparison->stored)
+		caveat = " They were not interleaved, so a change may be the machine's.";
+	else if (strcmp(comparison->old_name, new_name) == 0)
+		caveat = " Both sides are the same commit.";
+	return xasprintf("Old: %s. New: %s.%s", comparison->old_name, new_name, caveat);
 }
 
 void comparison_add(struct buf *out, const struct run_record *run)

@@ -2,13 +2,26 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "compare/counterpart.h"
+#include "compare/sameness.h"
 #include "exec/interpret.h"
 #include "run/test_plan.h"
-#include "script/counterpart.h"
 #include "script/expectation.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+unsigned test_count_steps(const struct test *test)
+{
+	struct plan plan = {0};
+	unsigned steps = 0;
+
+	if (!test->file && test_read_plan(test, true, &plan, &(struct error){0}) == 0)
+		for (size_t i = 0; i < plan.action_count; i++)
+			steps += plan.actions[i].step != NULL;
+	plan_clear(&plan);
+	return steps;
+}
 
 static void restart_shell(struct old_test *old, const struct context *context)
 {
@@ -60,6 +73,11 @@ int old_test_open(struct old_test *old, struct context *context)
 	if (old->plan.unsupported)
 		context_warn(context,
 			     "it is unsupported in the baseline's tree, so its steps count as new");
+	if (strcmp(old->test->path, context->test->path) != 0) {
+		error_format(&err, "it is taken for %s, renamed, and is compared with that",
+			     old->test->path);
+		context_warn(context, err.text);
+	}
 	return 0;
 }
 
@@ -95,33 +113,39 @@ static int run_lines(struct old_test *old, struct context *context, size_t end)
 				old->source, outcome.line, outcome.note.text);
 }
 
-/* Whether a command names a file of this tree, other than through the old tree's own path. */
-static bool leaves_its_tree(const struct pairing *pairing, const char *command)
+/* Without a gate the figures are only shown, so a warning will do. */
+static int refuse_sameness(const struct old_test *old, struct context *context,
+			   const struct step *step, const struct step *old_step)
 {
-	size_t length = strlen(pairing->top);
+	const struct pairing *pairing = context->options->pairing;
+	struct error err;
 
-	for (const char *at = command; at && (at = strstr(at, pairing->top)); at += length)
-		if (at[length] == '/' &&
-		    strncmp(at, pairing->old_top, strlen(pairing->old_top)) != 0 &&
-		    (at == command || strchr(" \t'\"=:<>", at[-1])))
-			return true;
-	return false;
+	if (sameness_check(pairing->trees, (struct step_side){step, &context->shell},
+			   (struct step_side){old_step, &old->shell}, &err) == 0)
+		return 0;
+	bool gated = isfinite(pairing->slowdown);
+
+	for (size_t i = 0; i < step->expectation_count && !step->baseline; i++)
+		gated |= step->expectations[i].relative && !step->expectations[i].against;
+	if (gated)
+		return context_conclude(context, CODE_UNRESOLVED, step->line, "%s", err.text);
+	context_warn(context, err.text);
+	return 0;
 }
 
 int old_test_reach(struct old_test *old, struct context *context, size_t action,
 		   const struct step **step)
 {
-	size_t place = old->test ? old->counterparts[action] : NO_COUNTERPART;
+	size_t place = old->test ? old->counterparts[action] : NO_MATCH;
 
-	*step = place == NO_COUNTERPART ? NULL : old->plan.actions[place].step;
+	*step = place == NO_MATCH ? NULL : old->plan.actions[place].step;
 	if (!*step)
 		return 0;
-	if (leaves_its_tree(context->options->pairing, (*step)->command))
-		context_warn(context, "the baseline's command names a file in the new tree; write "
-				      "paths with %S or %t, so that each side has its own");
 	if (place < old->next_action)
 		restart_shell(old, context);
-	return run_lines(old, context, place);
+	if (run_lines(old, context, place) < 0)
+		return -1;
+	return refuse_sameness(old, context, context->plan->actions[action].step, *step);
 }
 
 void old_test_list_gone(const struct old_test *old, struct context *context)
@@ -130,7 +154,7 @@ void old_test_list_gone(const struct old_test *old, struct context *context)
 	struct result *result = context->result;
 
 	for (size_t i = 0; old->test && i < context->plan->action_count; i++)
-		if (old->counterparts[i] != NO_COUNTERPART)
+		if (old->counterparts[i] != NO_MATCH)
 			paired[old->counterparts[i]] = true;
 	for (size_t i = 0; i < old->plan.action_count; i++) {
 		const struct step *step = old->plan.actions[i].step;

@@ -10,15 +10,18 @@ struct pairing {
 	double slowdown;               /* as in struct gate */
 	unsigned steps;                /* in the whole run */
 	struct strlist metrics;        /* to compare in every step, beside its own */
-	const char *top, *old_top;     /* of the two trees */
+	const struct trees *trees;
 };
+
+/* The steps in a test file; 0 if it cannot be read. */
+unsigned test_count_steps(const struct test *test);
 
 /* One attempt at the old version of a test. It runs only as far as the steps need it to. */
 struct old_test {
 	const struct test *test; /* or NULL */
 	char *source, *tmp_base;
 	struct plan plan;
-	size_t *counterparts; /* see script/counterpart.h */
+	size_t *counterparts; /* see compare/counterpart.h */
 	struct shell shell;
 	size_t next_action;
 };

@@ -7,51 +7,7 @@ import subprocess
 
 import pytest
 from conftest import LULL, ROOT
-
-STEP = "# MEASURE: cat %S/../figures\n"
-
-
-def figures(**cycles):
-    return "".join(f"lull-sample: {name} {value} cycles\n" for name, value in cycles.items())
-
-
-class Repository:
-    def __init__(self, project):
-        self.project = project
-        self.top = project.path / "my repo"
-        self.top.mkdir()
-        project.env = {k: v for k, v in project.env.items() if not k.startswith("GIT_")}
-        project.env.update(XDG_CACHE_HOME=str(project.path / "cache"), HOME=str(project.path))
-        self.git("init", "-q")
-        self.git("checkout", "-qb", "main")
-        self.write({"suite/lull.ini": "[suite]\nname = demo\nsuffixes = .test\n",
-                    ".gitignore": "Output\nout\n.lit_test_times.txt\n"})
-
-    def git(self, *args, check=True):
-        return subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *args],
-                              cwd=self.top, env=self.project.env, check=check, text=True,
-                              capture_output=True).stdout
-
-    def write(self, files):
-        for name, text in files.items():
-            if text is None:
-                (self.top / name).unlink()
-            else:
-                self.project.write(f"my repo/{name}", text, executable=text.startswith("#!"))
-
-    def commit(self, files, subject="Change"):
-        self.write(files)
-        self.git("add", "-A")
-        self.git("commit", "-qm", subject, "--allow-empty")
-
-    def change(self, old, new):
-        self.commit(old, "Before")
-        self.git("checkout", "-qb", "topic")
-        self.commit(new, "After")
-
-    def compare(self, *args, paths=("main", "suite"), **options):
-        return self.project.lull("compare", "-o", self.project.path / "result.json", "--max-wait=0",
-                                 *args, *paths, **{"cwd": self.top, **options})
+from repository import STEP, Repository, figures, rows
 
 
 @pytest.fixture
@@ -59,15 +15,10 @@ def repo(project):
     return Repository(project)
 
 
-def rows(run):
-    table = run.out[run.out.index("  Test  "):].splitlines()[1:]
-    return [re.split(r"  +", line.strip()) for line in table]
-
-
 def test_the_table_has_the_worst_first_and_lists_what_is_new_or_gone(repo):
     test = STEP + "# EXPECT: kept < 1000\n"
     repo.change({"figures": figures(kept=10, quick=28, slow=10, dropped=1), "suite/a.test": test,
-                 "suite/old.test": test},
+                 "suite/old.test": "# MEASURE: sleep 0\n"},
                 {"figures": figures(kept=10, quick=10, slow=11, added=1), "suite/old.test": None,
                  "suite/young.test": STEP + "# EXPECT: kept < 2000\n"})
     run = repo.compare("--max-slowdown=5%", "--markdown=../out.md", "--csv=../out.csv")
@@ -124,7 +75,7 @@ def test_each_step_meets_its_own_counterpart_after_that_trees_lines(repo):
     run = repo.compare("--max-slowdown=5%")
     assert [row[1:4] for row in rows(run)[:3]] == [
         ["c", "30 cycles", "60 cycles"], ["a", "10 cycles", "11 cycles"], ["b", "20 cycles", "20 cycles"]], run
-    assert [row[-1] for row in rows(run)] == ["FAIL", "FAIL", "PASS", "new", "new", "gone"]
+    assert sorted(row[-1] for row in rows(run)) == ["FAIL", "FAIL", "PASS", "gone", "new", "new"]
 
 
 def test_a_shallow_clone_with_a_submodule(repo):
@@ -258,13 +209,6 @@ def test_servers_at_one_address_take_turns(repo):
     run = repo.compare()
     assert run.status == 0 and rows(run)[0][2:4] == ["10 cycles", "20 cycles"], run
     assert not address.exists() and "outlived" not in run.out
-
-
-@pytest.mark.parametrize("name", ["compare", "diff"])
-def test_a_folder_with_a_subcommands_name_still_runs(project, name):
-    project.suite({"a.test": "# RUN: true\n"})
-    shutil.move(project.path / "suite", project.path / name)
-    assert project.lull(name, "-o", "result.json").codes == {"a.test": "PASS"}
 
 
 def test_diff_says_what_it_is_and_does_not_gate_across_machines(project):

@@ -1,8 +1,8 @@
 /* Wildcards, scans, the pairing of steps, and verdicts on derived figures. */
 #include "planning.h"
 
+#include "compare/counterpart.h"
 #include "judge/figure.h"
-#include "script/counterpart.h"
 #include "script/expectation.h"
 #include "script/parse.h"
 
@@ -80,7 +80,7 @@ static void assert_pairs(const char *script, const char *old_script, const char 
 	size_t *found = counterparts_find(&plan, &old);
 
 	for (size_t i = 0; i < plan.action_count; i++)
-		buf_printf(&pairs, found[i] == NO_COUNTERPART ? "-" : "%zu", found[i]);
+		buf_printf(&pairs, found[i] == NO_MATCH ? "-" : "%zu", found[i]);
 	assert_string_equal(buf_text(&pairs), expected);
 	free(found);
 	buf_clear(&pairs);
@@ -94,6 +94,8 @@ TEST(steps_find_their_counterparts)
 	assert_pairs("MEASURE: b\nRUN: x\nMEASURE: a", "MEASURE: a\nMEASURE: b", "1-0");
 	assert_pairs("MEASURE: a\nMEASURE: a", "MEASURE: a\nRUN: x\nMEASURE: a", "02");
 	assert_pairs("MEASURE: a -v\nMEASURE: b", "MEASURE: a\nMEASURE: b", "01");
+	assert_pairs("MEASURE: hash\nMEASURE: sort -r big", "MEASURE: sort big", "-0");
+	assert_pairs("MEASURE: sort -r big", "MEASURE: hash\nMEASURE: sort big", "1");
 	assert_pairs("MEASURE: a\nLULL-FOR: n = 1 5 10", "MEASURE: a\nLULL-FOR: n = 1 10", "0-1");
 }
 

@@ -1,6 +1,6 @@
 /* Two stored results, set side by side. Pure. */
-#ifndef RECORD_DIFFERENCE_H
-#define RECORD_DIFFERENCE_H
+#ifndef COMPARE_DIFFERENCE_H
+#define COMPARE_DIFFERENCE_H
 
 #include "record/result.h"
 

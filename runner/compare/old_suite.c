@@ -1,16 +1,21 @@
-#include "cli/old_suite.h"
+#include "compare/old_suite.h"
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/test_plan.h"
+#include "compare/likeness.h"
+#include "script/parse.h"
 #include "suite/discover.h"
+#include "suite/paths.h"
 #include "suite/probe.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+/* A test that is at least so like one that is gone is that test, renamed. git's share is the same.
+ */
+#define RENAMED_LIKENESS 0.5
 
 /* NAME=VALUE, where the value is paths between colons. A tool that only the user's tree has, such
  * as a virtual environment, serves both sides unless `always`. */
@@ -66,7 +71,6 @@ static int map_path(const struct trees *trees, const char *path, struct strlist 
 		    struct error *err)
 {
 	char *real = realpath(path, NULL), *old = real ? trees_map(trees, real) : NULL;
-	struct stat status;
 	int rc = 0;
 
 	if (!real)
@@ -78,11 +82,13 @@ static int map_path(const struct trees *trees, const char *path, struct strlist 
 			       path, trees->top);
 	else if (access(old, F_OK) == 0)
 		strlist_add(paths, old);
-	else if (stat(real, &status) == 0 && S_ISDIR(status.st_mode) && !trees_track(real))
+	else if (path_is_folder(real) && !trees_track(trees, real))
 		rc = error_set(err,
 			       "the baseline has no %s; make it with --build, or if those tests "
 			       "are new, `git add` them",
 			       old);
+	if (rc == 0)
+		trees_add_moved(trees, real, paths);
 	free(real);
 	free(old);
 	return rc;
@@ -110,45 +116,28 @@ static int discover_there(struct old_suite *old, const struct trees *trees,
 	return rc < 0 ? error_wrap(err, "in the baseline's tree %s", trees->old_top) : 0;
 }
 
-static int build_there(struct old_suite *old, const struct trees *trees, const char *build,
-		       struct error *err)
+int old_suite_build(struct old_suite *old, struct trees *trees, const char *command,
+		    struct error *err)
 {
-	char **own = environ;
-
 	map_environment(old, trees);
-	environ = old->environment.items;
-	int rc = trees_build(trees->old_top, build, err);
-
-	environ = own;
-	return rc;
+	return trees_build_old(trees, command, old->environment.items, err);
 }
 
-int old_suite_discover(struct old_suite *old, const struct trees *trees, const char *build,
-		       const struct run_options *options, struct error *err)
+int old_suite_discover(struct old_suite *old, const struct trees *trees,
+		       const struct suite_options *options, const struct strlist *own_paths,
+		       struct error *err)
 {
 	struct strlist paths = {0};
-	int rc = build ? build_there(old, trees, build, err) : 0;
+	int rc = 0;
 
 	map_environment(old, trees);
-	map_options(old, trees, &options->suites);
-	for (size_t i = 0; i < options->paths.count && rc == 0; i++)
-		rc = map_path(trees, options->paths.items[i], &paths, err);
+	map_options(old, trees, options);
+	for (size_t i = 0; i < own_paths->count && rc == 0; i++)
+		rc = map_path(trees, own_paths->items[i], &paths, err);
 	if (rc == 0)
 		rc = discover_there(old, trees, &paths, err);
 	strlist_clear(&paths);
 	return rc;
-}
-
-unsigned test_count_steps(const struct test *test)
-{
-	struct plan plan = {0};
-	unsigned steps = 0;
-
-	if (!test->file && test_read_plan(test, true, &plan, &(struct error){0}) == 0)
-		for (size_t i = 0; i < plan.action_count; i++)
-			steps += plan.actions[i].step != NULL;
-	plan_clear(&plan);
-	return steps;
 }
 
 /* A test's file within its tree and, if `exact`, its build folder too: one file may have several.
@@ -178,34 +167,85 @@ static struct test *find_old(const struct old_suite *old, const json_t *places,
 	return place ? &old->catalog.tests[json_integer_value(place)] : NULL;
 }
 
-int old_suite_pair(struct old_suite *old, const struct trees *trees, const struct catalog *catalog,
-		   const struct test **old_tests, struct error *err)
+static void pair_by_path(const struct old_suite *old, const struct trees *trees,
+			 const struct catalog *catalog, const struct test **old_tests)
 {
-	struct test *tests = old->catalog.tests;
-	size_t count = tests ? old->catalog.count : 0;
 	json_t *places = json_object();
 
-	for (size_t i = 0; i < 2 * count; i++) {
-		char *key = key_of(&tests[i / 2], trees->old_top, i % 2);
+	for (size_t i = 0; i < 2 * old->catalog.count; i++) {
+		char *key = key_of(&old->catalog.tests[i / 2], trees->old_top, i % 2);
 
 		json_object_set_new_nocheck(places, key, json_integer((json_int_t)(i / 2)));
 		free(key);
 	}
-	bool *paired = xcalloc(count, sizeof(bool));
-
 	for (size_t i = 0; i < catalog->count; i++)
-		if ((old_tests[i] = find_old(old, places, &catalog->tests[i], trees->top)))
-			paired[old_tests[i] - tests] = true;
-	int rc = workspace_prepare(&old->workspace, &old->catalog, err) < 0
-			 ? -1
-			 : probe_features(&old->catalog, err);
-
-	for (size_t i = 0; i < count && rc == 0; i++)
-		if (!paired[i] && test_count_steps(&tests[i]))
-			strlist_adopt(&old->gone, test_name(&tests[i]));
-	free(paired);
+		old_tests[i] = find_old(old, places, &catalog->tests[i], trees->top);
 	json_decref(places);
-	return rc < 0 ? error_wrap(err, "in the baseline's tree") : 0;
+}
+
+/* Tests with steps that one tree has and the other lacks. */
+struct unpaired {
+	size_t *places; /* in their catalog */
+	size_t count;
+	struct strlist texts; /* their paths and files */
+};
+
+static void add_unpaired(struct unpaired *unpaired, const struct catalog *catalog, size_t place)
+{
+	char *source = test_source(&catalog->tests[place]);
+	struct buf text = {0};
+
+	buf_add_text(&text, catalog->tests[place].path);
+	file_read(source, SCRIPT_SIZE_LIMIT, &text, &(struct error){0});
+	strlist_adopt(&unpaired->texts, buf_detach(&text));
+	*APPEND(unpaired->places, unpaired->count) = place;
+	free(source);
+}
+
+static void pair_renamed(struct old_suite *old, const struct catalog *catalog,
+			 step_counter *count_steps, const struct test **old_tests)
+{
+	const struct test *tests = old->catalog.tests;
+	bool *paired = xcalloc(old->catalog.count, sizeof(bool));
+	struct unpaired added = {0}, gone = {0};
+
+	for (size_t i = 0; i < catalog->count; i++) {
+		if (old_tests[i])
+			paired[old_tests[i] - tests] = true;
+		else if (count_steps(&catalog->tests[i]))
+			add_unpaired(&added, catalog, i);
+	}
+	for (size_t i = 0; i < old->catalog.count; i++)
+		if (!paired[i] && count_steps(&tests[i]))
+			add_unpaired(&gone, &old->catalog, i);
+	size_t *matches = likeness_match(&added.texts, &gone.texts, RENAMED_LIKENESS);
+
+	for (size_t i = 0; i < added.count && gone.places; i++) {
+		if (matches[i] == NO_MATCH)
+			continue;
+		old_tests[added.places[i]] = &tests[gone.places[matches[i]]];
+		paired[gone.places[matches[i]]] = true;
+	}
+	for (size_t i = 0; i < gone.count; i++)
+		if (!paired[gone.places[i]])
+			strlist_adopt(&old->gone, test_name(&tests[gone.places[i]]));
+	free(matches);
+	free(added.places);
+	free(gone.places);
+	strlist_clear(&added.texts);
+	strlist_clear(&gone.texts);
+	free(paired);
+}
+
+int old_suite_pair(struct old_suite *old, const struct trees *trees, const struct catalog *catalog,
+		   step_counter *count_steps, const struct test **old_tests, struct error *err)
+{
+	if (workspace_prepare(&old->workspace, &old->catalog, err) < 0 ||
+	    probe_features(&old->catalog, err) < 0)
+		return error_wrap(err, "in the baseline's tree");
+	pair_by_path(old, trees, catalog, old_tests);
+	pair_renamed(old, catalog, count_steps, old_tests);
+	return 0;
 }
 
 void old_suite_clear(struct old_suite *old)

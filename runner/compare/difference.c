@@ -1,4 +1,4 @@
-#include "record/difference.h"
+#include "compare/difference.h"
 
 #include "judge/figure.h"
 #include "record/metrics.h"
