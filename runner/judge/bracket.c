@@ -42,6 +42,12 @@ static double trusted(const struct side *side, double value, double loss, double
 	return fmin(loss * fmin(2 / (switches + 1), 1), value - side->fastest);
 }
 
+/* Whether the best estimate leaves out the waits. It decides a result that stays in doubt. */
+static bool may_subtract(const struct side *side)
+{
+	return !side->evidence->no_correction && !side->traits.may_have_deadline;
+}
+
 static struct range bracket_wall(const struct side *side, const struct run *run, double value)
 {
 	const struct launch *launch = run->launch;
@@ -51,14 +57,8 @@ static struct range bracket_wall(const struct side *side, const struct run *run,
 		return (struct range){low, (low + run->loss.outside + sure) / 2, sure};
 	double high = value - trusted(side, value, run->loss.least,
 				      launch->voluntary_switches + launch->involuntary_switches);
-	bool is_hidden = launch->several_tasks && isnan(launch->asleep_s);
 
-	return (struct range){low,
-			      is_hidden && launch->cpus == 1 && run->loss.most > WIDE_PART * value
-				      ? low
-			      : side->traits.spins ? high
-						   : sure,
-			      high};
+	return (struct range){low, may_subtract(side) ? sure : high, high};
 }
 
 static struct range bracket_region(const struct side *side, const struct run *run, double value,
@@ -80,8 +80,10 @@ static struct range bracket_region(const struct side *side, const struct run *ru
 	/* A child on the same CPU may have caused the wait. */
 	if (run->launch->several_tasks)
 		return (struct range){value - lost, value, value};
-	return (struct range){value - lost - outside, value - lost,
-			      value - trusted(side, value, lost, switches)};
+	double high = value - trusted(side, value, lost, switches);
+
+	return (struct range){value - lost - outside, may_subtract(side) ? value - lost : high,
+			      high};
 }
 
 static struct range bracket_duration(const struct side *side, const struct run *run,

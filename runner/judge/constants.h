@@ -59,9 +59,13 @@
 #define AWAIT_CORE_S 1.5
 /* Chosen: a guest on the same core is remembered for about as long as a CI job lasts. */
 #define SHARING_MEMORY_S 3600
-/* Chosen: after a long stop, a program that spins until a deadline needs next to no CPU time, and
- * any other about all of it. */
-#define STALLED_CPU_PART 0.65
+/* Chosen: a program without a deadline needs at least this part of its usual time, however often
+ * it is stopped. */
+#define STALLED_PART 0.85
+/* Measured: the CPU time of starting a process varies by about this much. */
+#define START_SPREAD_S 0.00025
+/* Chosen: a program that uses less CPU time may end before it can be stopped often. */
+#define STALLED_LEAST_CPU_S 0.002
 /* Chosen: attempts on the real clock, at a test that judges itself and cannot have another. */
 #define REAL_ATTEMPTS 6
 

@@ -9,7 +9,7 @@ struct launch launch_unknown(void)
 
 	launch.delay_s = launch.observer_delay_s = launch.throttled_s = launch.steal_s = NAN;
 	launch.foreign_s = launch.core_share = launch.own_cores = launch.cache_share = NAN;
-	launch.asleep_s = launch.together_s = launch.active_s = NAN;
+	launch.main_cpu_s = launch.asleep_s = launch.together_s = launch.active_s = NAN;
 	launch.private_s = launch.tracing_s = launch.outside_s = NAN;
 	return launch;
 }

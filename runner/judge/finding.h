@@ -15,11 +15,12 @@ struct launch {
 	unsigned cpus;  /* that it was confined to */
 	bool baseline;
 	bool several_tasks; /* threads or children ran, and `delay_s` is the main thread's alone */
-	bool watched;       /* the supervisor polled it every few milliseconds */
+	bool polled;        /* only in results of earlier releases */
 	bool paced;         /* run in short turns, so that its threads had their CPUs together */
 	bool crowded;       /* its tasks queued behind each other */
 	double start_s;     /* since the run began */
 	double wall_s, cpu_s;
+	double main_cpu_s;       /* the main thread's part of that */
 	double delay_s;          /* spent waiting for a CPU */
 	double observer_delay_s; /* the same for the supervisor, which takes the end time */
 	double throttled_s, steal_s;
@@ -28,7 +29,7 @@ struct launch {
 	double core_share;  /* the throughput that its cores gave, of their best: 1 when unshared */
 	double own_cores;   /* the part of its time in which no sibling was using any of them */
 	double cache_share; /* the same for re-reading memory, low beside memory traffic */
-	double asleep_s;    /* when polled or corrected: the time in which no task could run */
+	double asleep_s;    /* on the corrected clock: the time in which no task could run */
 	/* On a clock that stopped while it waited for a CPU: */
 	double private_s;  /* its length */
 	double active_s;   /* the part of that in which some task ran */

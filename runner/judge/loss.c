@@ -15,20 +15,20 @@ static double known(double value)
 /* Whether the launch's own evidence covers every wait of its tasks. */
 static bool waits_are_known(const struct launch *launch)
 {
-	return !isnan(launch->private_s) ||
-	       !isnan(launch->several_tasks ? launch->asleep_s : launch->delay_s);
+	return !isnan(launch->private_s) || (!launch->several_tasks && !isnan(launch->delay_s));
 }
 
-static double sure_loss(const struct launch *launch)
+double loss_of_launch(const struct launch *launch)
 {
 	double observer = known(launch->observer_delay_s), idle = launch->wall_s - launch->cpu_s;
 
 	if (!isnan(launch->private_s))
 		return fmax(launch->wall_s - launch->private_s, 0);
+	/* The main thread may have waited for the others, but only while they ran. */
+	if (!waits_are_known(launch) && launch->cpus == 1)
+		observer += fmax(known(launch->delay_s - (launch->cpu_s - launch->main_cpu_s)), 0);
 	if (!waits_are_known(launch))
-		return observer;
-	if (launch->several_tasks)
-		return fmax(idle - launch->asleep_s, 0);
+		return fmax(fmin(observer, launch->cpus == 1 ? idle : launch->wall_s), 0);
 	/* One that never slept waited whenever it did not run, even for the hypervisor. */
 	return fmax(launch->voluntary_switches ? fmin(launch->delay_s + observer, idle) : idle, 0);
 }
@@ -54,7 +54,7 @@ static double outside_time(const struct launch *launch, const struct evidence *e
 	if (!waits_are_known(launch) || evidence->no_correction ||
 	    (traits->probed && !traits->waits_outside))
 		return 0;
-	return fmax(launch->wall_s - launch->cpu_s - sure_loss(launch), 0);
+	return fmax(launch->wall_s - launch->cpu_s - loss_of_launch(launch), 0);
 }
 
 /* Time that the machine's totals show to have been taken, but that no launch's evidence places. */
@@ -93,7 +93,7 @@ void loss_find(struct loss *losses, const struct evidence *evidence, bool baseli
 
 		if (!evidence_covers(evidence, i, baseline))
 			continue;
-		*loss = (struct loss){.least = sure_loss(launch),
+		*loss = (struct loss){.least = loss_of_launch(launch),
 				      .outside = outside_time(launch, evidence) * load,
 				      .overhead = known(launch->tracing_s)};
 		loss->most = fmin(loss->least + known(launch->active_s - launch->together_s) +
@@ -126,7 +126,7 @@ double loss_disturbance(const struct evidence *evidence)
 		if (launch->round != evidence->round)
 			continue;
 		wall += launch->wall_s;
-		lost += sure_loss(launch) + misplacement(launch);
+		lost += loss_of_launch(launch) + misplacement(launch);
 		if (!waits_are_known(launch))
 			foreign += (known(launch->foreign_s) + known(launch->throttled_s)) /
 				   launch->cpus;

@@ -11,6 +11,9 @@ struct loss {
 	double overhead; /* the part of it that lull may have added */
 };
 
+/* What its own evidence shows one launch to have lost. */
+double loss_of_launch(const struct launch *launch);
+
 /* Sets losses[N] for each launch N of the round, of the command or of its baseline. */
 void loss_find(struct loss *losses, const struct evidence *evidence, bool baseline);
 

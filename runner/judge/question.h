@@ -11,8 +11,8 @@ struct question {
 	const struct series *series;
 	const struct series *against; /* of the metric that a ratio is to, or NULL */
 	const double *checks;         /* for each item of the series, as in struct sample */
-	enum code obstacle; /* UNRESOLVED or UNSUPPORTED when it cannot be judged; or PASS */
-	unsigned family;    /* that share one chance of a false FAIL; at least 1 */
+	enum code readiness; /* UNRESOLVED or UNSUPPORTED when it cannot be judged; or PASS */
+	unsigned family;     /* that share one chance of a false FAIL; at least 1 */
 };
 
 /* What kept a round from a verdict. */

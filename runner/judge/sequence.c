@@ -43,7 +43,7 @@ static bool is_open(const struct sequence *sequence, const struct situation *now
 				  ? 1
 				  : DOUBTED_ROUNDS - (doubt != DOUBT_NOISE);
 
-	return now->questions[i].obstacle == CODE_PASS &&
+	return now->questions[i].readiness == CODE_PASS &&
 	       expectation_has_bounds(now->questions[i].expectation) &&
 	       code_so_far(state, false) == CODE_INCONCLUSIVE &&
 	       state->doubts < rounds + state->fails;
@@ -54,7 +54,7 @@ static bool is_served(const struct sequence *sequence, const struct situation *n
 {
 	const struct question *question = &now->questions[i];
 
-	return question->obstacle == CODE_PASS &&
+	return question->readiness == CODE_PASS &&
 	       escalation_suits(sequence->mode, question->series->kind) &&
 	       (is_open(sequence, now, i) || !expectation_has_bounds(question->expectation));
 }
@@ -312,9 +312,9 @@ static bool is_futile(const struct situation *now)
 	bool can_judge = false;
 
 	for (size_t i = 0; i < now->question_count; i++) {
-		if (now->questions[i].obstacle == CODE_UNRESOLVED)
+		if (now->questions[i].readiness == CODE_UNRESOLVED)
 			return now->launches > FIRST_LOOK || now->launches >= now->step->repeat_max;
-		can_judge |= now->questions[i].obstacle == CODE_PASS;
+		can_judge |= now->questions[i].readiness == CODE_PASS;
 	}
 	return now->launches && !can_judge;
 }
@@ -338,7 +338,7 @@ static bool is_in_vain(const struct sequence *sequence, const struct situation *
 	    now->evidence.traits[1].refuses[sequence->mode])
 		return true;
 	for (size_t i = 0; i < now->question_count; i++)
-		if (is_served(sequence, now, i) || now->questions[i].obstacle == CODE_UNRESOLVED)
+		if (is_served(sequence, now, i) || now->questions[i].readiness == CODE_UNRESOLVED)
 			return false;
 	return sequence->mode != LAUNCH_PLAIN && now->launches > sequence->at_start.launches;
 }

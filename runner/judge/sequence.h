@@ -29,7 +29,7 @@ enum action_kind {
 	ACTION_WARM_UP,
 	ACTION_LAUNCH,
 	ACTION_PROBE, /* an unmeasured run on the corrected clock, which sets `probed` */
-	ACTION_STALL, /* one that is stopped for a while, which sets `stalled` */
+	ACTION_STALL, /* one that is stopped now and then, which sets `stalled` */
 	ACTION_REST,  /* then go on, with the CPUs reserved anew */
 	ACTION_FINISH,
 };
@@ -67,7 +67,7 @@ struct sequence {
 
 struct step_action sequence_next(struct sequence *sequence, const struct situation *now);
 
-/* The finding on a question that has no obstacle, at any time after the first launch. */
+/* The finding on a question that can be judged, at any time after the first launch. */
 void sequence_finding(const struct sequence *sequence, const struct situation *now, size_t question,
 		      struct finding *finding);
 

@@ -41,9 +41,6 @@ enum launch_mode {
 	LAUNCH_PLAIN,
 	LAUNCH_CORRECTED, /* on the corrected clock */
 	LAUNCH_PACED,     /* the same, with its threads kept in step */
-	/* For a program that does not keep to that clock: */
-	LAUNCH_POLLED, /* the supervisor samples whether any of its tasks can run */
-	LAUNCH_TRACED, /* it is told the time through ptrace */
 	LAUNCH_MODE_COUNT,
 };
 
@@ -57,8 +54,8 @@ struct traits {
 	 * not be subtracted. Any that reads the clock may. */
 	bool may_have_deadline;
 
-	/* From a run that was stopped for a while. */
-	bool stalled, spins, can_be_traced;
+	/* From a run that was stopped now and then. */
+	bool stalled, spins;
 
 	bool refuses[LAUNCH_MODE_COUNT]; /* it failed in that mode */
 };
@@ -71,8 +68,8 @@ struct evidence {
 	struct traits traits[2]; /* of the command, and of its baseline */
 	bool no_correction;
 	bool steady_sibling; /* see judge/sharing.h */
-	/* Why this machine cannot correct the command, and the remedy; or NULL. */
-	const char *obstacle;
+	/* Why this machine has no record of waits for a CPU, and the remedy; or NULL. */
+	const char *no_record;
 };
 
 static inline bool evidence_covers(const struct evidence *evidence, size_t launch, bool baseline)

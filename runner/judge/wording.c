@@ -117,8 +117,8 @@ static char *remedy_for_waits(const struct evidence *evidence)
 {
 	const struct traits *traits = &evidence->traits[!!evidence->traits[1].bypass];
 
-	if (evidence->obstacle)
-		return xstrdup(evidence->obstacle);
+	if (evidence->no_record)
+		return xstrdup(evidence->no_record);
 	if (evidence->no_correction)
 		return xstrdup("rerun on a quieter machine, or without --no-noise-correction");
 	if (traits->bypass)

@@ -1,12 +1,14 @@
 #include "measure/probe.h"
 
 #include "judge/constants.h"
+#include "judge/deadline.h"
 
 #include <string.h>
 
 enum {
-	READS_IN_A_SPIN = 500, /* at most, under ptrace */
-	TEAM_STALLS = 3,       /* how long a team spins under load is a matter of luck */
+	STALL_TRIES = 3, /* one short launch may be luck */
+	STOPS = 8,       /* all through a program whose use of the time is unknown */
+	FEW_STOPS = 2,   /* for one that has been seen not to ask for the time */
 };
 
 static int probe_side(struct sampler *sampler, bool baseline)
@@ -45,69 +47,39 @@ int probe_on_clock(struct sampler *sampler)
 	return 0;
 }
 
-/* The least wall time and the least CPU time of one side's launches. */
-static struct launch fastest_launch(const struct measurement *measurement, bool baseline)
-{
-	struct launch least = {.wall_s = INFINITY, .cpu_s = INFINITY};
-
-	for (size_t i = 0; i < measurement->launch_count; i++) {
-		const struct launch *launch = &measurement->launches[i];
-
-		if (launch->baseline == baseline) {
-			least.cpu_s = fmin(least.cpu_s, launch->cpu_s);
-			least.wall_s = fmin(least.wall_s, launch->wall_s);
-		}
-	}
-	return least;
-}
-
-/* ptrace shows a bypass's use of the kernel's clock, and may give it another. */
-static int trace_bypass(struct sampler *sampler, struct launch_order order, struct traits *traits)
-{
-	struct launch_report report;
-
-	order.seeks_deadline = true;
-	if (sampler_try(sampler, &order, &report) < 0)
-		return -1;
-	traits->may_have_deadline = report.has_deadline;
-	if (!report.has_deadline || order.baseline)
-		return 0;
-	order.seeks_deadline = false;
-	order.mode = LAUNCH_TRACED;
-	if (sampler_try(sampler, &order, &report) < 0)
-		return -1;
-	traits->can_be_traced = !report.status && !isnan(report.launch.private_s);
-	sampler->order.padding_ns = order.padding_ns;
-	return 0;
-}
-
 static int stall_side(struct sampler *sampler, bool baseline)
 {
+	const struct measurement *so_far = sampler->measurement;
 	struct traits *traits = &sampler->traits[baseline];
-	struct launch least = fastest_launch(sampler->measurement, baseline);
-	double usual_s = fmin(least.wall_s, LONG_ROUND_S);
-	struct launch_order order = {.baseline = baseline,
-				     .cpus = sampler->order.cpus,
-				     .padding_ns = (int64_t)(usual_s * 1e9 / READS_IN_A_SPIN)};
-	int tries = traits->several_tasks && CPU_COUNT(&order.cpus) > 1 ? TEAM_STALLS : 1;
-	struct launch_report report;
+	struct usual_times usual =
+		deadline_usual_times(so_far->launches, so_far->launch_count, baseline);
+	bool is_unknown = traits->bypass || traits->refuses[LAUNCH_CORRECTED];
+	struct launch_order order = {
+		.baseline = baseline,
+		.cpus = sampler->order.cpus,
+		.stall = {is_unknown ? STOPS : FEW_STOPS,
+			  (int64_t)(fmin(usual.wall_s, LONG_ROUND_S) / 2 * 1e9),
+			  (int64_t)(fmin(usual.cpu_s, LONG_ROUND_S) / (STOPS + 1) * 1e9)}};
+	enum deadline found = DEADLINE_POSSIBLE;
+	struct launch_report report = {0};
 
 	traits->stalled = true;
-	if (traits->bypass && trace_bypass(sampler, order, traits) < 0)
-		return -1;
-	order.stall_ns = (int64_t)(usual_s * 1e9);
-	do {
+	for (int tries = 0; tries < STALL_TRIES && found != DEADLINE_NONE && !report.status;
+	     tries++) {
 		if (sampler_try(sampler, &order, &report) < 0)
 			return -1;
-		traits->spins = report.launch.cpu_s < STALLED_CPU_PART * least.cpu_s;
-	} while (traits->spins && !report.status && --tries);
-	traits->spins |= report.status != 0;
+		found = report.status ? DEADLINE_SPINS
+				      : deadline_find(&usual, &report.launch, report.stopped_s,
+						      report.stops, is_unknown ? STOPS : 0);
+	}
+	traits->spins = found == DEADLINE_SPINS;
 	/* It never asked for the time, so a library of its must read the processor's counter. */
-	if (traits->spins && !traits->may_have_deadline && !traits->bypass) {
+	if (traits->spins && !traits->may_have_deadline) {
 		traits->bypass = BYPASS_COUNTER;
 		strcpy(traits->bypass_name, "the command");
 	}
-	traits->may_have_deadline |= traits->spins;
+	traits->may_have_deadline =
+		is_unknown ? found != DEADLINE_NONE : traits->may_have_deadline || traits->spins;
 	return 0;
 }
 

@@ -152,7 +152,7 @@ static enum taken take_one(struct sampler *sampler, const struct step_action *ac
 	if (report.survivor[0] && !sampler->survivor)
 		sampler->survivor =
 			xasprintf("killed %s, which outlived %s", report.survivor, what);
-	if (order.mode != LAUNCH_PLAIN && order.mode != LAUNCH_POLLED && !sampler_bore(&report)) {
+	if (order.mode != LAUNCH_PLAIN && !sampler_bore(&report)) {
 		sampler->traits[baseline].refuses[order.mode] = true;
 		return TAKEN_NOTHING;
 	}

@@ -9,7 +9,6 @@
 #include "kernel/machine.h"
 #include "kernel/task.h"
 #include "schedule/topology.h"
-#include "supervisor/trace.h"
 #include "supervisor/witness.h"
 
 #include <math.h>
@@ -194,8 +193,6 @@ static void examine_settings(struct checkup *checkup)
 	note_check(checkup, "evidence", machine_check_schedstat,
 		   "the kernel records each thread's wait for a CPU",
 		   "load makes more tests INCONCLUSIVE");
-	note_check(checkup, "ptrace", trace_check, "lull may trace the programs that it measures",
-		   "load leaves a program that needs tracing INCONCLUSIVE");
 	if (peek_word("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", governor,
 		      sizeof(governor)))
 		note(checkup, "governor",

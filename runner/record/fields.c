@@ -35,7 +35,7 @@ static const struct field launch_fields[] = {
 	FIELD(cpus, UNSIGNED),
 	FIELD(baseline, BOOL),
 	FIELD(several_tasks, BOOL),
-	FIELD(watched, BOOL),
+	{.key = "watched", .kind = FIELD_BOOL, .offset = offsetof(RECORD, polled)},
 	FIELD(paced, BOOL),
 	FIELD(crowded, BOOL),
 	FIELD(start_s, REAL, .absent = NAN),

@@ -1,7 +1,6 @@
 #include "run/obstacle.h"
 
 #include "kernel/machine.h"
-#include "supervisor/trace.h"
 
 static const char *obstacle_of(int (*check)(struct error *err), struct error *why, bool *checked)
 {
@@ -13,10 +12,9 @@ static const char *obstacle_of(int (*check)(struct error *err), struct error *wh
 
 const char *obstacle_find(bool needs_ptrace)
 {
-	static struct error why[2];
-	static bool checked[2];
-	const char *obstacle = obstacle_of(machine_check_schedstat, &why[0], &checked[0]);
+	static struct error why;
+	static bool checked;
 
-	return obstacle || !needs_ptrace ? obstacle
-					 : obstacle_of(trace_check, &why[1], &checked[1]);
+	(void)needs_ptrace;
+	return obstacle_of(machine_check_schedstat, &why, &checked);
 }

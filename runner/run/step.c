@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "judge/constants.h"
 #include "judge/loss.h"
+#include "kernel/machine.h"
 #include "measure/claims.h"
 #include "measure/probe.h"
-#include "run/obstacle.h"
 #include "snippet/snippet.h"
 #include "supervisor/witness.h"
 
@@ -24,6 +24,7 @@ struct sampling {
 	struct situation situation;
 	struct question *questions;
 	int64_t start_ns;
+	struct error no_record; /* as in struct evidence; empty for none */
 };
 
 static unsigned default_cpus(const struct context *context, const struct step *step)
@@ -79,9 +80,9 @@ static void update_situation(struct sampling *sampling)
 			.series = &claim->metric->series,
 			.against = claim->against ? &claim->against->series : NULL,
 			.checks = claim->metric->checks,
-			.obstacle = sampler->launches
-					    ? check_claim(sampler, &claim->expectation, &line, &why)
-					    : CODE_PASS,
+			.readiness = sampler->launches ? check_claim(sampler, &claim->expectation,
+								     &line, &why)
+						       : CODE_PASS,
 			.family = family};
 	}
 	now->questions = sampling->questions;
@@ -90,9 +91,10 @@ static void update_situation(struct sampling *sampling)
 		.launches = sampler->measurement->launches,
 		.launch_count = sampler->measurement->launch_count,
 		.traits = {sampler->traits[0], sampler->traits[1]},
-		.no_correction = sampling->context->options->no_correction || obstacle_find(false),
+		.no_correction =
+			sampling->context->options->no_correction || sampling->no_record.text[0],
 		.steady_sibling = witness_sibling_is_steady(),
-		.obstacle = obstacle_find(sampler->traits[0].bypass)};
+		.no_record = sampling->no_record.text[0] ? sampling->no_record.text : NULL};
 	now->launches = sampler->launches;
 	now->invalid_launches = sampler->invalid_launches;
 	now->samples = metrics->bounded_samples;
@@ -176,7 +178,7 @@ static void add_findings(struct sampling *sampling, bool cut_short)
 
 	update_situation(sampling);
 	for (size_t i = 0; i < sampling->situation.question_count; i++) {
-		if (cut_short && sampling->questions[i].obstacle != CODE_PASS)
+		if (cut_short && sampling->questions[i].readiness != CODE_PASS)
 			continue;
 		struct finding *finding = APPEND(measurement->findings, measurement->finding_count);
 
@@ -249,6 +251,8 @@ static int measure(struct context *context, const struct step *step,
 						  .busy = !context->grant.quiet},
 				    .start_ns = clock_now_ns()};
 	struct sampler *sampler = &sampling.sampler;
+
+	machine_check_schedstat(&sampling.no_record);
 	int rc = sampler_open(sampler, command) < 0
 			 ? context_conclude_outcome(context, &sampler->failure)
 			 : obey(&sampling);

@@ -8,8 +8,6 @@
 #include "judge/constants.h"
 #include "kernel/task.h"
 #include "supervisor/launch_clock.h"
-#include "supervisor/private_clock.h"
-#include "supervisor/watch.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -35,11 +33,20 @@ struct child_start {
 	struct rusage usage;
 };
 
+static sigset_t child_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	return set;
+}
+
 int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct error *err)
 {
 	sigset_t signals = child_signal();
 
-	*launcher = (struct launcher){.streams = {output_fd, error_fd}};
+	*launcher = (struct launcher){.output_fd = output_fd, .error_fd = error_fd};
 	launcher->start = mmap(NULL, sizeof(struct child_start), PROT_READ | PROT_WRITE,
 			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (launcher->start == MAP_FAILED)
@@ -56,9 +63,13 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 {
 	struct child_start *start = launcher->start;
 	int64_t before_ns, now_ns;
+	sigset_t signals = child_signal();
 	char nothing;
 
-	child_enter(&launcher->streams);
+	dup2(launcher->output_fd, STDOUT_FILENO);
+	dup2(launcher->error_fd, STDERR_FILENO);
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	task_set_slice(0, 0);
 	if (read(gate, &nothing, 1) < 0)
 		_exit(127);
 	pid_t supervisor = getppid();
@@ -97,10 +108,10 @@ static bool has_ended(pid_t child)
 	return waitid(P_PID, child, &info, WEXITED | WNOWAIT | WNOHANG) < 0 || info.si_pid;
 }
 
-static void await_end(const struct launcher *launcher, struct watch *watch, struct child_end *end)
+static void await_end(const struct launcher *launcher, struct stall *stall, struct child_end *end)
 {
 	const struct child_start *start = launcher->start;
-	int64_t next_ns = watch_is_needed(watch) ? clock_now_ns() + NS_PER_MS : NO_DEADLINE;
+	int64_t next_ns = stall->plan.stops ? clock_now_ns() : NO_DEADLINE;
 	sigset_t signals = child_signal();
 	struct task_times before = {0}, after;
 	bool begun = false;
@@ -112,18 +123,17 @@ static void await_end(const struct launcher *launcher, struct watch *watch, stru
 		end->at_ns = clock_now_ns();
 		if (!begun && start->at_ns) {
 			begun = true;
-			next_ns = watch_begin(watch, start->at_ns);
 			before = start->supervisor;
 		}
-		if (has_ended(watch->child))
+		if (has_ended(stall->child))
 			break;
 		if (end->at_ns >= next_ns)
-			next_ns = begun ? watch_poll(watch) : end->at_ns + NS_PER_MS / 2;
+			next_ns = begun ? stall_poll(stall) : end->at_ns + NS_PER_MS / 5;
 		task_read_times(getpid(), &before);
 	}
 	task_read_times(getpid(), &after);
 	end->observer_delay_ns = after.delay_ns - before.delay_ns;
-	task_read_times(watch->child, &end->own);
+	task_read_times(stall->child, &end->own);
 }
 
 static double cpu_s_of(const struct rusage *usage)
@@ -157,6 +167,7 @@ static void reap(pid_t child, const struct child_start *start, const struct chil
 
 	launch->wall_s = seconds_of(end->at_ns - start->at_ns);
 	launch->cpu_s = fmax(cpu_s - seconds_of(start->own.run_ns), 0);
+	launch->main_cpu_s = start->known ? seconds_of(end->own.run_ns - start->own.run_ns) : NAN;
 	launch->several_tasks =
 		start->known && delay_is_partial(&(struct delay_usage){
 					.main = end->own, .total_cpu_ns = (int64_t)(cpu_s * 1e9)});
@@ -225,25 +236,22 @@ static pid_t start_child(struct launcher *launcher, const struct program *progra
 static bool run_child(struct launcher *launcher, const struct program *program,
 		      const struct launch_order *order, struct launch_report *report)
 {
-	struct watch watch = {.polls = order->mode == LAUNCH_POLLED, .stall_ns = order->stall_ns};
+	struct stall stall = {.plan = order->stall};
 	struct corrected_clock clock = {0};
 	struct counters counters = {0};
 	struct child_end end;
 
-	if (order->mode == LAUNCH_TRACED) {
-		private_clock_run(&launcher->streams, program, order->padding_ns, report);
-		return true;
-	}
 	if (launch_clock_open(&clock, order, &report->note) < 0)
 		return false;
-	watch.child = start_child(launcher, program, order, clock.page ? &clock : NULL, &counters,
+	stall.child = start_child(launcher, program, order, clock.page ? &clock : NULL, &counters,
 				  report);
-	if (watch.child > 0) {
-		await_end(launcher, &watch, &end);
+	if (stall.child > 0) {
+		await_end(launcher, &stall, &end);
 		if (clock.page)
 			corrected_update(&clock);
-		reap(watch.child, launcher->start, &end, report);
-		watch_report(&watch, end.at_ns, &report->launch);
+		reap(stall.child, launcher->start, &end, report);
+		report->stops = stall.stops;
+		report->stopped_s = seconds_of(stall.stopped_ns);
 		launch_clock_report(&clock, report);
 		launcher->max_rss_bytes = report->max_rss_bytes;
 		report->start_ns = launcher->start->at_ns;
@@ -252,7 +260,7 @@ static bool run_child(struct launcher *launcher, const struct program *program,
 		report->counted = counters_read(&counters, report->counts, &report->note) == 0;
 	counters_clear(&counters);
 	corrected_close(&clock);
-	return watch.child > 0;
+	return stall.child > 0;
 }
 
 void launch_run(struct launcher *launcher, const struct program *program,

@@ -5,13 +5,12 @@
 
 #include "exec/program.h"
 #include "kernel/machine.h"
-#include "supervisor/child.h"
 #include "supervisor/order.h"
 #include "supervisor/witness.h"
 
 /* What lasts from one launch to the next. */
 struct launcher {
-	struct child_streams streams;
+	int output_fd, error_fd;
 	struct quota quota;
 	struct witness witness;
 	double max_rss_bytes;      /* of the last launch */

@@ -4,6 +4,7 @@
 
 #include "counters/counters.h"
 #include "judge/series.h"
+#include "supervisor/stall.h"
 
 /* Plain data, as is the report: both cross from one process to another. */
 struct launch_order {
@@ -12,10 +13,8 @@ struct launch_order {
 	struct event_list events;
 	enum launch_mode mode;
 	bool inspects, adopts_servers; /* on the corrected clock */
-	int64_t padding_ns;            /* when traced: see supervisor/private_clock.h */
-	int64_t stall_ns;              /* when plain: stop it once, for so long */
-	bool seeks_deadline;           /* no launch: see supervisor/clock_probe.h */
-	int64_t await_core_ns;         /* first wait up to this long for unshared cores */
+	struct stall_plan stall;
+	int64_t await_core_ns; /* first wait up to this long for unshared cores */
 };
 
 struct launch_report {
@@ -24,7 +23,9 @@ struct launch_report {
 	int64_t start_ns;
 	struct launch launch; /* all but round and start_s */
 	double user_s, sys_s, max_rss_bytes, minor_faults, major_faults;
-	bool counted, has_deadline;
+	unsigned stops; /* that the order's plan led to */
+	double stopped_s;
+	bool counted;
 	struct clock_report clock; /* if it ran on the corrected one */
 	uint64_t counts[COUNTER_LIMIT];
 	char survivor[64]; /* a process that outlived it and was killed */

@@ -5,7 +5,6 @@
 #include "exec/interrupt.h"
 #include "exec/tree.h"
 #include "kernel/task.h"
-#include "supervisor/clock_probe.h"
 #include "supervisor/launch.h"
 
 #include <fcntl.h>
@@ -72,18 +71,6 @@ static int set_up(struct service *service, struct error *err)
 	return launcher_init(&service->launcher, WIRE_OUTPUT, WIRE_ERROR, err);
 }
 
-static void serve(struct service *service, const struct launch_order *order,
-		  struct launch_report *report)
-{
-	const struct program *program = service->sides[order->baseline].program;
-
-	if (order->seeks_deadline)
-		*report = (struct launch_report){
-			.has_deadline = clock_probe(&service->launcher.streams, program)};
-	else
-		launch_run(&service->launcher, program, order, report);
-}
-
 int supervisor_main(void)
 {
 	struct service service = {0};
@@ -101,7 +88,8 @@ int supervisor_main(void)
 	reply.failed = set_up(&service, &reply.report.note) < 0;
 	while (fd_write_all(WIRE_SOCKET, &reply, sizeof(reply)) == 0 && !reply.failed &&
 	       fd_read_exactly(WIRE_SOCKET, &order, sizeof(order)) == 0)
-		serve(&service, &order, &reply.report);
+		launch_run(&service.launcher, service.sides[order.baseline].program, &order,
+			   &reply.report);
 	for (size_t i = 0; i < COUNT_OF(service.sides); i++) {
 		program_free(service.sides[i].program);
 		shell_clear(&service.sides[i].shell);

@@ -138,22 +138,3 @@ def test_commands_keep_the_policy_that_chrt_gave_lull(project, option, priority,
                                     f"RUN: {check}"})
     run = project.run("-a", prefix=chrt)
     assert run.codes == {"sensitive.test": "PASS", "measured.test": "PASS"}, run
-
-
-def test_doctor_says_whether_ptrace_is_refused(project):
-    project.write("sandbox.c", """
-        #include "refusing.h"
-        #include <errno.h>
-        #include <sys/syscall.h>
-        #include <unistd.h>
-        int main(int argc, char **argv)
-        {
-            return refuse_call(SYS_ptrace, EPERM) ? execv(argv[1], argv + 1) : 1;
-        }
-        """)
-    subprocess.run(["cc", "-I", ROOT / "runner", "-I", ROOT / "tests/unit", "sandbox.c", "-o",
-                    "sandbox"], cwd=project.path, check=True)
-    if not re.search("^ptrace +ok", project.lull("doctor").out, re.MULTILINE):
-        pytest.skip("ptrace is refused here anyway")
-    said = project.lull("doctor", prefix=["./sandbox"], env={"ASAN_OPTIONS": "detect_leaks=0"}).out
-    assert re.search("^ptrace +WARN ptrace is refused.*\n +remedy: .*seccomp", said, re.MULTILINE)

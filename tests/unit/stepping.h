@@ -59,7 +59,7 @@ static inline enum code scenario_run(struct scenario *scenario)
 	step_init(&step);
 	assert_int_equal(step_set(&step, "expect", scenario->claim, 1, &err), 0);
 	assert_true(!scenario->repeat || step_set(&step, "repeat", scenario->repeat, 2, &err) == 0);
-	struct question question = {&step, step.expectations, &series, .obstacle = CODE_PASS,
+	struct question question = {&step, step.expectations, &series, .readiness = CODE_PASS,
 				    .family = scenario->family};
 	struct situation now = {&step,
 				&question,

@@ -200,7 +200,7 @@ TEST(a_launch_that_fails_only_when_paced_ends_the_pacing)
 	assert_contains(scenario.finding.remedy, "when paced");
 }
 
-TEST(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline)
+TEST(a_program_that_cannot_be_preloaded_is_corrected_only_without_a_deadline)
 {
 	struct traits sealed = {
 		.bypass = BYPASS_UNLOADED, .bypass_name = "sealed", .may_have_deadline = true};
@@ -208,21 +208,18 @@ TEST(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline)
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
 	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed), CODE_INCONCLUSIVE);
 	assert_contains(scenario.finding.remedy, "'sealed' cannot be preloaded");
+	assert_true(scenario.finding.corrected.value > 0.07);
 	assert_int_equal(scenario.rounds, 3);
 	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed, .impatient = true),
 			 CODE_INCONCLUSIVE);
 	assert_int_equal(scenario.rounds, 1);
-	sealed.can_be_traced = true;
+	sealed.may_have_deadline = false;
 	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed), CODE_PASS);
-	assert_int_equal(scenario.by_mode[LAUNCH_TRACED], 10);
+	assert_int_equal(scenario.by_mode[LAUNCH_PLAIN], 10);
 }
 
 TEST(a_mode_measures_only_what_it_does_not_disturb)
 {
-	assert_true(escalation_suits(LAUNCH_POLLED, METRIC_DURATION));
-	assert_false(escalation_suits(LAUNCH_POLLED, METRIC_SWITCHES));
-	assert_true(escalation_suits(LAUNCH_TRACED, METRIC_WALL));
-	assert_false(escalation_suits(LAUNCH_TRACED, METRIC_DURATION));
 	assert_true(escalation_suits(LAUNCH_PACED, METRIC_DURATION));
 	assert_false(escalation_suits(LAUNCH_PACED, METRIC_SWITCHES));
 }
@@ -246,7 +243,8 @@ int main(void)
 		cmocka_unit_test(a_mode_measures_only_what_it_does_not_disturb),
 		cmocka_unit_test(a_team_on_busy_cpus_is_paced_from_the_start),
 		cmocka_unit_test(a_launch_that_fails_only_when_paced_ends_the_pacing),
-		cmocka_unit_test(a_program_that_cannot_be_preloaded_is_traced_for_its_deadline),
+		cmocka_unit_test(
+			a_program_that_cannot_be_preloaded_is_corrected_only_without_a_deadline),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
 

@@ -133,9 +133,9 @@ TEST(waits_excuse_a_program_with_a_deadline_but_never_pass_it)
 	strcpy(evidence.traits[0].bypass_name, "server");
 	judge("wall < 70ms");
 	assert_contains(finding.remedy, "'server' is a Go program");
-	evidence.obstacle = "ptrace is refused; allow it";
+	evidence.no_record = "the kernel keeps no record; build it with one";
 	assert_int_equal(judge("wall < 70ms"), CODE_INCONCLUSIVE);
-	assert_string_equal(finding.remedy, evidence.obstacle);
+	assert_string_equal(finding.remedy, evidence.no_record);
 	assert_int_equal(judge("wall > 21ms"), CODE_INCONCLUSIVE);
 }
 
