@@ -19,19 +19,22 @@ from typing import Callable
 
 GNU_TIME = "/usr/bin/time"
 LAUNCHES = 10
+# Prints what a reading costs, and the library that answers it.
 READER = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
-int main(int argc, char **argv)
+int main(void)
 {
     struct timespec now;
+    Dl_info place;
     clock_t start = clock();
     for (int i = 0; i < 2000000; i++)
         clock_gettime(CLOCK_MONOTONIC, &now);
     double ns = (clock() - start) / 2000.0;
-    fprintf(fopen(argv[1], "a"), "%s %f\n", getenv("LULL_CLOCK") ? "corrected" : "plain", ns);
-    return !getenv("LULL_CLOCK");
+    return !dladdr(dlsym(RTLD_DEFAULT, "clock_gettime"), &place)
+        || printf("%f %s", ns, place.dli_fname) < 0;
 }
 """
 
@@ -108,28 +111,30 @@ def memory(tools: Tools, rounds: int, title: str, command: list[str]) -> bool:
 
 
 def cost_of_a_reading(tools: Tools, rounds: int, scratch: Path) -> bool:
-    """The program fails on the real clock, beside a rival, so lull runs it on both."""
-    subprocess.run(["cc", "-O2", "-x", "c", "-", "-o", scratch / "reader"], check=True, text=True,
+    """In CPU time: alone, and then beside a busy process, which gives the clock delay to take out."""
+    reader = str(scratch / "reader")
+    subprocess.run(["cc", "-O2", "-x", "c", "-", "-ldl", "-o", reader], check=True, text=True,
                    input=READER)
     pin = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    no_priority = ["setpriv", "--bounding-set=-sys_nice"] if os.geteuid() == 0 else []
-    log = scratch / "readings"
 
-    def costs(clock: str) -> float:
-        log.write_text("")
-        subprocess.run([*pin, *no_priority, tools.lull_path, "exec", "--max-wait=0", "--",
-                        scratch / "reader", log], check=True, capture_output=True)
-        return statistics.mean(float(line.split()[1]) for line in log.read_text().splitlines()
-                               if line.startswith(clock))
+    def cost(*launcher: str) -> float:
+        ns, library = subprocess.check_output([*pin, *launcher, reader], text=True).split(" ", 1)
+        if ("/libc.so" in library) == bool(launcher):
+            sys.exit(f"the wrong clock answered: {library}")
+        return float(ns)
 
+    def is_cheap(title: str) -> bool:
+        return judge("corrected / plain", race(title, "ns", 1, 3 * rounds, {
+            "corrected": lambda: cost(str(tools.lull_path), "exec", "--clock=corrected", "--"),
+            "plain": cost}), 1.3)
+
+    alone = is_cheap("Reading the clock")
     with subprocess.Popen([*pin, "timeout", "60", "sh", "-c", "while :; do :; done"],
                           start_new_session=True) as rival:
         try:
-            ratio = race("Reading the clock", "ns", 1, rounds, {
-                "corrected": lambda: costs("corrected"), "plain": lambda: costs("plain")})
+            return is_cheap("Reading the clock beside a busy process") and alone
         finally:
             rival.terminate()
-    return judge("corrected / plain", ratio, 1.3)
 
 
 def main() -> int:

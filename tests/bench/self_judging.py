@@ -160,7 +160,7 @@ def main() -> int:
         if not any(map(gauntlet.cases.programs, options.parts)):
             sys.exit("--programs names no program of these parts")
         gauntlet.run_conditions()
-        return int(not gauntlet.outcomes or not gauntlet.report())
+    return int(not gauntlet.outcomes or not gauntlet.report())
 
 
 if __name__ == "__main__":

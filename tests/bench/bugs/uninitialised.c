@@ -14,5 +14,6 @@ static void test(void)
 	node->flags = (uintptr_t)node >> 12;
 	free((void *)node);
 	node = allocate(sizeof(*node));
+	/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the bug itself */
 	check_answer(EXITS, node->flags % 3 != 1);
 }
