@@ -4,7 +4,7 @@
 #   Lull::header   a library to link with for lull.h
 #   lull_add_tests(PATH... [FLAGS flag...])
 #                  one CTest test for each PATH, a lull test or a folder of them, named by its
-#                  place in the source tree. One that gave no verdict shows as skipped.
+#                  place in the source tree. One that is unsupported here shows as skipped.
 
 if(NOT TARGET Lull::lull)
   get_filename_component(_lull_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)

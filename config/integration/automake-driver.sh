@@ -42,8 +42,20 @@ rm -f "$json"
 status=0
 "$lull" --show-all --no-progress-bar "$@" -o "$json" >"$log" 2>&1 || status=$?
 
+strictness='' previous=''
+for word; do
+	case $previous$word in
+	--inconclusive=* | --flaky=*) strictness="$strictness $previous$word" ;;
+	esac
+	case $word in
+	--inconclusive | --flaky) previous=$word= ;;
+	*) previous='' ;;
+	esac
+done
+
 # The results are read back without the tests' own output, which could look like one.
-{ [ ! -s "$json" ] || NO_COLOR=1 "$lull" merge "$json" 2>>"$log"; } |
+# shellcheck disable=SC2086 # each flag is one word
+{ [ ! -s "$json" ] || NO_COLOR=1 "$lull" merge $strictness "$json" 2>>"$log"; } |
 	name=$name trs=$trs awk -v status="$status" -v color="$color" \
 		-v expect_failure="$expect_failure" -v hard_errors="$hard_errors" '
 	function report(result, text) {
@@ -60,12 +72,14 @@ status=0
 	}
 	BEGIN {
 		count = split("PASS=PASS FLAKYPASS=PASS XFAIL=XFAIL XPASS=XPASS FAIL=FAIL " \
-			"TIMEOUT=FAIL UNRESOLVED=ERROR UNSUPPORTED=SKIP INCONCLUSIVE=SKIP", words, /[ =]/)
+			"TIMEOUT=FAIL UNRESOLVED=ERROR UNSUPPORTED=SKIP INCONCLUSIVE=FAIL", words, /[ =]/)
 		for (i = 1; i < count; i += 2)
 			results[words[i] ":"] = words[i + 1]
 	}
 	/^[A-Z]+: .* \([0-9]+ of [0-9]+.*\)$/ && $1 in results {
 		result = results[$1]
+		if (/, counts as [a-z]+\)$/)
+			result = $NF == "passed)" ? "PASS" : $NF == "skipped)" ? "SKIP" : "FAIL"
 		code = substr($1, 1, length($1) - 1)
 		sub(/^[A-Z]+: /, "")
 		sub(/ \([0-9]+ of [0-9]+[^(]*\)$/, "")

@@ -108,26 +108,26 @@ static const struct flag report_flags[] = {
 	 "write JSON for LUCI's ResultDB"},
 };
 
-/* `offset` is that of a field of struct strictness. */
-static int set_strictness(const struct flag_use *use, size_t offset, struct error *err)
-{
-	static const char *const choices[] = {"pass", "fail"};
-	struct output_options *options = use->field;
-	int choice = flag_choose(use, choices, COUNT_OF(choices), err);
+static const char *const pass_or_fail[] = {"pass", "fail"};
 
-	*(bool *)((char *)&options->console.strictness + offset) = choice == 1;
+static int set_inconclusive(const struct flag_use *use, struct error *err)
+{
+	struct output_options *options = use->field;
+	int choice = flag_choose(use, pass_or_fail, COUNT_OF(pass_or_fail), err);
+
+	options->console.strictness.inconclusive = choice ? UNDECIDED_FAILS : UNDECIDED_PASSES;
 	options->reports.strictness = options->console.strictness;
 	return choice;
 }
 
-static int set_inconclusive(const struct flag_use *use, struct error *err)
-{
-	return set_strictness(use, offsetof(struct strictness, inconclusive_fails), err);
-}
-
 static int set_flaky(const struct flag_use *use, struct error *err)
 {
-	return set_strictness(use, offsetof(struct strictness, flaky_fails), err);
+	struct output_options *options = use->field;
+	int choice = flag_choose(use, pass_or_fail, COUNT_OF(pass_or_fail), err);
+
+	options->console.strictness.flaky_fails = choice;
+	options->reports.strictness = options->console.strictness;
+	return choice;
 }
 
 static int set_skip_code(const struct flag_use *use, struct error *err)
@@ -143,10 +143,10 @@ static int set_skip_code(const struct flag_use *use, struct error *err)
 
 static const struct flag strictness_flags[] = {
 	{"--inconclusive", "pass|fail", set_inconclusive, 0,
-	 "whether an INCONCLUSIVE test fails the run (default: pass)"},
+	 "whether an INCONCLUSIVE test fails the run (default: by its best estimate)"},
 	{"--flaky", "pass|fail", set_flaky, 0, "the same for FLAKYPASS (default: pass)"},
 	{"--skip-code", "N", set_skip_code, offsetof(struct output_options, skip_code),
-	 "exit with N when all is UNSUPPORTED or INCONCLUSIVE: 77 for Automake"},
+	 "exit with N when every test is skipped: 77 for Automake"},
 	{"--bisect", NULL, flag_bisect, 0,
 	 "exit as `git bisect run` needs: only a measurement blames a commit"},
 };
@@ -175,11 +175,9 @@ int output_finish(const struct output_options *options, const struct run_record 
 	bisect_note_run(run);
 	if (run_record_fails(run, options->reports.strictness))
 		return STATUS_FAILED;
-	for (size_t i = 0; i < run->count; i++) {
-		enum code code = run->results[i].code;
-
-		if (code == CODE_PASS || code == CODE_FLAKYPASS || code == CODE_XFAIL)
+	for (size_t i = 0; i < run->count; i++)
+		if (result_standing(&run->results[i], options->reports.strictness) ==
+		    STANDING_PASSED)
 			return STATUS_OK;
-	}
 	return (int)options->skip_code;
 }

@@ -11,7 +11,7 @@
 struct output_options {
 	struct console_options console;
 	struct report_options reports;
-	unsigned skip_code; /* the exit status when no test gave a verdict */
+	unsigned skip_code; /* the exit status when every test is skipped */
 };
 
 struct flag_group output_console_flags(struct output_options *options);

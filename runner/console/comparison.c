@@ -51,7 +51,8 @@ static int urgency(const struct row *row)
 {
 	enum code code = code_of(row);
 
-	if (code_is_failure(code))
+	if (code_is_failure(code) ||
+	    (code == CODE_INCONCLUSIVE && !(row->finding && finding_estimate_holds(row->finding))))
 		return 0;
 	if (code != CODE_PASS)
 		return 1;
@@ -86,11 +87,17 @@ static bool is_part_of(const struct finding *finding, const struct finding *whol
 	return finding->implied && rest && *rest == '.' && isalpha((unsigned char)rest[1]);
 }
 
+static int severity(const struct finding *finding)
+{
+	if (finding->code == CODE_INCONCLUSIVE)
+		return finding_estimate_holds(finding) ? 1 : 2;
+	return finding->code == CODE_PASS ? 0 : 3;
+}
+
 static bool is_listed(const struct finding *finding, const struct finding *whole)
 {
 	if (is_part_of(finding, whole))
-		return finding->code != CODE_PASS && finding->code != whole->code &&
-		       code_combine(finding->code, whole->code) == finding->code;
+		return severity(finding) > severity(whole);
 	return finding->code != CODE_PASS ||
 	       (!finding->against && (finding->relative || finding->presence));
 }
@@ -185,6 +192,9 @@ static const char *verdict_of(const struct row *row)
 
 	if (row->gone_test || (finding && finding->presence == PRESENCE_GONE))
 		return "gone";
+	if (finding && finding->code == CODE_INCONCLUSIVE && finding->measured)
+		return finding_estimate_holds(finding) ? "INCONCLUSIVE, likely PASS"
+						       : "INCONCLUSIVE, likely FAIL";
 	if (!finding || finding->code != CODE_PASS || finding_has_bounds(finding))
 		return code_name(code_of(row));
 	return finding->presence == PRESENCE_NEW ? "new" : "";

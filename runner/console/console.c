@@ -198,10 +198,19 @@ static void end_line(struct buf *out)
 static void add_result_line(const struct console *console, struct buf *out,
 			    const struct result *result, const char *name)
 {
-	summary_paint(out, console->colour, result->code, result_code_name(result));
+	static const char *const standings[] = {[STANDING_SKIPPED] = "skipped",
+						[STANDING_PASSED] = "passed",
+						[STANDING_FAILED] = "failed"};
+	struct strictness strictness = console->options.strictness;
+	enum standing standing = result_standing(result, strictness);
+
+	summary_paint(out, console->colour, standing == STANDING_FAILED ? CODE_FAIL : result->code,
+		      result_code_name(result));
 	buf_printf(out, ": %s (%zu of %zu", name, console->done, console->total);
-	if (result->attempt_count)
-		buf_printf(out, ", %zu attempts", result->attempt_count + 1);
+	if (result_attempts(result) > 1)
+		buf_printf(out, ", %zu attempts", result_attempts(result));
+	if (result_standing_reason(result, strictness))
+		buf_printf(out, ", counts as %s", standings[standing]);
 	buf_add_text(out, ")\n");
 }
 
@@ -233,10 +242,12 @@ static void add_details(const struct console *console, struct buf *out, const st
 		if (fails)
 			buf_printf(out, STARS " TEST '%s' FAILED " STARS "\n", name);
 		add_log(out, result);
+		explain_standing(out, result, options->strictness);
 		buf_add_text(out, STARS "\n");
 	} else if (result->code == CODE_UNRESOLVED || result_was_stopped(result) ||
 		   (result->timing && (doubtful || result->code == CODE_UNSUPPORTED))) {
 		add_explanation(out, result);
+		explain_standing(out, result, options->strictness);
 	} else {
 		explain_briefly(out, result);
 	}
@@ -304,6 +315,7 @@ static void add_lone_result(const struct console *console, struct buf *out,
 		add_log(out, result);
 	else
 		add_explanation(out, result);
+	explain_standing(out, result, console->options.strictness);
 }
 
 void console_result(struct console *console, struct buf *out, const struct result *result)

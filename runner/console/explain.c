@@ -338,6 +338,14 @@ static void end_with(struct buf *out, const char *text)
 	buf_add_char(out, '\n');
 }
 
+void explain_standing(struct buf *out, const struct result *result, struct strictness strictness)
+{
+	const char *reason = result_standing_reason(result, strictness);
+
+	if (reason)
+		end_with(out, reason);
+}
+
 static void add_remarks(struct buf *out, const struct result *result, const char *indent)
 {
 	for (size_t i = 0; i < result->attempt_count; i++) {

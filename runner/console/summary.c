@@ -19,7 +19,7 @@ enum {
 	TIME_BIN_LIMIT = 25,
 };
 
-const char *summary_label(enum code code)
+static const char *summary_label(enum code code)
 {
 	static const char *const labels[CODE_COUNT] = {
 		[CODE_SKIPPED] = "Skipped",
@@ -54,10 +54,9 @@ void summary_paint(struct buf *out, bool colour, enum code code, const char *tex
 		buf_add_text(out, text);
 }
 
-bool summary_names(enum code code, struct strictness strictness)
+bool summary_names(const struct result *result, struct strictness strictness)
 {
-	return code == CODE_INCONCLUSIVE ||
-	       result_fails(&(struct result){.code = code}, strictness);
+	return result->code == CODE_INCONCLUSIVE || result_fails(result, strictness);
 }
 
 const char *summary_verdict(const struct run_record *run, struct strictness strictness)
@@ -117,15 +116,12 @@ struct strlist summary_warnings(const struct run_record *run, struct strictness 
 		judged += result->timing && result->code > CODE_UNSUPPORTED;
 		inconclusive += result->timing && result->code == CODE_INCONCLUSIVE;
 	}
-	if (inconclusive && inconclusive == judged)
-		strlist_adopt(
-			&warnings,
-			xasprintf("every timing test (%zu) was inconclusive, so this run checked "
-				  "no timing. Run `lull doctor` for the cause%s.",
-				  inconclusive,
-				  strictness.inconclusive_fails
-					  ? ""
-					  : "; --inconclusive=fail makes such a run fail"));
+	if (inconclusive && inconclusive == judged && strictness.inconclusive == UNDECIDED_PASSES)
+		strlist_adopt(&warnings,
+			      xasprintf("every timing test (%zu) was inconclusive, so with "
+					"--inconclusive=pass this run checked no timing. Run `lull "
+					"doctor` for the cause.",
+					inconclusive));
 	if (run->cut_short)
 		strlist_adopt(&warnings, describe_cut(run));
 	return warnings;
@@ -187,50 +183,49 @@ static void add_times(struct buf *out, const struct run_record *run)
 	free(slowest);
 }
 
-/* The results of one code, or of one that a format has made its own. */
-struct row {
-	enum code code;
-	const char *label;
-	size_t count;
-};
-
-struct rows {
-	struct row *items;
-	size_t count;
-};
-
-static const char *label_of(const struct result *result)
+static struct summary_row row_of(const struct result *result, struct strictness strictness)
 {
-	bool is_own = result->own_label && result_code_name(result) == result->own_code;
+	struct summary_row row = {result->code, result_fails(result, strictness),
+				  summary_label(result->code), 0};
 
-	return is_own ? result->own_label : summary_label(result->code);
-}
-
-static bool is_in_row(const struct result *result, const struct row *row)
-{
-	return result->code == row->code && strcmp(label_of(result), row->label) == 0;
+	if (result->own_label && result_code_name(result) == result->own_code)
+		row.label = result->own_label;
+	else if (row.code == CODE_INCONCLUSIVE && row.fails)
+		row.label = "Inconclusive And Failing";
+	return row;
 }
 
 static int compare_rows(const void *left, const void *right)
 {
-	const struct row *a = left, *b = right;
+	const struct summary_row *a = left, *b = right;
 
+	if (a->fails != b->fails)
+		return a->fails - b->fails;
 	return a->code != b->code ? (int)a->code - (int)b->code : strcmp(a->label, b->label);
 }
 
-static struct rows count_rows(const struct run_record *run)
+bool summary_row_has(const struct summary_row *row, const struct result *result,
+		     struct strictness strictness)
 {
-	struct rows rows = {0};
+	if (result->code != row->code)
+		return false;
+	struct summary_row own = row_of(result, strictness);
+
+	return compare_rows(&own, row) == 0;
+}
+
+struct summary_rows summary_count(const struct run_record *run, struct strictness strictness)
+{
+	struct summary_rows rows = {0};
 
 	for (size_t i = 0; i < run->count; i++) {
 		const struct result *result = &run->results[i];
 		size_t at = 0;
 
-		while (at < rows.count && !is_in_row(result, &rows.items[at]))
+		while (at < rows.count && !summary_row_has(&rows.items[at], result, strictness))
 			at++;
 		if (at == rows.count)
-			*APPEND(rows.items, rows.count) =
-				(struct row){result->code, label_of(result), 0};
+			*APPEND(rows.items, rows.count) = row_of(result, strictness);
 		rows.items[at].count++;
 	}
 	if (rows.count)
@@ -238,21 +233,26 @@ static struct rows count_rows(const struct run_record *run)
 	return rows;
 }
 
-static void add_lists(struct buf *out, const struct run_record *run, struct rows rows,
+static bool is_named(const struct summary_row *row)
+{
+	return row->fails || row->code == CODE_INCONCLUSIVE;
+}
+
+static void add_lists(struct buf *out, const struct run_record *run, struct summary_rows rows,
 		      const struct console_options *options)
 {
 	const struct result **sorted = NULL;
 
 	for (size_t at = 0; at < rows.count; at++) {
-		const struct row *row = &rows.items[at];
+		const struct summary_row *row = &rows.items[at];
 
-		if (!options->listed[row->code] && !summary_names(row->code, options->strictness))
+		if (!options->listed[row->code] && !is_named(row))
 			continue;
 		if (!sorted)
 			sorted = run_record_sorted(run);
 		buf_printf(out, STARS "\n%s Tests (%zu):\n", row->label, row->count);
 		for (size_t i = 0; i < run->count; i++) {
-			if (!is_in_row(sorted[i], row))
+			if (!summary_row_has(row, sorted[i], options->strictness))
 				continue;
 			buf_add_text(out, "  ");
 			add_name(out, sorted[i], options->relative_paths);
@@ -281,7 +281,7 @@ static void add_failure_rates(struct buf *out, const struct run_record *run)
 	free(sorted);
 }
 
-static void add_counts(struct buf *out, const struct run_record *run, struct rows rows,
+static void add_counts(struct buf *out, const struct run_record *run, struct summary_rows rows,
 		       const struct console_options *options, bool colour)
 {
 	bool terse = options->quiet || options->terse_summary;
@@ -291,9 +291,9 @@ static void add_counts(struct buf *out, const struct run_record *run, struct row
 		buf_printf(out, "\nTesting Time: %.2fs\n", run->elapsed_s);
 	buf_printf(out, "\nTotal Discovered Tests: %zu\n", run->count);
 	for (size_t at = 0; at < rows.count; at++) {
-		struct row *row = &rows.items[at];
+		struct summary_row *row = &rows.items[at];
 
-		if (terse && !summary_names(row->code, options->strictness))
+		if (terse && !is_named(row))
 			row->count = 0;
 		if (row->count) {
 			label_width = MAX(label_width, (int)strlen(row->label));
@@ -301,12 +301,12 @@ static void add_counts(struct buf *out, const struct run_record *run, struct row
 		}
 	}
 	for (size_t at = 0; at < rows.count; at++) {
-		const struct row *row = &rows.items[at];
+		const struct summary_row *row = &rows.items[at];
 
 		if (!row->count)
 			continue;
 		buf_add_text(out, "  ");
-		summary_paint(out, colour, row->code, row->label);
+		summary_paint(out, colour, row->fails ? CODE_FAIL : row->code, row->label);
 		buf_printf(out, "%*s: %*zu (%.2f%%)\n", label_width - (int)strlen(row->label), "",
 			   count_width, row->count,
 			   100.0 * (double)row->count / (double)run->count);
@@ -317,7 +317,7 @@ void summary_add(struct buf *out, const struct run_record *run,
 		 const struct console_options *options, bool colour)
 {
 	struct strlist warnings = summary_warnings(run, options->strictness);
-	struct rows rows = count_rows(run);
+	struct summary_rows rows = summary_count(run, options->strictness);
 	bool stressed = false;
 
 	for (size_t i = 0; i < run->count; i++)

@@ -7,14 +7,30 @@
 /* What lit sets the parts of its output off with. */
 #define STARS "********************"
 
-/* lit's label for a code: "Timed Out". */
-const char *summary_label(enum code code);
-
 /* Appends text in the code's colour, or plainly without `colour`. */
 void summary_paint(struct buf *out, bool colour, enum code code, const char *text);
 
-/* Whether tests with this code are always pointed out: they fail the run, or are inconclusive. */
-bool summary_names(enum code code, struct strictness strictness);
+/* Whether a test is always pointed out: it fails the run, or is inconclusive. */
+bool summary_names(const struct result *result, struct strictness strictness);
+
+/* The results of one code, or of one that a format has made its own. Of INCONCLUSIVE ones, those
+ * that fail the run have a row to themselves. */
+struct summary_row {
+	enum code code;
+	bool fails;
+	const char *label;
+	size_t count;
+};
+
+struct summary_rows {
+	struct summary_row *items; /* the caller frees them */
+	size_t count;
+};
+
+/* The worst come last. */
+struct summary_rows summary_count(const struct run_record *run, struct strictness strictness);
+bool summary_row_has(const struct summary_row *row, const struct result *result,
+		     struct strictness strictness);
 
 /* The run in a word: "failed", "inconclusive" when a test was and none failed, or "passed". */
 const char *summary_verdict(const struct run_record *run, struct strictness strictness);

@@ -54,7 +54,8 @@ static void ration_log(size_t *kept_bytes, char **log)
 /* The console has had them whole; the reports get no more than memory should hold. */
 static void ration_logs(struct recorder *recorder, struct result *result)
 {
-	size_t *kept_bytes = &recorder->log_bytes[code_is_failure(result->code)];
+	size_t *kept_bytes =
+		&recorder->log_bytes[result_fails(result, recorder->options->strictness)];
 
 	ration_log(kept_bytes, &result->output);
 	for (size_t i = 0; i < result->attempt_count; i++)
@@ -88,7 +89,9 @@ static float time_of(const struct result *result)
 {
 	float time_s = (float)MAX(result->elapsed_s / MAX(result->tally.runs, 1), 1e-6);
 
-	return !result_ran(result) ? 0 : code_is_failure(result->code) ? -time_s : time_s;
+	return !result_ran(result)                            ? 0
+	       : result_fails(result, (struct strictness){0}) ? -time_s
+							      : time_s;
 }
 
 void recorder_close(struct recorder *recorder)

@@ -150,7 +150,7 @@ static int settle_name(const struct run_record *run, const struct result **group
 	const struct result *kept = group[0];
 
 	for (size_t i = 1; i < count; i++)
-		if (kept->code == CODE_EXCLUDED || (sharded && group[i]->code > kept->code))
+		if (kept->code == CODE_EXCLUDED || (sharded && result_is_worse(group[i], kept)))
 			kept = group[i];
 
 	const struct provenance *keeper = &sources[kept - run->results];

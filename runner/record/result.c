@@ -3,24 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Of a figure. A smaller one is not worth a word in a report. */
 #define LEAST_CORRECTION 0.005
-
-bool result_fails(const struct result *result, struct strictness strictness)
-{
-	return code_is_failure(result->code) ||
-	       (result->code == CODE_INCONCLUSIVE && strictness.inconclusive_fails) ||
-	       (result->code == CODE_FLAKYPASS && strictness.flaky_fails);
-}
-
-bool run_record_fails(const struct run_record *run, struct strictness strictness)
-{
-	for (size_t i = 0; i < run->count; i++)
-		if (result_fails(&run->results[i], strictness))
-			return true;
-	return run->cut_short != NULL;
-}
 
 bool result_ran(const struct result *result)
 {
@@ -41,6 +27,13 @@ bool result_was_judged(const struct result *result)
 			if (result->measurements[i].findings[j].code == result->code)
 				return true;
 	return false;
+}
+
+/* An experiment's first failure is both a trial and an attempt. */
+size_t result_attempts(const struct result *result)
+{
+	return result->trial_count ? result->trial_count + MAX(result->attempt_count, 1) - 1
+				   : result->attempt_count + 1;
 }
 
 const char *result_code_name(const struct result *result)
@@ -92,6 +85,13 @@ static void swap_texts(char **a, char **b)
 	*b = first;
 }
 
+bool result_is_worse(const struct result *result, const struct result *other)
+{
+	return result->code != other->code ? result->code > other->code
+					   : result_fails(result, (struct strictness){0}) >
+						     result_fails(other, (struct strictness){0});
+}
+
 void result_fold(struct result *into, struct result *next)
 {
 	struct tally tally = into->tally;
@@ -102,7 +102,7 @@ void result_fold(struct result *into, struct result *next)
 	tally.failed += code_is_failure(next->code);
 	tally.inconclusive += next->code == CODE_INCONCLUSIVE;
 	tally.flaky += next->code == CODE_FLAKYPASS;
-	if (next->code > into->code) {
+	if (result_is_worse(next, into)) {
 		struct result earlier = *into;
 
 		*into = *next;

@@ -31,19 +31,19 @@ struct time_use {
 	double repeating_s;
 };
 
-/* A stretch of time for which a test held reserved CPUs. */
+/* A time for which a test held reserved CPUs. */
 struct span {
 	double start_s, end_s; /* since the run began */
 	char *cpus;            /* "2-3,6" */
 };
 
-/* A stretch of time for which a test could not go on. */
+/* A time for which a test could not go on. */
 struct wait {
 	double start_s, end_s; /* since the run began */
 	char *awaited;         /* "a lock" */
 };
 
-/* Who used the run's CPUs over a stretch of time. Each use is a mean, in CPUs; NAN is unknown. */
+/* Who used the run's CPUs over a period. Each use is a mean, in CPUs; NAN is unknown. */
 struct cpu_use {
 	unsigned cpus; /* 0 when nothing was observed */
 	double span_s;
@@ -136,11 +136,31 @@ struct run_record {
 	struct comparison comparison;
 };
 
-/* Which codes fail a run, beyond those that always do. */
-struct strictness {
-	bool inconclusive_fails, flaky_fails;
+enum undecided {
+	UNDECIDED_BY_ESTIMATE,
+	UNDECIDED_PASSES, /* --inconclusive=pass */
+	UNDECIDED_FAILS,  /* --inconclusive=fail */
 };
 
+/* What the user says of INCONCLUSIVE and FLAKYPASS. A zeroed struct has the defaults. */
+struct strictness {
+	enum undecided inconclusive;
+	bool flaky_fails;
+};
+
+/* A result as CI sees it. */
+enum standing {
+	STANDING_SKIPPED,
+	STANDING_PASSED,
+	STANDING_FAILED,
+};
+
+/* The one place that decides between red and green. An INCONCLUSIVE result passes by default only
+ * if it has undecided findings, the best estimate of each is inside its bounds, and no attempt at
+ * the test has failed. */
+enum standing result_standing(const struct result *result, struct strictness strictness);
+/* Why it stands so, as a sentence; NULL where its code says that. */
+const char *result_standing_reason(const struct result *result, struct strictness strictness);
 bool result_fails(const struct result *result, struct strictness strictness);
 /* True when a result fails or the run was cut short. */
 bool run_record_fails(const struct run_record *run, struct strictness strictness);
@@ -151,6 +171,9 @@ bool result_was_stopped(const struct result *result);
 /* Whether a finding accounts for its code, as none does when a command failed. */
 bool result_was_judged(const struct result *result);
 
+/* How often it was started. */
+size_t result_attempts(const struct result *result);
+
 /* The name of its code, or of its format's own. */
 const char *result_code_name(const struct result *result);
 /* "SUITE :: PATH", which the caller frees. */
@@ -158,6 +181,9 @@ char *result_name(const struct result *result);
 /* The run's results in order of suite and path. The caller frees the array. */
 const struct result **run_record_sorted(const struct run_record *run);
 int result_compare(const struct result *a, const struct result *b);
+
+/* By code, and of two INCONCLUSIVE results the one that fails. */
+bool result_is_worse(const struct result *result, const struct result *other);
 
 /* Counts one more repetition of a stress run in `into`, which starts zeroed but for its names and
  * keeps the worst repetition's outcome and the summed time. Empties `next`. */
@@ -176,6 +202,8 @@ struct estimate finding_own_figure(const struct measurement *measurement,
 				   const struct finding *finding);
 /* What a relative finding's ratio divides that by. */
 double finding_divisor(const struct measurement *measurement, const struct finding *finding);
+/* Whether it has a figure, and that is inside its bounds. */
+bool finding_estimate_holds(const struct finding *finding);
 /* Whether its line sets a bound; a figure that is only reported has none. */
 bool finding_has_bounds(const struct finding *finding);
 /* The best guess at what a sample would have been without interference. */

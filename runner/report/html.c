@@ -29,6 +29,8 @@ struct page {
 	const struct run_record *run;
 	struct history history;
 	struct plot_counts plots;
+	struct summary_rows rows;
+	struct strictness strictness;
 };
 
 void page_put_text(struct json_out *out, const char *key, struct buf *text)
@@ -151,6 +153,10 @@ static void put_test(struct page *page, const struct result *result)
 	page_put_line(out, "suite", result->suite);
 	page_put_line(out, "path", result->path);
 	json_out_text(out, "code", code_name(result->code));
+	for (size_t i = 0; i < page->rows.count; i++)
+		if (summary_row_has(&page->rows.items[i], result, page->strictness))
+			json_out_number(out, "group", (double)i);
+	json_out_text(out, "standing", result_standing_reason(result, page->strictness));
 	page_put_line(out, "own_code", result->own_code);
 	json_out_number(out, "timing", result->timing);
 	put_gist(out, result);
@@ -166,7 +172,7 @@ static void put_test(struct page *page, const struct result *result)
 	free(name);
 }
 
-static void put_run(struct json_out *out, const struct run_record *run,
+static void put_run(struct json_out *out, const struct run_record *run, struct summary_rows rows,
 		    struct strictness strictness)
 {
 	struct strlist warnings = summary_warnings(run, strictness), remarks = machine_remarks(run);
@@ -189,13 +195,12 @@ static void put_run(struct json_out *out, const struct run_record *run,
 		json_out_close(out, '}');
 	}
 	json_out_close(out, ']');
-	json_out_open(out, "codes", '[');
-	for (enum code code = 0; code < CODE_COUNT; code++) {
+	json_out_open(out, "groups", '[');
+	for (size_t i = 0; i < rows.count; i++) {
 		json_out_open(out, NULL, '{');
-		json_out_text(out, "name", code_name(code));
-		json_out_text(out, "label", summary_label(code));
-		json_out_number(out, "fails",
-				result_fails(&(struct result){.code = code}, strictness));
+		json_out_text(out, "code", code_name(rows.items[i].code));
+		page_put_line(out, "label", rows.items[i].label);
+		json_out_number(out, "fails", rows.items[i].fails);
 		json_out_close(out, '}');
 	}
 	json_out_close(out, ']');
@@ -217,7 +222,10 @@ static void load_history(struct history *history, const char *path)
 
 void html_write(FILE *file, const struct report *report)
 {
-	struct page page = {.out = {.file = file, .in_html = true}, .run = report->run};
+	struct page page = {.out = {.file = file, .in_html = true},
+			    .run = report->run,
+			    .rows = summary_count(report->run, report->options->strictness),
+			    .strictness = report->options->strictness};
 
 	load_history(&page.history, report->options->history);
 	for (size_t i = 0; i < report->count; i++)
@@ -225,7 +233,7 @@ void html_write(FILE *file, const struct report *report)
 	fprintf(file, "%s<style>\n%s</style>\n", page_markup, page_style);
 	fputs("<script type=\"application/json\" id=\"report\">", file);
 	json_out_open(&page.out, NULL, '{');
-	put_run(&page.out, report->run, report->options->strictness);
+	put_run(&page.out, report->run, page.rows, page.strictness);
 	json_out_open(&page.out, "tests", '[');
 	for (size_t i = 0; i < report->count; i++)
 		put_test(&page, report->results[i]);
@@ -236,4 +244,5 @@ void html_write(FILE *file, const struct report *report)
 		page_format_script, page_explorer_script, page_charts_script, page_timeline_script,
 		page_detail_script, page_view_script, page_main_script);
 	history_clear(&page.history);
+	free(page.rows.items);
 }

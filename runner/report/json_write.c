@@ -47,7 +47,8 @@ static void put_metrics(struct json_out *out, const struct result *result)
 }
 
 /* `output` is the log and then the explanation; `log_bytes` lets a reader part them again. */
-static void put_test(struct json_out *out, const struct result *result)
+static void put_test(struct json_out *out, const struct result *result,
+		     struct strictness strictness)
 {
 	char *name = result_name(result);
 	struct buf output = {0};
@@ -67,6 +68,7 @@ static void put_test(struct json_out *out, const struct result *result)
 	json_out_open(out, "lull", '{');
 	json_out_number(out, "version", RESULT_VERSION);
 	json_out_number(out, "log_bytes", (double)log_bytes);
+	json_out_named_json(out, "fails", result_fails(result, strictness) ? "true" : "false");
 	if (result->own_code)
 		json_out_text(out, "code", code_name(result->code));
 	json_out_fields(out, &result_shape, LIT_FIELD_COUNT, result);
@@ -81,7 +83,7 @@ static void put_tests(struct json_out *out, const char *key, const struct report
 	json_out_open(out, key, '[');
 	for (size_t i = 0; i < report->count && !ferror(out->file); i++)
 		if (result_ran(report->results[i]) == ran)
-			put_test(out, report->results[i]);
+			put_test(out, report->results[i], report->options->strictness);
 	json_out_close(out, ']');
 }
 

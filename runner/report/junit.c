@@ -32,11 +32,11 @@ static enum verdict verdict_of(const struct junit *junit, const struct result *r
 {
 	if (result->code == CODE_UNRESOLVED)
 		return CASE_ERROR;
-	if (result_fails(result, junit->report->options->strictness))
+	enum standing standing = result_standing(result, junit->report->options->strictness);
+
+	if (standing == STANDING_FAILED)
 		return CASE_FAILURE;
-	if (result->code <= CODE_UNSUPPORTED || result->code == CODE_INCONCLUSIVE)
-		return CASE_SKIPPED;
-	return CASE_PASSED;
+	return standing == STANDING_SKIPPED ? CASE_SKIPPED : CASE_PASSED;
 }
 
 static void open_element(struct junit *junit, const char *name)
@@ -161,6 +161,7 @@ static void put_case(struct junit *junit, const struct result *result)
 	enum verdict verdict = verdict_of(junit, result);
 	struct buf explanation = {0};
 
+	explain_standing(&explanation, result, options->strictness);
 	explain_result(&explanation, result, result->file, result->output);
 	machine_add_test_line(&explanation, result);
 	open_element(junit, "testcase");
@@ -182,23 +183,57 @@ static void put_case(struct junit *junit, const struct result *result)
 	buf_clear(&explanation);
 }
 
+static void open_suite(struct junit *junit, const char *name, const size_t counts[CASE_KINDS],
+		       double time_s)
+{
+	size_t count = 0;
+
+	for (int kind = 0; kind < CASE_KINDS; kind++)
+		count += counts[kind];
+	open_element(junit, "testsuite");
+	put_attribute(junit, "name", name);
+	put_number(junit, "tests", 0, (double)count);
+	put_number(junit, "failures", 0, (double)counts[CASE_FAILURE]);
+	put_number(junit, "errors", 0, (double)counts[CASE_ERROR]);
+	put_number(junit, "skipped", 0, (double)counts[CASE_SKIPPED]);
+	put_number(junit, "time", 3, time_s);
+}
+
+/* A run that was cut short fails. Where no test shows that, a case of lull's own does. */
+static void put_cut(struct junit *junit)
+{
+	struct run_record whole = *junit->report->run;
+	const char *why = whole.cut_short;
+
+	whole.cut_short = NULL;
+	if (!why || run_record_fails(&whole, junit->report->options->strictness))
+		return;
+	struct result cut = {.code = CODE_UNRESOLVED,
+			     .reason = xasprintf("the run was cut short (%s)", why)};
+
+	open_suite(junit, "lull", (size_t[CASE_KINDS]){[CASE_ERROR] = 1}, 0);
+	open_element(junit, "testcase");
+	put_attribute(junit, "classname", "lull.lull");
+	put_attribute(junit, "name", "run");
+	put_number(junit, "time", 3, 0);
+	put_verdict(junit, &cut, CASE_ERROR, "");
+	close_element(junit);
+	close_element(junit);
+	free(cut.reason);
+}
+
 static void put_suite(struct junit *junit, const struct result **results, size_t count)
 {
 	const struct run_record *run = junit->report->run;
 	struct strlist remarks = machine_remarks(run);
-	double counts[CASE_KINDS] = {0}, time_s = 0;
+	size_t counts[CASE_KINDS] = {0};
+	double time_s = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		counts[verdict_of(junit, results[i])]++;
 		time_s += results[i]->elapsed_s;
 	}
-	open_element(junit, "testsuite");
-	put_attribute(junit, "name", name_of(junit, results[0])->suite);
-	put_number(junit, "tests", 0, (double)count);
-	put_number(junit, "failures", 0, counts[CASE_FAILURE]);
-	put_number(junit, "errors", 0, counts[CASE_ERROR]);
-	put_number(junit, "skipped", 0, counts[CASE_SKIPPED]);
-	put_number(junit, "time", 3, time_s);
+	open_suite(junit, name_of(junit, results[0])->suite, counts, time_s);
 	open_element(junit, "properties");
 	put_number_property(junit, "jobs", run->jobs);
 	put_property(junit, "machine", run->hosts[results[0]->host].fingerprint);
@@ -242,6 +277,7 @@ void junit_write(FILE *file, const struct report *report)
 			end++;
 		put_suite(&junit, results + first, end - first);
 	}
+	put_cut(&junit);
 	xmlTextWriterEndDocument(junit.xml);
 	xmlFreeTextWriter(junit.xml);
 	case_names_free(junit.names, report->run->count);

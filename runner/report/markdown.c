@@ -75,18 +75,19 @@ static void put_counts(FILE *file, const struct report *report)
 {
 	const struct run_record *run = report->run;
 	struct strlist warnings = summary_warnings(run, report->options->strictness);
-	size_t counts[CODE_COUNT] = {0};
+	struct summary_rows rows = summary_count(run, report->options->strictness);
 
-	for (size_t i = 0; i < run->count; i++)
-		counts[run->results[i].code]++;
 	fprintf(file, "\n## lull: %s", summary_verdict(run, report->options->strictness));
 	if (run->shard_count)
 		fprintf(file, " (shard %u of %u)", run->shard, run->shard_count);
 	fprintf(file, "\n\n%zu test%s in %.2f s", run->count, run->count == 1 ? "" : "s",
 		run->elapsed_s);
-	for (enum code code = CODE_COUNT; code-- > 0;)
-		if (counts[code])
-			fprintf(file, " \u00b7 %s: **%zu**", summary_label(code), counts[code]);
+	for (size_t i = rows.count; i-- > 0;) {
+		fputs(" \u00b7 ", file);
+		put_phrase(file, rows.items[i].label);
+		fprintf(file, ": **%zu**", rows.items[i].count);
+	}
+	free(rows.items);
 	fputs("\n\n", file);
 	for (size_t i = 0; i < warnings.count; i++) {
 		fputs("> [!WARNING]\n> ", file);
@@ -109,13 +110,14 @@ static void put_machines(FILE *file, const struct run_record *run)
 	strlist_clear(&remarks);
 }
 
-static void put_detail(FILE *file, const struct result *result)
+static void put_detail(FILE *file, const struct result *result, struct strictness strictness)
 {
 	struct buf explanation = {0};
 
 	fprintf(file, "#### %s: ", code_name(result->code));
 	put_name(file, result);
 	fputs("\n\n", file);
+	explain_standing(&explanation, result, strictness);
 	explain_result(&explanation, result, legible_path(result->file), NULL);
 	machine_add_test_line(&explanation, result);
 	put_block(file, buf_text(&explanation), false);
@@ -126,20 +128,23 @@ static void put_detail(FILE *file, const struct result *result)
 
 static bool needs_detail(const struct result *result, struct strictness strictness)
 {
-	return summary_names(result->code, strictness) || result_was_stopped(result) ||
+	return summary_names(result, strictness) || result_was_stopped(result) ||
 	       (result->code == CODE_FLAKYPASS && result->timing);
 }
 
 static void put_details(FILE *file, const struct report *report)
 {
 	size_t count = 0;
+	struct strictness strictness = report->options->strictness;
+	struct summary_rows rows = summary_count(report->run, strictness);
 
-	for (enum code code = CODE_COUNT; code-- > 0;)
+	for (size_t row = rows.count; row-- > 0;)
 		for (size_t i = 0; i < report->count; i++)
-			if (report->results[i]->code == code &&
-			    needs_detail(report->results[i], report->options->strictness) &&
+			if (needs_detail(report->results[i], strictness) &&
+			    summary_row_has(&rows.items[row], report->results[i], strictness) &&
 			    count++ < DETAILS_LIMIT)
-				put_detail(file, report->results[i]);
+				put_detail(file, report->results[i], strictness);
+	free(rows.items);
 	if (count > DETAILS_LIMIT)
 		fprintf(file, "%zu more did not pass; see the other reports.\n\n",
 			count - DETAILS_LIMIT);

@@ -28,8 +28,10 @@ static char *base64(const char *text)
 	return buf_detach(&out);
 }
 
-static const char *status_of(enum code code)
+static const char *status_of(enum code code, enum standing standing)
 {
+	if (code == CODE_INCONCLUSIVE && standing != STANDING_SKIPPED)
+		return standing == STANDING_PASSED ? "PASS" : "FAIL";
 	if (code == CODE_PASS || code == CODE_FLAKYPASS || code == CODE_XPASS)
 		return "PASS";
 	if (code == CODE_FAIL || code == CODE_XFAIL)
@@ -48,19 +50,15 @@ static void put_start(struct json_out *out, double unix_s)
 }
 
 static void put_entry(struct json_out *out, const struct report *report, const struct part *entry,
-		      double start_s)
+		      enum standing standing, double start_s)
 {
 	char *duration = xasprintf("%.9fs", entry->elapsed_s);
 	char *contents = base64(entry->output ? entry->output : "");
 
 	json_out_open(out, NULL, '{');
 	json_out_text(out, "testId", entry->name);
-	json_out_text(out, "status", status_of(entry->code));
-	json_out_named_json(
-		out, "expected",
-		result_fails(&(struct result){.code = entry->code}, report->options->strictness)
-			? "false"
-			: "true");
+	json_out_text(out, "status", status_of(entry->code, standing));
+	json_out_named_json(out, "expected", standing == STANDING_FAILED ? "false" : "true");
 	put_start(out, report->run->started_unix_s + start_s);
 	json_out_text(out, "duration", duration);
 	json_out_text(out, "summary_html", "<p><text-artifact artifact-id=\"" ARTIFACT "\"></p>");
@@ -77,17 +75,20 @@ static void put_test(struct json_out *out, const struct report *report, const st
 {
 	struct part whole = {
 		.name = result_name(result), .code = result->code, .elapsed_s = result->elapsed_s};
+	struct strictness strictness = report->options->strictness;
 	struct buf output = {0};
 
 	buf_add_text(&output, result->output ? result->output : "");
 	explain_after_log(&output, result, result->file);
 	whole.output = output.data;
-	put_entry(out, report, &whole, result->start_s);
+	put_entry(out, report, &whole, result_standing(result, strictness), result->start_s);
 	for (size_t i = 0; i < result->part_count; i++) {
 		struct part part = result->parts[i];
 
 		part.name = xasprintf("%s:%smicrores", whole.name, part.name);
-		put_entry(out, report, &part, result->start_s);
+		put_entry(out, report, &part,
+			  result_standing(&(struct result){.code = part.code}, strictness),
+			  result->start_s);
 		free(part.name);
 	}
 	buf_clear(&output);

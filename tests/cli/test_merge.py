@@ -67,15 +67,6 @@ def test_runs_of_different_tests_combine(project):
     assert [test["name"] for test in merged.report["lull"]["unrun"]] == ["demo :: c.test"]
 
 
-def test_exit_status_follows_strictness(project):
-    result = json.loads(RESULT)
-    result["lull"]["cut_short"] = None
-    result["tests"] = [test for test in result["tests"] if test["code"] == "INCONCLUSIVE"]
-    project.write("unsure.json", json.dumps(result))
-    assert project.lull("merge", "unsure.json").status == 0
-    assert project.lull("merge", "unsure.json", "--inconclusive=fail").status == 1
-
-
 @pytest.mark.parametrize("text, message", [
     ("", "bad.json:1: the file ends early"),
     (RESULT[:len(RESULT) // 2], "ends early"),

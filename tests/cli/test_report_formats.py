@@ -105,7 +105,7 @@ def test_junit_reads_back(project):
     cases = junit_cases(project)
     assert {name: [type(r).__name__ for r in case.result] for name, case in cases.items()} == {
         "slow.c": ["Failure"], "broken <b>&.test": ["Failure"], "shaky.test": ["Failure"],
-        "typo.test": ["Error"], "busy.test": ["Skipped"], "cycles.test": ["Skipped"],
+        "typo.test": ["Error"], "busy.test": ["Failure"], "cycles.test": ["Skipped"],
         "late.test": ["Skipped"], "good.test": [], "plain.test": [], "retried.test": []}
     assert cases["slow.c"].classname == "demo.timing"
     assert "corrected 18 ms" in cases["good.test"].system_out

@@ -19,9 +19,6 @@ def measured(value, expect="nap < 11ms"):
     return f"MEASURE: echo lull-sample: nap {value}\nEXPECT: {expect}\n"
 
 
-INCONCLUSIVE = measured("1ms") + "VALIDATE: wall < 1ns\nREPEAT: 5\n"
-
-
 def test_timing_failure_is_explained_without_verbose(project):
     project.suite({"slow.test": measured("20ms"), "good.test": measured("10ms")})
     run = project.run()
@@ -31,15 +28,6 @@ def test_timing_failure_is_explained_without_verbose(project):
     assert "\n  nap < 11ms: 10 ms\n" in run.out
     assert run.tests["good.test"]["metrics"] == {"nap": pytest.approx(0.01)}
     assert "slow.test:2: FAIL" in run.tests["slow.test"]["output"]
-
-
-def test_all_inconclusive_warns_even_when_quiet(project):
-    project.suite({"unsure.test": INCONCLUSIVE, "plain.test": PASS})
-    run = project.run("-q")
-    assert run.status == 0
-    assert "Inconclusive: 1" in run.out and "WARNING: every timing test (1)" in run.out, run
-    project.write("suite/good.test", measured("10ms"))
-    assert "WARNING" not in project.run().out
 
 
 def test_suggested_bound_passes_and_catches_a_slowdown(project):

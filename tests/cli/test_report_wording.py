@@ -111,12 +111,6 @@ def test_miss_of_a_zero_bound_has_the_least_headroom(stored):
     assert len(judged) == 3 and min(judged, key=lambda test: test["headroom"])["path"] == "timing/slow.c"
 
 
-def test_advice_is_not_given_once_it_is_followed(stored):
-    stored.result["tests"] = [test for test in stored.result["tests"] if test["code"] == "INCONCLUSIVE"]
-    assert "--inconclusive=fail" in stored.report()["console"]
-    assert "--inconclusive=fail" not in stored.report("--inconclusive=fail")["console"]
-
-
 def test_name_cannot_reorder_or_colour_a_report(stored):
     stored.tests["timing/slow.c"].update(path="a\u202eb\x1b[31m\x9b.c", file="/a\u202eb\x1b[31m\x9b.c")
     reports = stored.report("--time-tests", "--suggest-bounds")

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites time="0.895">
-  <testsuite name="demo" tests="8" failures="2" errors="1" skipped="2" time="1.393">
+  <testsuite name="demo" tests="8" failures="3" errors="1" skipped="1" time="1.393">
     <properties>
       <property name="jobs" value="2"/>
       <property name="machine" value="00000000c0ffee00"/>
@@ -30,7 +30,8 @@ attempt 1 failed: line 1: exit status 1
 </system-out>
     </testcase>
     <testcase classname="demo.timing" name="busy.test" time="0.400">
-      <skipped message="INCONCLUSIVE: other programs were using the CPUs">/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
+      <failure type="INCONCLUSIVE" message="other programs were using the CPUs">It counts as failed, since its best estimate is outside the bound.
+/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
   expected  under 30 ms
   measured  50 ms (too few samples for an interval)
   margin    66.7% over the bound
@@ -39,8 +40,9 @@ attempt 1 failed: line 1: exit status 1
   remedy    run it on an idle machine
   histogram of the measured values (# kept, . left out)
          50 ms                     1 |#
-</skipped>
-      <system-out>/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
+</failure>
+      <system-out>It counts as failed, since its best estimate is outside the bound.
+/src/demo/timing/busy.test:2: INCONCLUSIVE: wall &lt; 30ms
   expected  under 30 ms
   measured  50 ms (too few samples for an interval)
   margin    66.7% over the bound

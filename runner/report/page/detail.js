@@ -59,8 +59,8 @@ function fold(title, log, open) {
 }
 
 function causeOf(test) {
-  const lines = [test.track?.failing, test.load].filter(Boolean);
-  return test.reason && element("div", {class: `cause ${toneOf(test.code)}`},
+  const lines = [test.standing, test.track?.failing, test.load].filter(Boolean);
+  return test.reason && element("div", {class: `cause ${test.tone}`},
     element("p", {}, element("b", {}, test.reason)), lines.map(line => element("p", {}, sentence(line.trimEnd()))));
 }
 

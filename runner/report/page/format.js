@@ -1,7 +1,7 @@
 // The page's data, and numbers and elements made from it. Users' text only ever becomes text nodes.
 const byId = id => document.getElementById(id);
 const report = JSON.parse(byId("report").textContent);
-const codes = new Map(report.codes.map(code => [code.name, code]));
+const FAILURES = ["FAIL", "XPASS", "TIMEOUT", "UNRESOLVED"];
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -15,8 +15,9 @@ const element = (tag, attributes, ...children) =>
 const shape = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-function toneOf(code) {
-  if (codes.get(code).fails) return "bad";
+// An INCONCLUSIVE or FLAKYPASS test may fail the run too.
+function toneOf(code, fails = FAILURES.includes(code)) {
+  if (fails) return "bad";
   if (code === "INCONCLUSIVE" || code === "FLAKYPASS") return "doubt";
   return code === "PASS" || code === "XFAIL" ? "good" : "idle";
 }

@@ -21,7 +21,7 @@ function summaryOf(test) {
                   test.track?.flaky && badge("flaky", "doubt"),
                   test.track?.often_inconclusive && badge("often inconclusive", "doubt")];
   return element("summary", {},
-    badge(test.own_code ?? test.code, toneOf(test.code)),
+    badge(test.own_code ?? test.code, test.tone),
     element("span", {class: "title"},
             element("span", {class: "name"}, element("span", {class: "muted"}, `${test.suite} :: `), test.path),
             badges.filter(Boolean).map(badge => [" ", badge])),
@@ -76,7 +76,7 @@ function show() {
   const selection = select(view);
   listed = selection.listed;
   opened = view.open ?? new Set(listed.slice(0, OPENED_FAILURES)
-    .filter(test => listed.length === 1 || codes.get(test.code).fails).map(test => test.id));
+    .filter(test => listed.length === 1 || test.group.fails).map(test => test.id));
   view.rows = Math.max(view.rows, listed.findLastIndex(test => opened.has(test.id)) + 1);
   showControls(selection.found);
   byId("tests").replaceChildren();
@@ -124,11 +124,9 @@ function showHeader() {
     revision,
   ].filter(Boolean).join(" · ");
   byId("warnings").append(...report.warnings.map(text => element("p", {class: "warning"}, `Warning: ${text}`)));
-  for (const code of URGENCY) {
-    const count = tests.filter(test => test.code === code).length;
-    if (!count) continue;
-    addFilter("codes", code, codes.get(code).label, toneOf(code));
-    byId("shares").append(element("i", {class: toneOf(code), style: `flex: ${count}`}));
+  for (const group of [...report.groups].sort((a, b) => a.urgency - b.urgency)) {
+    addFilter("codes", group.key, group.label, group.tone);
+    byId("shares").append(element("i", {class: group.tone, style: `flex: ${tests.filter(test => test.group === group).length}`}));
   }
   for (const [key, {label, holds}] of TRAITS) if (tests.some(holds)) addFilter("traits", key, label);
 }

@@ -53,7 +53,7 @@ function drawLane(stretches, top, x) {
   return stretches.map(({test, start, end, awaited}) => {
     const from = Math.round(x(start)), time = quantity(end - start, "seconds");
     return {x: from, y: top + 2, width: Math.max(1, Math.round(x(end)) - from - 1), height: LANE_PITCH - 4, test,
-            kind: awaited ? "waiting" : `bar ${toneOf(test.code)}`,
+            kind: awaited ? "waiting" : `bar ${test.tone}`,
             text: `${test.code}: ${test.name}\n${awaited ? `waited ${time} for ${awaited}` : `ran for ${time}`}.`};
   });
 }

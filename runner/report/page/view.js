@@ -4,19 +4,26 @@ const PAGE_ROWS = 200;
 const URGENCY = ["FAIL", "XPASS", "TIMEOUT", "UNRESOLVED", "INCONCLUSIVE", "FLAKYPASS", "SKIPPED",
                  "PASS", "XFAIL", "UNSUPPORTED", "EXCLUDED"];
 
+// A group is a row of the console's summary. Its key is its code, unless two groups have that.
+for (const group of report.groups) {
+  const isFirst = report.groups.find(other => other.code === group.code) === group;
+  Object.assign(group, {key: isFirst ? group.code : group.label, tone: toneOf(group.code, group.fails),
+                        urgency: URGENCY.indexOf(group.code) + (group.fails ? 0 : URGENCY.length)});
+}
+
 const tests = report.tests, testsById = new Map();
 tests.forEach((test, place) => {
   const name = `${test.suite} :: ${test.path}`;
   // Two suites may share a name, and so two tests.
   const id = testsById.has(name) ? `${name} #${place}` : name;
-  const urgency = URGENCY.indexOf(test.code) + (codes.get(test.code).fails ? 0 : URGENCY.length);
+  const group = report.groups[test.group];
   const reason = test.file ? test.reason?.replace(new RegExp("^.*?:(\\d+): "), (all, line) =>
     all.endsWith(`${test.file}:${line}: `) ? `line ${line}: ` : all) : test.reason;
-  testsById.set(id, Object.assign(test, {name, id, place, urgency, reason}));
+  testsById.set(id, Object.assign(test, {name, id, place, group, reason, tone: group.tone}));
 });
 
 const ORDERS = new Map(Object.entries({
-  failures: (a, b) => a.urgency - b.urgency || b.timing - a.timing,
+  failures: (a, b) => a.group.urgency - b.group.urgency || b.timing - a.timing,
   slowest: (a, b) => b.elapsed - a.elapsed,
   headroom: (a, b) => (a.headroom ?? Infinity) - (b.headroom ?? Infinity),
   name: () => 0,
@@ -39,7 +46,7 @@ function readView() {
   return {
     search: query.get("search") ?? "",
     order: ORDERS.has(query.get("order")) ? query.get("order") : "failures",
-    codes: new Set(query.getAll("code").filter(code => tests.some(test => test.code === code))),
+    codes: new Set(query.getAll("code").filter(key => report.groups.some(group => group.key === key))),
     traits: new Set(query.getAll("only").filter(key => TRAITS.has(key) && tests.some(TRAITS.get(key).holds))),
     folds: new Set(query.getAll("show")),
     rows: Math.max(PAGE_ROWS, Number(query.get("rows")) || 0),
@@ -81,4 +88,4 @@ function select(view) {
 }
 
 const passesFilters = (test, codes, traits) =>
-  (!codes.size || codes.has(test.code)) && [...traits].every(key => TRAITS.get(key).holds(test));
+  (!codes.size || codes.has(test.group.key)) && [...traits].every(key => TRAITS.get(key).holds(test));
