@@ -72,6 +72,7 @@ class Bench:
         # In the same order for both: each would otherwise start with what was slow before.
         done = subprocess.run(
             [*unprivileged(), *command, "-q", f"-j{self.options.jobs}", "--order=lexical",
+             f"--timeout={TIMEOUT_S}",
              f"--filter={self.options.filter}", "-o", report, suite], check=False, text=True,
             errors="replace", capture_output=True, cwd=report.parent, env={"PATH": os.defpath})
         seconds = time.monotonic() - start

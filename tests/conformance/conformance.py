@@ -9,7 +9,6 @@ import argparse
 import json
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -128,7 +127,6 @@ def chosen_suites(options: argparse.Namespace, scratch: Path) -> list[Suite]:
 
 def main() -> int:
     options = parse_options()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="lull-conformance-") as name:
         scratch = Path(name)
         scratch.chmod(0o755)

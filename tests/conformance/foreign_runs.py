@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from conditions import NOBODY
 from foreign_suites import ENVIRONMENT, Result, Suite
 
 GRACE_S = 3
@@ -85,12 +86,16 @@ class Pass:
         """After a crash or a hang, the rest of the batch gets a new process."""
         while not self.stopping and (cases := [case for case in cases if case not in self.results]):
             folder = Path(tempfile.mkdtemp(dir=self.scratch))
-            folder.chmod(0o777)
+            if os.geteuid() == 0:
+                os.chown(folder, NOBODY, NOBODY)
             self.launch(cases, folder)
             shutil.rmtree(folder, ignore_errors=True)
 
     def run(self, cases: list[str], jobs: int) -> float:
         """Returns how long it took."""
+        # A shell's background job ignores the first two, and the tests would inherit that.
+        for number in signal.SIGINT, signal.SIGQUIT, signal.SIGTERM:
+            signal.signal(number, signal.default_int_handler)
         start = time.monotonic()
         with ThreadPoolExecutor(jobs) as pool:
             try:

@@ -19,8 +19,8 @@ CPYTHON_MODULES = ["test_time", "test_os", "test_signal", "test_threading", "tes
                    "test_subprocess", "test_asyncio"]
 # These look a name up, or use sockets other than loopback and Unix ones.
 CPYTHON_LEFT_OUT = re.compile(
-    r"test_socket\.(\w*(CAN|ISOTP|J1939|RDS|QIPCRTR|VSOCK|Bluetooth|TIPC|SCTP|CryptoAPI)|General"
-    r"\w+\.test_?(?i:host|sockname|idna|\w*(getaddrinfo|getnameinfo|getfqdn)|interpretercrash))")
+    r"test_socket\.(\w*(CAN|ISOTP|J1939|RDS|QIPCRTR|VSOCK|Bluetooth|TIPC|SCTP|UDPLITE|CryptoAPI)|"
+    r"General\w+\.test_?(?i:host|sockname|idna|\w*(getaddrinfo|getnameinfo|getfqdn)|interpretercrash))")
 # These look a name up, or name an address beyond this host.
 LIBUV_LEFT_OUT = re.compile(
     r"get(addr|name)info|multicast|link_local|addrnotavail|^(metrics_pool_events|tcp_connect_timeout|"
