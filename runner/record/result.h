@@ -51,6 +51,12 @@ struct cpu_use {
 	struct strlist busiest; /* other programs, as far as they can be seen: "cc1plus x3" */
 };
 
+/* The same over one part of a run. */
+struct load_period {
+	double start_s, end_s; /* since the run began */
+	double foreign_cpus, own_cpus;
+};
+
 /* How the repetitions of one test ended, in a stress run. */
 struct tally {
 	unsigned runs; /* 0 outside a stress run */
@@ -98,6 +104,8 @@ struct result {
 	struct cpu_use load; /* while it ran, unless it simply passed */
 	struct measurement *measurements;
 	size_t measurement_count;
+	struct own_metric *stored_metrics; /* JSON's `metrics`, in a result that was read */
+	size_t stored_metric_count;
 	char *own_code, *own_label; /* a format's own code, which `code` stands for; or NULL */
 	struct own_metric *own_metrics;
 	size_t own_metric_count;
@@ -110,7 +118,9 @@ struct host {
 	char *fingerprint; /* the same for machines whose timings can be compared */
 	char *name, *architecture, *cpu_model, *kernel;
 	unsigned cpus, memory_gib;
-	struct cpu_use load;     /* during the run */
+	struct cpu_use load;         /* during the run */
+	struct load_period *periods; /* in order */
+	size_t period_count;
 	struct strlist warnings; /* those of `lull doctor`, after a run with timing tests */
 };
 
