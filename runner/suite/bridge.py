@@ -53,10 +53,10 @@ class Config:
 
 
 class Runner:
-    """`lit_config` in a config file."""
+    """`lit_config` in a config file, with what the package of lit 14 to 22 reads there."""
 
     progname = "lull"
-    isWindows = False
+    isWindows = echo_all_commands = False
     bashPath = None
     maxIndividualTestTimeIsSupported = (True, "")
 
@@ -69,6 +69,7 @@ class Runner:
         self.noExecute: bool = options["no_execute"]
         self.debug: bool = options["debug"]
         self.diagnostic_level: str = options["diagnostic_level"]
+        self.quiet = self.diagnostic_level != "note"
         self.maxIndividualTestTime = self.numErrors = self.numWarnings = 0
         self.parallelism_groups: dict[Any, int | None] = {}
         self.test_updaters: list[Any] = []

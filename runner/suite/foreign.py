@@ -36,7 +36,7 @@ class Finder:
         lit = sys.modules["lit"]
         if id(root) not in self.suites:
             suite = lit.Test.TestSuite(root.name, request["source_root"], request["exec_root"], root)
-            suite.test_times = None
+            suite.test_times = {}
             self.suites[id(root)] = suite
         suite, test_format = self.suites[id(root)], config.test_format
         place = suite, tuple(part for part in request["path"].split("/") if part)

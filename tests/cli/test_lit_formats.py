@@ -9,7 +9,7 @@ import sys
 import pytest
 import rivalry
 from conftest import LULL
-from formats import HERE, LIT, LLVM_CMAKE, needs_lit, place_cases
+from formats import HERE, LIT, LIT_PACKAGES, LLVM_CMAKE, needs_lit, place_cases
 from rivalry import BUDGET, RIVALLED, build
 
 rival = rivalry.rival
@@ -62,8 +62,8 @@ def write_custom(project, words):
                  "sys.path.insert(0, os.path.dirname(__file__))\nimport custom")
 
 
-def lit_codes(project, *args):
-    subprocess.run([LIT, "-o", "lit.json", *args, "suite"], cwd=project.path, env=project.env,
+def lit_codes(project, *args, lit=(LIT,)):
+    subprocess.run([*lit, "-o", "lit.json", *args, "suite"], cwd=project.path, env=project.env,
                    capture_output=True, check=False)
     return {test["name"].split(" :: ")[1]: test["code"]
             for test in json.loads((project.path / "lit.json").read_text())["tests"]}
@@ -84,6 +84,38 @@ def test_a_custom_format_keeps_its_codes_metrics_and_python(project):
     assert (entry["status"], entry["expected"]) == ("PASS", True) and b"said good" in said
     shutil.move(project.path / "result.json", project.path / "first.json")
     assert project.lull("merge", "first.json", "-o", "result.json").codes == run.codes
+
+
+@pytest.mark.parametrize("package", LIT_PACKAGES)
+def test_each_version_of_lits_package_gives_its_own_results(project, package):
+    project.env.update(PYTHONPATH=f"{package}:{project.path}", PYTHONDONTWRITEBYTECODE="1")
+    project.write("own.py", """
+        import lit.formats
+        class Script(lit.formats.ShTest):
+            def execute(self, test, lit_config):
+                return super().execute(test, lit_config)
+        class Cases(lit.formats.GoogleTest):
+            def execute(self, test, lit_config):
+                return super().execute(test, lit_config)""")
+    write_config(project, "lit.formats.ShTest()", "\n".join([
+        "import lit.llvm", "config.llvm_tools_dir = config.lit_tools_dir = '/bin'",
+        "config.target_triple = config.host_triple = 'x86_64-pc-linux-gnu'",
+        "lit.llvm.initialize(lit_config, config)",
+        "config.substitutions.append(('%cat', lit.llvm.llvm_config.use_llvm_tool('cat', required=True)))"]))
+    for folder, external in ("native", None), ("internal", False), ("external", True):
+        if external is not None:
+            project.write(f"suite/{folder}/lit.local.cfg", f"import own\nconfig.test_format = own.Script({external})")
+        for name, text in {"good": "RUN: %cat %s", "bad": "RUN: false", "known": "RUN: false\nXFAIL: *",
+                           "other": "RUN: true\nREQUIRES: system-windows",
+                           "flaky": "ALLOW_RETRIES: 1\nRUN: rm %t.mark || { touch %t.mark; false; }"
+                           if external else "RUN: true"}.items():
+            project.write(f"suite/{folder}/{name}.test", text)
+    place_cases(project, "suite/unit/MyTests")
+    project.write("suite/unit/lit.local.cfg", "import own\nconfig.test_format = own.Cases('.', 'Tests')")
+    expected = lit_codes(project, "-j1", "--filter-out=Skips", lit=[sys.executable, "-c", "import lit.main as m; m.main()"])
+    assert set(expected.values()) >= {"PASS", "FAIL", "XFAIL", "UNSUPPORTED", "FLAKYPASS"}
+    run = project.run("-j1", "--filter-out=Skips")
+    assert run.status == 1 and run.codes == expected, run
 
 
 @needs_lit
