@@ -7,18 +7,21 @@
 #include "suite/format.h"
 #include "suite/graph.h"
 
+#define LONGEST_TIMEOUT_S 1e9
+
 /* Tests with the same properties share one of these. */
 struct ctest_kind {
 	struct ctest_properties properties;
 	struct settings *settings;
-	char *problem; /* with the properties; or NULL */
+	const char *configuration; /* for ctest's -C, or NULL */
+	char *problem;             /* with the properties; or NULL */
 };
 
 /* A test's `detail`. */
 struct ctest_entry {
 	const struct ctest_kind *kind;
 	char *name;
-	struct strlist argv; /* empty when CTest did not find the program */
+	struct strlist argv; /* empty when CTest did not find the program, which a test may build */
 	/* For a test that is one GoogleTest case: its name, within `argv`, and the other words. */
 	const char *case_name;
 	struct strlist program;

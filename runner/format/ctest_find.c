@@ -1,8 +1,8 @@
-/* Asks ctest for the tests of a build folder. */
+/* Makes tests of what ctest lists in a build folder. */
 #include "base/file.h"
 #include "base/text.h"
-#include "format/child.h"
 #include "format/ctest.h"
+#include "format/ctest_ask.h"
 #include "suite/host.h"
 #include "suite/paths.h"
 
@@ -12,17 +12,16 @@
 #include <unistd.h>
 
 #define SENSITIVE_LABEL "timing-sensitive"
-#define LONGEST_TIMEOUT_S 1e9
-
-enum {
-	SETTINGS_SIZE_LIMIT = 64 << 20
-};
+#define USUAL_SKIP "\\[  SKIPPED \\]" /* of gtest_discover_tests */
 
 /* The catalog keeps it. */
 struct build {
 	struct catalog *catalog;
 	struct known_suite *known;
-	double timeout_s; /* for tests without one */
+	const char *configuration;
+	double timeout_s;     /* for tests without one */
+	unsigned group_limit; /* of its CMake's regular expressions */
+	bool has_custom_commands, allocates_resources;
 	struct ctest_entry *entries;
 	size_t count;
 	struct table kinds;   /* by their properties, as text */
@@ -58,60 +57,34 @@ static void free_build(void *pointer)
 	free(build);
 }
 
-/* The rest of the line that starts with `key` in one of CMake's files, or NULL. */
-static char *read_setting(const char *folder, const char *name, const char *key)
+/* The variables that ctest sets for every test. */
+static void add_own_variables(const struct build *build, struct strlist *env)
 {
-	char *path = path_join(folder, name), *line = xasprintf("\n%s", key);
-	struct buf text = {0};
-	struct error ignored;
-
-	file_read(path, SETTINGS_SIZE_LIMIT, &text, &ignored);
-	const char *found = strstr(buf_text(&text), line);
-	const char *rest = found ? found + strlen(line) : NULL;
-	char *value = rest ? text_trimmed(rest, strcspn(rest, "\n")) : NULL;
-
-	buf_clear(&text);
-	free(line);
-	free(path);
-	return value;
+	env_set(env, "CTEST_INTERACTIVE_DEBUG_MODE", "1");
+	if (build->configuration)
+		env_set(env, "CMAKE_CONFIG_TYPE", build->configuration);
+	if (build->allocates_resources)
+		env_set(env, "CTEST_RESOURCE_GROUP_COUNT", "0");
+	else
+		env_unset(env, "CTEST_RESOURCE_GROUP_COUNT");
 }
 
-/* With the ctest of the CMake that made the folder, where that is still there. */
-static json_t *ask_ctest(const char *folder, const char *configuration, struct error *err)
+/* Without a resource specification, ctest does nothing about RESOURCE_GROUPS either. */
+static int check_resources(const struct build *build, struct ctest_properties *properties,
+			   struct error *err)
 {
-	char *own = read_setting(folder, "CMakeCache.txt", "CMAKE_CTEST_COMMAND:INTERNAL=");
-	struct strlist argv = {0}, env = {0};
-	struct buf text = {0}, wide = {0};
-	json_t *listing = NULL;
-
-	strlist_add(&argv, own && access(own, X_OK) == 0 ? own : "ctest");
-	strlist_add(&argv, "--show-only=json-v1");
-	if (configuration) {
-		strlist_add(&argv, "-C");
-		strlist_add(&argv, configuration);
-	}
-	host_add_missing_variables(&env);
-	if (child_ask(&argv, &env, folder, &text, err) == 0) {
-		/* Scripts that it includes may print first. */
-		const char *start = strstr(buf_text(&text), "{\n  \"backtraceGraph\"");
-
-		listing = json_loads(start ? start : buf_text(&text), JSON_DISABLE_EOF_CHECK, NULL);
-		if (!listing)
-			error_format(err, "ctest printed no list; CMake 3.14 or later is needed");
-	}
-	/* From here on a character stands for a byte, as in the bridge's replies. */
-	char *compact = listing ? json_dumps(listing, JSON_COMPACT) : NULL;
-
-	json_decref(listing);
-	python_widen(&wide, compact, compact ? strlen(compact) : 0);
-	listing = json_loads(buf_text(&wide), 0, NULL);
-	free(compact);
-	buf_clear(&wide);
-	buf_clear(&text);
-	strlist_clear(&env);
-	strlist_clear(&argv);
-	free(own);
-	return listing;
+	if (properties->generated_resources ||
+	    (properties->has_resource_groups && build->allocates_resources))
+		return error_set(err,
+				 "lull cannot honour %s; run this test with ctest, and put `lull "
+				 "exec --` before it if it needs deflaking",
+				 properties->generated_resources ? "GENERATED_RESOURCE_SPEC_FILE"
+								 : "RESOURCE_GROUPS");
+	if (properties->has_resource_groups)
+		strlist_add(&properties->warnings,
+			    "RESOURCE_GROUPS allocates nothing, as in ctest without "
+			    "--resource-spec-file");
+	return 0;
 }
 
 static struct ctest_kind *new_kind(struct build *build, const json_t *list)
@@ -126,9 +99,16 @@ static struct ctest_kind *new_kind(struct build *build, const json_t *list)
 	struct config *config = &kind->settings->config;
 
 	host_whole_environment(options, &config->environment);
-	if (ctest_read_properties(properties, list, &err) < 0 ||
+	add_own_variables(build, &config->environment);
+	kind->configuration = build->configuration;
+	if (ctest_read_properties(properties, list, build->group_limit, &err) < 0 ||
+	    check_resources(build, properties, &err) < 0 ||
 	    ctest_change_environment(properties, &config->environment, &err) < 0)
 		kind->problem = xstrdup(err.text);
+	if (build->has_custom_commands &&
+	    !strlist_has(&properties->sets_up, CTEST_CUSTOM_FIXTURE) &&
+	    !strlist_has(&properties->cleans_up, CTEST_CUSTOM_FIXTURE))
+		strlist_add(&properties->requires, CTEST_CUSTOM_FIXTURE);
 
 	char *folder = path_absolute(build->known->suite.source_root,
 				     properties->folder ? properties->folder : "");
@@ -143,15 +123,18 @@ static struct ctest_kind *new_kind(struct build *build, const json_t *list)
 	return kind;
 }
 
+static bool is_named(const json_t *object, const char *name)
+{
+	const char *own = json_string_value(json_object_get(object, "name"));
+
+	return own && strcmp(own, name) == 0;
+}
+
 static const struct ctest_kind *find_kind(struct build *build, json_t *list)
 {
-	for (size_t i = json_array_size(list); i-- > 0;) {
-		const char *name =
-			json_string_value(json_object_get(json_array_get(list, i), "name"));
-
-		if (name && strcmp(name, "DEF_SOURCE_LINE") == 0)
+	for (size_t i = json_array_size(list); i-- > 0;)
+		if (is_named(json_array_get(list, i), "DEF_SOURCE_LINE"))
 			json_array_remove(list, i);
-	}
 	char *key = json_is_array(list) ? json_dumps(list, JSON_COMPACT) : xstrdup("");
 	struct ctest_kind *kind = table_get(&build->kinds, key);
 
@@ -180,13 +163,16 @@ static void find_case(struct ctest_entry *entry)
 		entry->case_name = NULL;
 }
 
+/* Whether a case's own part of a batch's log tells what CTest would make of it. */
 static bool is_ordinary(const struct ctest_kind *kind)
 {
 	const struct ctest_properties *p = &kind->properties;
+	bool skips_as_usual = p->skip.texts.count == strlist_has(&p->skip.texts, USUAL_SKIP);
 
 	return !kind->problem && !p->disabled && !p->will_fail && !p->serial && p->processors < 2 &&
-	       !p->locks.count && !p->required_files.count && !p->pass.texts.count &&
-	       !p->fail.texts.count;
+	       !p->has_affinity && !p->locks.count && !p->required_files.count &&
+	       !p->pass.texts.count && !p->fail.texts.count && !p->after_match.texts.count &&
+	       !p->timeout_signal && p->skip_status < 0 && skips_as_usual;
 }
 
 static const void *batch_key(struct build *build, struct ctest_entry *entry)
@@ -210,14 +196,6 @@ static const void *batch_key(struct build *build, struct ctest_entry *entry)
 }
 
 /* Two programs may have a case of the same name, and reports must tell them apart. */
-static char *unique_path(json_t *uses, const char *name)
-{
-	json_int_t use = json_integer_value(json_object_get(uses, name)) + 1;
-
-	json_object_set_new_nocheck(uses, name, json_integer(use));
-	return use > 1 ? xasprintf("%s (%lld)", name, (long long)use) : xstrdup(name);
-}
-
 static int add_tests(struct build *build, struct error *err)
 {
 	json_t *uses = json_object();
@@ -228,7 +206,7 @@ static int add_tests(struct build *build, struct error *err)
 		const struct ctest_properties *properties = &entry->kind->properties;
 		struct test test = {
 			.format = &ctest_format,
-			.path = unique_path(uses, entry->name),
+			.path = catalog_unique_path(uses, xstrdup(entry->name)),
 			.file = entry->argv.count ? entry->argv.items[0] : properties->folder,
 			.detail = entry,
 			.rank = (unsigned)i + 1,
@@ -243,30 +221,45 @@ static int add_tests(struct build *build, struct error *err)
 	return rc;
 }
 
-static void warn_of_ignored(const struct build *build)
+static void pass_on_warnings(const struct build *build)
 {
 	struct strlist seen = {0};
 
 	for (size_t i = 0; i < build->count; i++) {
-		const struct strlist *names = &build->entries[i].kind->properties.ignored;
+		const struct strlist *warnings = &build->entries[i].kind->properties.warnings;
 
-		for (size_t j = 0; j < names->count; j++) {
-			if (strlist_has(&seen, names->items[j]))
+		for (size_t j = 0; j < warnings->count; j++) {
+			if (strlist_has(&seen, warnings->items[j]))
 				continue;
-			strlist_add(&seen, names->items[j]);
+			strlist_add(&seen, warnings->items[j]);
 			strlist_adopt(&build->catalog->warnings,
-				      xasprintf("the CTest property %s is ignored; the first test "
-						"to have it is %s",
-						names->items[j], build->entries[i].name));
+				      xasprintf("%s; the first test to have it is %s",
+						warnings->items[j], build->entries[i].name));
 		}
 	}
 	strlist_clear(&seen);
+}
+
+/* What holds for all tests, although only some of them show it. */
+static void survey(struct build *build, const json_t *tests)
+{
+	for (size_t i = 0; i < json_array_size(tests); i++) {
+		const json_t *test = json_array_get(tests, i);
+		const json_t *list = json_object_get(test, "properties");
+
+		build->has_custom_commands |=
+			is_named(test, CTEST_PRE_TEST) || is_named(test, CTEST_POST_TEST);
+		for (size_t j = 0; j < json_array_size(list); j++)
+			build->allocates_resources |=
+				is_named(json_array_get(list, j), "GENERATED_RESOURCE_SPEC_FILE");
+	}
 }
 
 static int read_listing(struct build *build, const json_t *tests, struct error *err)
 {
 	struct catalog *catalog = build->catalog;
 
+	survey(build, tests);
 	build->count = json_array_size(tests);
 	build->entries = xcalloc(build->count, sizeof(*build->entries));
 	for (size_t i = 0; i < build->count; i++) {
@@ -277,7 +270,7 @@ static int read_listing(struct build *build, const json_t *tests, struct error *
 		python_list(test, "command", &build->entries[i].argv);
 	}
 	ctest_link(build->entries, build->count, catalog->count);
-	warn_of_ignored(build);
+	pass_on_warnings(build);
 	if (add_tests(build, err) < 0)
 		return -1;
 
@@ -287,11 +280,52 @@ static int read_listing(struct build *build, const json_t *tests, struct error *
 		return error_set(err, "%s waits for itself, through DEPENDS or fixtures",
 				 cycle->name);
 	if (!build->count)
-		strlist_adopt(&catalog->warnings,
-			      xasprintf("ctest lists no tests in %s; a build of several "
-					"configurations needs --ctest-config",
-					build->known->suite.source_root));
+		strlist_adopt(&catalog->warnings, xasprintf("ctest lists no tests in %s",
+							    build->known->suite.source_root));
 	return 0;
+}
+
+static double read_number(const char *folder, const char *name, const char *key, double absent)
+{
+	char *text = ctest_read_setting(folder, name, key);
+	double number = text ? strtod(text, NULL) : absent;
+
+	free(text);
+	return number;
+}
+
+static bool has_line(const char *folder, const char *name, const char *start)
+{
+	char *rest = ctest_read_setting(folder, name, start);
+	bool found = rest;
+
+	free(rest);
+	return found;
+}
+
+static int read_build(struct build *build, const char *folder, struct error *err)
+{
+	const char *cache = "CMakeCache.txt";
+	double timeout_s = read_number(folder, "DartConfiguration.tcl", "TimeOut:", 0);
+	bool is_old = read_number(folder, cache, "CMAKE_CACHE_MAJOR_VERSION:INTERNAL=", 4) < 4 &&
+		      read_number(folder, cache, "CMAKE_CACHE_MINOR_VERSION:INTERNAL=", 0) < 26;
+
+	/* ctest would fail the tests that it then leaves out of its list. */
+	if (!build->configuration &&
+	    has_line(folder, cache, "CMAKE_GENERATOR:INTERNAL=Ninja Multi-Config"))
+		return error_set(err,
+				 "it has several configurations; choose one with --ctest-config");
+	build->known = catalog_bare_suite(build->catalog, folder);
+	build->timeout_s = MIN(MAX(timeout_s, 0), LONGEST_TIMEOUT_S);
+	build->group_limit = is_old ? 9 : 31;
+	build->allocates_resources =
+		has_line(folder, "CTestTestfile.cmake", "set(CTEST_RESOURCE_SPEC_FILE ");
+
+	json_t *tests = ctest_ask(folder, build->configuration, err);
+	int rc = tests ? read_listing(build, tests, err) : -1;
+
+	json_decref(tests);
+	return rc;
 }
 
 static bool is_build_folder(const char *folder)
@@ -314,20 +348,11 @@ int ctest_find(struct catalog *catalog, const char *path, const char *configurat
 
 	struct build *build = xcalloc(1, sizeof(*build));
 	char *folder = path_real(NULL, path);
-	int rc = 0;
 
-	if (catalog_keep(catalog, folder, build, free_build)) {
-		char *timeout = read_setting(folder, "DartConfiguration.tcl", "TimeOut:");
-		json_t *listing = ask_ctest(folder, configuration, err);
+	*build = (struct build){.catalog = catalog, .configuration = configuration};
+	int rc = catalog_keep(catalog, folder, build, free_build) ? read_build(build, folder, err)
+								  : 0;
 
-		build->catalog = catalog;
-		build->known = catalog_bare_suite(catalog, folder);
-		build->timeout_s =
-			timeout ? MIN(MAX(strtod(timeout, NULL), 0), LONGEST_TIMEOUT_S) : 0;
-		rc = listing ? read_listing(build, json_object_get(listing, "tests"), err) : -1;
-		json_decref(listing);
-		free(timeout);
-	}
 	free(folder);
 	return rc < 0 ? error_wrap(err, "%s", path) : 0;
 }

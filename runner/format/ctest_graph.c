@@ -14,8 +14,6 @@ static struct ctest_entry *entry_of(struct node *node)
 
 static void add_link(struct node *from, struct node_list *list, struct node *to)
 {
-	if (from == to)
-		return;
 	node_list_add(list, to);
 	if (list == &from->after)
 		node_list_add(&to->before, from);
@@ -25,7 +23,8 @@ static void add_link(struct node *from, struct node_list *list, struct node *to)
 static void link_all(struct node *from, struct node_list *list, const struct node_list *to)
 {
 	for (size_t i = 0; i < to->count; i++)
-		add_link(from, list, to->items[i]);
+		if (from != to->items[i])
+			add_link(from, list, to->items[i]);
 }
 
 /* `role` is the offset of one of a fixture's lists. */
@@ -107,7 +106,9 @@ void ctest_link(struct ctest_entry *entries, size_t count, size_t first_number)
 		node->number = first_number + i;
 		node->name = entries[i].name;
 		enrol(&fixtures, &properties->sets_up, offsetof(struct fixture, setups), node);
-		enrol(&fixtures, &properties->requires, offsetof(struct fixture, users), node);
+		if (!properties->disabled)
+			enrol(&fixtures, &properties->requires, offsetof(struct fixture, users),
+			      node);
 		enrol(&fixtures, &properties->cleans_up, offsetof(struct fixture, cleanups), node);
 	}
 	table_clear(&fixtures, apply_fixture);

@@ -1,9 +1,9 @@
 #include "format/ctest_listing.h"
 
 #include "base/text.h"
+#include "format/cmake_regex.h"
 #include "suite/python.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,10 +11,12 @@
 
 enum kind {
 	KIND_TEXT,
-	KIND_LIST, /* a struct expressions starts with its list */
+	KIND_LIST,
+	KIND_EXPRESSIONS,
+	KIND_AFTER_MATCH,
 	KIND_NUMBER,
 	KIND_FLAG,
-	KIND_IDLE, /* it has no bearing on a run */
+	KIND_IDLE, /* it has no bearing on a result */
 };
 
 static const struct {
@@ -22,25 +24,34 @@ static const struct {
 	enum kind kind;
 	size_t offset;
 } known[] = {
+	{"ATTACHED_FILES", KIND_IDLE, 0},
+	{"ATTACHED_FILES_ON_FAIL", KIND_IDLE, 0},
 	{"COST", KIND_NUMBER, AT(cost)},
 	{"DEF_SOURCE_LINE", KIND_IDLE, 0},
 	{"DEPENDS", KIND_LIST, AT(depends)},
 	{"DISABLED", KIND_FLAG, AT(disabled)},
 	{"ENVIRONMENT", KIND_LIST, AT(environment)},
 	{"ENVIRONMENT_MODIFICATION", KIND_LIST, AT(modifications)},
-	{"FAIL_REGULAR_EXPRESSION", KIND_LIST, AT(fail)},
+	{"FAIL_REGULAR_EXPRESSION", KIND_EXPRESSIONS, AT(fail)},
 	{"FIXTURES_CLEANUP", KIND_LIST, AT(cleans_up)},
 	{"FIXTURES_REQUIRED", KIND_LIST, AT(requires)},
 	{"FIXTURES_SETUP", KIND_LIST, AT(sets_up)},
+	{"GENERATED_RESOURCE_SPEC_FILE", KIND_TEXT, AT(generated_resources)},
 	{"LABELS", KIND_LIST, AT(labels)},
-	{"PASS_REGULAR_EXPRESSION", KIND_LIST, AT(pass)},
+	{"MEASUREMENT", KIND_IDLE, 0},
+	{"PASS_REGULAR_EXPRESSION", KIND_EXPRESSIONS, AT(pass)},
 	{"PROCESSORS", KIND_NUMBER, AT(processors)},
+	{"PROCESSOR_AFFINITY", KIND_FLAG, AT(has_affinity)},
 	{"REQUIRED_FILES", KIND_LIST, AT(required_files)},
+	{"RESOURCE_GROUPS", KIND_FLAG, AT(has_resource_groups)},
 	{"RESOURCE_LOCK", KIND_LIST, AT(locks)},
 	{"RUN_SERIAL", KIND_FLAG, AT(serial)},
-	{"SKIP_REGULAR_EXPRESSION", KIND_LIST, AT(skip)},
+	{"SKIP_REGULAR_EXPRESSION", KIND_EXPRESSIONS, AT(skip)},
 	{"SKIP_RETURN_CODE", KIND_NUMBER, AT(skip_status)},
 	{"TIMEOUT", KIND_NUMBER, AT(timeout_s)},
+	{"TIMEOUT_AFTER_MATCH", KIND_AFTER_MATCH, AT(after_match)},
+	{"TIMEOUT_SIGNAL_GRACE_PERIOD", KIND_NUMBER, AT(grace_s)},
+	{"TIMEOUT_SIGNAL_NAME", KIND_TEXT, AT(timeout_signal)},
 	{"WILL_FAIL", KIND_FLAG, AT(will_fail)},
 	{"WORKING_DIRECTORY", KIND_TEXT, AT(folder)},
 };
@@ -54,7 +65,10 @@ static void read_property(struct ctest_properties *properties, const json_t *pro
 	while (row < COUNT_OF(known) && strcmp(known[row].name, name) != 0)
 		row++;
 	if (row == COUNT_OF(known)) {
-		strlist_adopt(&properties->ignored, name);
+		strlist_adopt(
+			&properties->warnings,
+			xasprintf("the CTest property %s is unknown, and has no effect", name));
+		free(name);
 		return;
 	}
 	void *field = (char *)properties + known[row].offset;
@@ -64,74 +78,64 @@ static void read_property(struct ctest_properties *properties, const json_t *pro
 		*(char **)field = python_text(value);
 	} else if (known[row].kind == KIND_LIST) {
 		python_list(property, "value", field);
+	} else if (known[row].kind == KIND_EXPRESSIONS) {
+		python_list(property, "value", &((struct expressions *)field)->texts);
+	} else if (known[row].kind == KIND_AFTER_MATCH) {
+		python_list(value, "regex", &properties->after_match.texts);
+		properties->after_match_s = json_number_value(json_object_get(value, "timeout"));
 	} else if (known[row].kind == KIND_NUMBER) {
 		*(double *)field = json_number_value(value);
 	} else if (known[row].kind == KIND_FLAG) {
-		*(bool *)field = json_is_true(value);
+		*(bool *)field = json_is_true(value) || json_array_size(value);
 	}
 	free(name);
 }
 
-/* In brackets a backslash is itself, and there are no named classes. Returns the last character. */
-static const char *translate_brackets(struct buf *out, const char *at)
+static struct expressions *expressions_in(struct ctest_properties *properties, size_t row)
 {
-	buf_add_char(out, *at++);
-	if (*at == '^')
-		buf_add_char(out, *at++);
-	for (const char *first = at; *at && (*at != ']' || at == first); at++) {
-		if (strchr("\\[]:.=", *at))
-			buf_add_char(out, '\\');
-		buf_add_char(out, *at);
-	}
-	if (!*at)
-		return at - 1;
-	buf_add_char(out, ']');
-	return at;
+	bool has_some = known[row].kind == KIND_EXPRESSIONS || known[row].kind == KIND_AFTER_MATCH;
+
+	return has_some ? (void *)((char *)properties + known[row].offset) : NULL;
 }
 
-/* CMake knows no braces, and its backslash only makes the next character plain. */
-static int compile(struct regex *regex, const char *text, struct error *err)
+static int compile_all(struct ctest_properties *properties, size_t row, unsigned group_limit,
+		       struct error *err)
 {
-	struct buf pattern = {0};
+	struct expressions *expressions = expressions_in(properties, row);
+	int rc = 0;
 
-	for (const char *at = text; *at; at++) {
-		bool is_plain = *at == '{' || *at == '}' || (*at == '\\' && at[1] && at++);
+	if (!expressions)
+		return 0;
+	expressions->compiled = xcalloc(expressions->texts.count, sizeof(*expressions->compiled));
+	for (size_t i = 0; rc == 0 && i < expressions->texts.count; i++) {
+		struct buf pattern = {0};
+		const char *text = expressions->texts.items[i];
+		const char *problem = cmake_regex_translate(&pattern, text, group_limit);
 
-		if (is_plain && !isalnum((unsigned char)*at))
-			buf_add_char(&pattern, '\\');
-		if (!is_plain && *at == '[')
-			at = translate_brackets(&pattern, at);
+		if (problem)
+			strlist_adopt(
+				&properties->warnings,
+				xasprintf("the %s '%s' never matches, since CMake cannot read "
+					  "it: %s",
+					  known[row].name, text, problem));
 		else
-			buf_add_char(&pattern, *at);
+			rc = regex_compile(&expressions->compiled[i], buf_text(&pattern),
+					   pattern.length, PCRE2_DOTALL, err);
+		buf_clear(&pattern);
 	}
-	int rc = regex_compile(regex, buf_text(&pattern), pattern.length,
-			       PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY, err);
-
-	buf_clear(&pattern);
 	return rc;
 }
 
-static int compile_all(struct expressions *expressions, struct error *err)
-{
-	expressions->compiled = xcalloc(expressions->texts.count, sizeof(*expressions->compiled));
-	for (size_t i = 0; i < expressions->texts.count; i++)
-		if (compile(&expressions->compiled[i], expressions->texts.items[i], err) < 0)
-			return -1;
-	return 0;
-}
-
 int ctest_read_properties(struct ctest_properties *properties, const json_t *list,
-			  struct error *err)
+			  unsigned group_limit, struct error *err)
 {
-	*properties = (struct ctest_properties){.timeout_s = -1, .skip_status = -1};
+	*properties = (struct ctest_properties){.timeout_s = -1, .skip_status = -1, .grace_s = 1};
 	for (size_t i = 0; i < json_array_size(list); i++)
 		read_property(properties, json_array_get(list, i));
-	if (compile_all(&properties->pass, err) < 0)
-		return error_wrap(err, "PASS_REGULAR_EXPRESSION");
-	if (compile_all(&properties->fail, err) < 0)
-		return error_wrap(err, "FAIL_REGULAR_EXPRESSION");
-	return compile_all(&properties->skip, err) < 0 ? error_wrap(err, "SKIP_REGULAR_EXPRESSION")
-						       : 0;
+	for (size_t row = 0; row < COUNT_OF(known); row++)
+		if (compile_all(properties, row, group_limit, err) < 0)
+			return error_wrap(err, "%s", known[row].name);
+	return 0;
 }
 
 static bool extend(struct strlist *env, const char *name, const char *operation)
@@ -205,36 +209,72 @@ int ctest_change_environment(const struct ctest_properties *properties, struct s
 	return rc;
 }
 
-/* The output as CTest searches it: every line ends in a bare line feed. */
-struct subject {
-	struct buf text;
-	bool too_hard;
-	struct error *err;
-};
-
-static const char *first_match(const struct expressions *expressions, struct subject *subject)
+/* CTest takes such a line out of the output. */
+static bool has_tag(const char *line, const char *opening, const char *closing)
 {
-	for (size_t i = 0; i < expressions->texts.count && !subject->too_hard; i++) {
-		int found = regex_search(&expressions->compiled[i], buf_text(&subject->text),
-					 subject->text.length, 0, subject->err);
+	const char *start = strstr(line, opening);
 
-		subject->too_hard = found < 0;
-		if (found > 0)
-			return expressions->texts.items[i];
+	return start && strstr(start, closing);
+}
+
+static void end_line(struct ctest_output *output)
+{
+	const char *line = buf_text(&output->line);
+
+	if (!has_tag(line, "<CTestLabel>", "</CTestLabel>") &&
+	    !has_tag(line, "<CTestDetails>", "</CTestDetails>")) {
+		buf_add(&output->text, line, output->line.length);
+		buf_add_char(&output->text, '\n');
 	}
+	buf_truncate(&output->line, 0);
+}
+
+size_t ctest_output_add(struct ctest_output *output, const char *bytes, size_t length)
+{
+	struct buf *line = &output->line;
+	size_t taken = 0;
+
+	while (taken < length && bytes[taken] && bytes[taken] != '\n')
+		taken++;
+	buf_add(line, bytes, taken);
+	if (taken == length)
+		return length;
+	while (line->length && line->data[line->length - 1] == '\r')
+		buf_truncate(line, line->length - 1);
+	end_line(output);
+	return taken + 1;
+}
+
+void ctest_output_clear(struct ctest_output *output)
+{
+	buf_clear(&output->text);
+	buf_clear(&output->line);
+}
+
+const char *ctest_match(const struct expressions *expressions, const struct buf *text,
+			struct error *err)
+{
+	for (size_t i = 0; i < expressions->texts.count && !err->text[0]; i++)
+		if (expressions->compiled[i].code &&
+		    regex_search(&expressions->compiled[i], buf_text(text), text->length, 0, err) >
+			    0)
+			return expressions->texts.items[i];
 	return NULL;
 }
 
 static enum code decide(const struct ctest_properties *properties, int status,
-			struct subject *subject, struct error *why)
+			const struct buf *text, struct error *why)
 {
-	const char *skip = first_match(&properties->skip, subject);
-	const char *pass = first_match(&properties->pass, subject);
-	const char *fail = first_match(&properties->fail, subject);
+	struct error trouble = {0};
+	const char *skip = ctest_match(&properties->skip, text, &trouble);
+	const char *pass = ctest_match(&properties->pass, text, &trouble);
+	const char *fail = ctest_match(&properties->fail, text, &trouble);
 	bool succeeded = !fail && (properties->pass.texts.count ? pass != NULL : status == 0);
 
-	if (subject->too_hard)
+	if (trouble.text[0]) {
+		*why = trouble;
 		return CODE_UNRESOLVED;
+	}
 	if (status == properties->skip_status) {
 		error_format(why, "it exited with its SKIP_RETURN_CODE, %d", status);
 		return CODE_UNSUPPORTED;
@@ -258,16 +298,15 @@ static enum code decide(const struct ctest_properties *properties, int status,
 enum code ctest_judge(const struct ctest_properties *properties, int status, const char *output,
 		      size_t length, struct error *why)
 {
-	struct subject subject = {.err = why};
+	struct ctest_output lines = {0};
 
-	for (size_t i = 0; i < length; i++)
-		if (output[i] != '\r' || i + 1 == length || output[i + 1] != '\n')
-			buf_add_char(&subject.text, output[i]);
-	if (length && output[length - 1] != '\n')
-		buf_add_char(&subject.text, '\n');
-	enum code code = decide(properties, status, &subject, why);
+	for (size_t at = 0; at < length;)
+		at += ctest_output_add(&lines, output + at, length - at);
+	if (lines.line.length)
+		end_line(&lines);
+	enum code code = decide(properties, status, &lines.text, why);
 
-	buf_clear(&subject.text);
+	ctest_output_clear(&lines);
 	return code;
 }
 
@@ -276,17 +315,21 @@ static void expressions_clear(struct expressions *expressions)
 	for (size_t i = 0; expressions->compiled && i < expressions->texts.count; i++)
 		regex_clear(&expressions->compiled[i]);
 	free(expressions->compiled);
+	strlist_clear(&expressions->texts);
 }
 
 void ctest_properties_clear(struct ctest_properties *properties)
 {
-	expressions_clear(&properties->pass);
-	expressions_clear(&properties->fail);
-	expressions_clear(&properties->skip);
-	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (known[i].kind == KIND_LIST)
-			strlist_clear((void *)((char *)properties + known[i].offset));
-	strlist_clear(&properties->ignored);
-	free(properties->folder);
+	for (size_t row = 0; row < COUNT_OF(known); row++) {
+		void *field = (char *)properties + known[row].offset;
+
+		if (expressions_in(properties, row))
+			expressions_clear(field);
+		else if (known[row].kind == KIND_LIST)
+			strlist_clear(field);
+		else if (known[row].kind == KIND_TEXT)
+			free(*(char **)field);
+	}
+	strlist_clear(&properties->warnings);
 	*properties = (struct ctest_properties){0};
 }

@@ -2,13 +2,14 @@
 #ifndef FORMAT_CTEST_LISTING_H
 #define FORMAT_CTEST_LISTING_H
 
+#include "base/buf.h"
 #include "base/code.h"
 #include "base/regex.h"
 #include "base/strlist.h"
 
 #include <jansson.h>
 
-/* Regular expressions in CMake's dialect. */
+/* Regular expressions in CMake's dialect. One that CMake cannot compile matches nothing. */
 struct expressions {
 	struct strlist texts;
 	struct regex *compiled;
@@ -19,20 +20,36 @@ struct ctest_properties {
 	char *folder;
 	struct strlist environment, modifications, labels, required_files, locks;
 	struct strlist depends, sets_up, cleans_up, requires;
-	struct expressions pass, fail, skip;
+	struct expressions pass, fail, skip, after_match;
 	double timeout_s; /* negative: not set */
+	double after_match_s, grace_s;
+	char *timeout_signal, *generated_resources; /* or NULL */
 	double skip_status, processors, cost;
-	bool will_fail, disabled, serial;
-	struct strlist ignored; /* the names of those that lull does not honour */
+	bool will_fail, disabled, serial, has_affinity, has_resource_groups;
+	struct strlist warnings; /* on those that do not do what their author may think */
 };
 
-/* `list` is a test's "properties". Clear them either way. */
+/* `list` is a test's "properties". Clear them either way. `group_limit` is as in cmake_regex.h. */
 int ctest_read_properties(struct ctest_properties *properties, const json_t *list,
-			  struct error *err);
+			  unsigned group_limit, struct error *err);
 
 /* Applies ENVIRONMENT and then ENVIRONMENT_MODIFICATION. */
 int ctest_change_environment(const struct ctest_properties *properties, struct strlist *env,
 			     struct error *err);
+
+/* A test's output as CTest searches it. A zeroed struct is empty. */
+struct ctest_output {
+	struct buf text; /* whole lines, each with a bare line feed */
+	struct buf line; /* the unfinished one */
+};
+
+/* Takes bytes up to the end of a line. Returns how many. */
+size_t ctest_output_add(struct ctest_output *output, const char *bytes, size_t length);
+void ctest_output_clear(struct ctest_output *output);
+
+/* The first expression that matches, or NULL. `err` gets a text when the search is too hard. */
+const char *ctest_match(const struct expressions *expressions, const struct buf *text,
+			struct error *err);
 
 /* The code of a test that exited by itself, and for any but PASS the reason. `why` starts with
  * how it exited. */

@@ -19,32 +19,44 @@ int gtest_prepare(const struct context *context, struct setup *setup,
 	return 0;
 }
 
-bool gtest_try(struct context *context, const struct strlist *argv, struct gtest_report *report,
-	       struct outcome *out)
+char *gtest_request_report(struct strlist *env, struct error *err)
 {
-	const char *folder = env_get(&context->shell.env, "TMPDIR");
-	char *setting =
-		xasprintf("json:%s/gtest-XXXXXX.json", folder && *folder == '/' ? folder : "/tmp");
+	char *setting = xasprintf("json:%s/gtest-XXXXXX.json", host_temporary_folder(env));
 	char *file = setting + strlen("json:");
 	int fd = mkstemps(file, strlen(".json"));
-	struct buf text = {0};
-	struct error ignored;
 
-	if (fd < 0) {
-		*out = (struct outcome){.ending = ENDING_ERROR};
-		error_format_errno(&out->note, "cannot create %s", file);
-	} else {
-		close(fd);
-		env_set(&context->shell.env, "GTEST_OUTPUT", setting);
-		child_attempt(context, argv, NULL, out);
-		file_read(file, CHILD_OUTPUT_LIMIT, &text, &ignored);
-		unlink(file);
-	}
+	if (fd < 0)
+		error_format_errno(err, "cannot create %s", file);
+	else
+		env_set(env, "GTEST_OUTPUT", setting);
+	file = fd < 0 ? NULL : xstrdup(file);
+	fd_close(&fd);
+	free(setting);
+	return file;
+}
+
+bool gtest_collect_report(char *file, struct gtest_report *report)
+{
+	struct buf text = {0};
+
+	file_read(file, CHILD_OUTPUT_LIMIT, &text, &(struct error){0});
+	unlink(file);
+	free(file);
 	bool is_read = gtest_read_report(report, buf_text(&text), text.length);
 
 	buf_clear(&text);
-	free(setting);
 	return is_read;
+}
+
+bool gtest_try(struct context *context, const struct strlist *argv, struct gtest_report *report,
+	       struct outcome *out)
+{
+	*out = (struct outcome){.ending = ENDING_ERROR};
+	char *file = gtest_request_report(&context->shell.env, &out->note);
+
+	if (file)
+		child_attempt(context, argv, NULL, out);
+	return file && gtest_collect_report(file, report);
 }
 
 static const char *name_of(const struct test *test)
@@ -56,7 +68,9 @@ static const char *name_of(const struct test *test)
 
 static int prepare(const struct context *context, struct setup *setup, struct error *err)
 {
-	if (gtest_is_disabled(name_of(context->test)))
+	const struct gtest_member *member = context->test->detail;
+
+	if (!gtest_is_enabled(member->program, name_of(context->test)))
 		setup->plan.unsupported = xstrdup("the case is disabled");
 	return gtest_prepare(context, setup, err);
 }
@@ -79,7 +93,10 @@ static void judge(struct context *context, const struct gtest_report *report,
 
 	if (!child_succeeded(outcome))
 		child_conclude(context, outcome);
-	if (failed || (child_succeeded(outcome) && found && found->code == CODE_SKIPPED)) {
+	if (child_succeeded(outcome) && found && found->never_started) {
+		context_conclude(context, CODE_UNSUPPORTED, 0,
+				 "the program's set-up skipped every case");
+	} else if (failed || (child_succeeded(outcome) && found && found->code == CODE_SKIPPED)) {
 		enum code code = failed ? CODE_FAIL : CODE_UNSUPPORTED;
 		char *reason = gtest_reason(buf_text(context->shell.log), code);
 
@@ -94,6 +111,17 @@ static void judge(struct context *context, const struct gtest_report *report,
 	}
 }
 
+/* Where the filter selects several cases, each is a shard. */
+static void choose_lookalike(const struct gtest_member *member, struct strlist *env)
+{
+	env_unset(env, "GTEST_TOTAL_SHARDS");
+	env_unset(env, "GTEST_SHARD_INDEX");
+	if (member->lookalikes > 1) {
+		strlist_adopt(env, xasprintf("GTEST_TOTAL_SHARDS=%zu", member->lookalikes));
+		strlist_adopt(env, xasprintf("GTEST_SHARD_INDEX=%zu", member->lookalike_index));
+	}
+}
+
 static void run(struct context *context, void *unused __attribute__((unused)))
 {
 	const struct gtest_member *member = context->test->detail;
@@ -104,8 +132,7 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 
 	if (member->program->takes_environment)
 		host_add_missing_variables(env);
-	env_unset(env, "GTEST_TOTAL_SHARDS");
-	env_unset(env, "GTEST_SHARD_INDEX");
+	choose_lookalike(member, env);
 	buf_add_text(&filter, "--gtest_filter=");
 	gtest_add_pattern(&filter, name_of(context->test));
 	strlist_add_all(&argv, &member->program->argv);
@@ -120,11 +147,17 @@ static void run_batch(const struct batch *batch)
 	const struct gtest_program *program = batch->tests->batch_key;
 
 	gtest_run_batch(batch, &(struct gtest_batch){&program->argv, program->folder,
-						     program->takes_environment, name_of});
+						     program->takes_environment, name_of, NULL});
+}
+
+static const void *suite_of(const struct test *test)
+{
+	return ((const struct gtest_member *)test->detail)->first_of_suite;
 }
 
 const struct format gtest_format = {.name = "googletest",
 				    .find = gtest_find,
 				    .prepare = prepare,
 				    .run = run,
-				    .run_batch = run_batch};
+				    .run_batch = run_batch,
+				    .suite_of = suite_of};

@@ -22,6 +22,7 @@ struct gtest_program {
 	struct strlist argv;
 	char *folder;           /* its working directory */
 	bool takes_environment; /* all of lull's own, as nobody has configured another */
+	bool runs_disabled;     /* by GTEST_ALSO_RUN_DISABLED_TESTS */
 	struct strlist names;   /* of its cases */
 	struct gtest_member *members;
 };
@@ -32,6 +33,9 @@ struct gtest_member {
 	size_t index;
 	size_t shard_count; /* 0: the whole program, unsharded */
 	bool shuffles;
+	const struct gtest_member *first_of_suite;
+	/* The cases that its filter selects, itself included, and its place among them. */
+	size_t lookalikes, lookalike_index;
 };
 
 /* In gtest_find.c: the format's `find`. */
@@ -43,6 +47,19 @@ int gtest_add_shards(const struct site *site, struct gtest_program *program, str
 /* The `prepare` of both kinds. */
 int gtest_prepare(const struct context *context, struct setup *setup, struct error *err);
 
+/* Has a program in this environment write its report to a new file. Returns the file's path, or
+ * NULL with an error. */
+char *gtest_request_report(struct strlist *env, struct error *err);
+
+/* Reads and removes that file, and frees the path. False when it holds no report. */
+bool gtest_collect_report(char *file, struct gtest_report *report);
+
+/* Whether the case is one that its program would run. */
+static inline bool gtest_is_enabled(const struct gtest_program *program, const char *name)
+{
+	return program->runs_disabled || !gtest_is_disabled(name);
+}
+
 /* child_attempt, and the report that the program writes. False when it left none. */
 bool gtest_try(struct context *context, const struct strlist *argv, struct gtest_report *report,
 	       struct outcome *out);
@@ -53,6 +70,8 @@ struct gtest_batch {
 	const char *folder;
 	bool takes_environment;
 	const char *(*name_of)(const struct test *test);
+	/* For CTest's tests, each of which stands for a process of its own; else NULL. */
+	enum code (*judge_as_ctest)(const struct test *test, const char *output, enum code code);
 };
 
 /* In gtest_batch.c: a format's `run_batch`. The cases after a crash go on in a new process. */

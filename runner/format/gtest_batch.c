@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
 	FILTER_BYTES = 100 << 10 /* Linux takes an argument of up to 128 KiB */
@@ -47,6 +48,7 @@ static void compose_environment(struct strlist *env, const struct start *start)
 	/* As variables: a version that does not know a flag runs nothing. */
 	env_set(env, "GTEST_COLOR", "no");
 	env_set(env, "GTEST_BRIEF", "0");
+	env_set(env, "GTEST_FAIL_FAST", "0");
 	env_set(env, "GTEST_PRINT_TIME", "1");
 	env_unset(env, "GTEST_TOTAL_SHARDS");
 	env_unset(env, "GTEST_SHARD_INDEX");
@@ -72,6 +74,8 @@ static void start_program(struct start *start, size_t count)
 				  .env = &env,
 				  .folder = start->how->folder,
 				  .deadline_ns = deadline_of(start->batch),
+				  .may_be_script = start->how->judge_as_ctest,
+				  .awaits_output = start->how->judge_as_ctest,
 				  .group = group_get(0),
 				  .listen = listen_to,
 				  .listener = start},
@@ -81,32 +85,31 @@ static void start_program(struct start *start, size_t count)
 	strlist_clear(&env);
 }
 
-/* Whether the program's end is explained, so that nothing can hide behind a case's OK: a leak, or a
- * failure in a suite's set-up, belongs to no case. */
-static bool is_explained(const struct start *start)
+static bool ended_early(const struct start *start)
 {
-	const struct outcome *outcome = &start->outcome;
-	const struct gtest_log *log = &start->log;
-
-	if (log->has_strays)
-		return false;
-	if (log->current || child_succeeded(outcome))
-		return true;
-	return log->summed_up && outcome->ending == ENDING_EXIT && outcome->status == 1;
+	return start->log.current || start->log.ends_in_suite;
 }
 
-/* SKIPPED stands for "run it alone". */
-static enum code code_of(const struct start *start, const struct logged_case *entry)
+/* SKIPPED stands for "run it alone". CTest knows a case by its process's end alone, so there
+ * a process that ends early or with a misleading status shows nothing. */
+static enum code code_of(const struct start *start, const struct logged_case *entry,
+			 const char *output)
 {
-	bool succeeded = child_succeeded(&start->outcome);
+	static const enum code codes[] = {[CASE_RUNNING] = CODE_FAIL,
+					  [CASE_PASSED] = CODE_PASS,
+					  [CASE_SKIPPED] = CODE_UNSUPPORTED,
+					  [CASE_FAILED] = CODE_FAIL};
+	enum code code = codes[entry->state];
 
-	if (entry->state == CASE_FAILED || entry->state == CASE_RUNNING)
-		return succeeded ? CODE_SKIPPED : CODE_FAIL;
-	if (!is_explained(start))
+	if (entry->state == CASE_RUNNING && start->outcome.ending == ENDING_TIMEOUT)
+		return CODE_TIMEOUT;
+	if (!start->how->judge_as_ctest)
+		return code;
+	if (code == CODE_FAIL ? child_succeeded(&start->outcome) : ended_early(start))
 		return CODE_SKIPPED;
-	if (entry->state == CASE_SKIPPED)
-		return CODE_UNSUPPORTED;
-	return entry->state == CASE_PASSED ? CODE_PASS : CODE_SKIPPED;
+	if (entry->state == CASE_RUNNING)
+		return code;
+	return start->how->judge_as_ctest(&start->batch->tests[entry->tag], output, code);
 }
 
 static void take_result(struct start *start, const struct logged_case *entry)
@@ -115,8 +118,8 @@ static void take_result(struct start *start, const struct logged_case *entry)
 	struct buf output = {0};
 
 	capture_show(&entry->output, &output);
-	result->code = code_of(start, entry);
 	result->output = buf_detach(&output);
+	result->code = code_of(start, entry, result->output);
 	result->start_s = start->start_s;
 	result->elapsed_s = entry->elapsed_s;
 	start->start_s += entry->elapsed_s;
@@ -124,6 +127,71 @@ static void take_result(struct start *start, const struct logged_case *entry)
 		result->reason = xstrdup(start->outcome.note.text);
 	else if (result->code == CODE_FAIL || result->code == CODE_UNSUPPORTED)
 		result->reason = gtest_reason(result->output, result->code);
+}
+
+/* Whether more went wrong than the cases and their suites own up to, such as a leak. */
+static bool fails_as_a_whole(const struct start *start)
+{
+	const struct outcome *outcome = &start->outcome;
+	const struct gtest_log *log = &start->log;
+
+	if (log->has_strays)
+		return true;
+	if (ended_early(start))
+		return false;
+	return !log->summed_up || outcome->ending != ENDING_EXIT || outcome->status != 1;
+}
+
+/* As it does, whatever the exit status, with the cases of a suite whose set-up failed. */
+static bool ctest_skips(const struct start *start, const struct logged_case *entry)
+{
+	const struct batch *batch = start->batch;
+
+	return entry->state == CASE_SKIPPED &&
+	       start->how->judge_as_ctest(&batch->tests[entry->tag],
+					  batch->results[entry->tag].output,
+					  CODE_FAIL) == CODE_UNSUPPORTED;
+}
+
+/* Makes these cases, which are not empty, the suspects of one failure. */
+static void suspect(const struct start *start, const struct logged_case *cases, size_t count)
+{
+	const struct batch *batch = start->batch;
+	bool ctest_skips_all = start->how->judge_as_ctest;
+	struct stray_failure *stray = xcalloc(1, sizeof(*stray));
+	struct buf output = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		batch->strays[cases[i].tag] = stray;
+		stray->last_suspect = MAX(stray->last_suspect, cases[i].tag);
+		ctest_skips_all = ctest_skips_all && ctest_skips(start, &cases[i]);
+	}
+	if (ctest_skips_all)
+		return;
+	capture_show(&start->log.between, &output);
+	stray->output = buf_detach(&output);
+	stray->reason =
+		xasprintf("its batch failed outside the cases, in a set-up, in a tear-down or "
+			  "at exit (%s); none of the %zu that could be to blame fails alone, "
+			  "and this is the last of them",
+			  start->outcome.note.text, count);
+}
+
+/* Sorted by name, the cases of a suite are neighbours. */
+static void suspect_suites(const struct start *start)
+{
+	const struct logged_case *cases = start->log.cases;
+
+	for (size_t first = 0, end; first < start->log.count; first = end) {
+		size_t length = strcspn(cases[first].name, ".") + 1;
+
+		for (end = first + 1; end < start->log.count; end++)
+			if (cases[end].is_suspect != cases[first].is_suspect ||
+			    strncmp(cases[end].name, cases[first].name, length) != 0)
+				break;
+		if (cases[first].is_suspect)
+			suspect(start, cases + first, end - first);
+	}
 }
 
 /* Returns how many cases are left for another start, which it moves to the front. */
@@ -134,15 +202,26 @@ static size_t run_some(const struct batch *batch, const struct gtest_batch *how,
 	size_t left = 0;
 
 	start_program(&start, count);
-	for (size_t i = 0; i < count; i++) {
-		if (cases[i].state != CASE_UNSEEN) {
+	for (size_t i = 0; i < start.log.count; i++) {
+		if (cases[i].state != CASE_UNSEEN)
 			take_result(&start, &cases[i]);
-			capture_clear(&cases[i].output);
-		} else if (i >= start.log.count || start.log.current) {
-			cases[left++] = cases[i];
-		}
+		capture_clear(&cases[i].output);
 	}
-	return left;
+	bool failed = !child_succeeded(&start.outcome);
+
+	if (failed && fails_as_a_whole(&start))
+		suspect(&start, cases, start.log.count);
+	else if (failed)
+		suspect_suites(&start);
+	for (size_t i = 0; i < count; i++) {
+		bool was_cut_off = ended_early(&start) && !cases[i].is_suspect;
+
+		if (cases[i].state == CASE_UNSEEN && !batch->strays[cases[i].tag] &&
+		    (i >= start.log.count || was_cut_off))
+			cases[left++] = cases[i];
+	}
+	capture_clear(&start.log.between);
+	return left < count ? left : 0;
 }
 
 void gtest_run_batch(const struct batch *batch, const struct gtest_batch *how)

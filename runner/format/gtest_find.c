@@ -106,24 +106,69 @@ static int add_unlisted(const struct site *site, struct gtest_program *program, 
 		err);
 }
 
+static void count_lookalikes(struct gtest_member *member)
+{
+	const struct strlist *names = &member->program->names;
+	const char *name = names->items[member->index];
+
+	for (size_t i = 0; i < names->count; i++) {
+		if (!gtest_pattern_selects(name, names->items[i]) ||
+		    !gtest_is_enabled(member->program, names->items[i]))
+			continue;
+		member->lookalikes++;
+		member->lookalike_index += i < member->index;
+	}
+}
+
 static int add_cases(const struct site *site, struct gtest_program *program, struct error *err)
 {
+	char **names = program->names.items;
+	json_t *uses = json_object();
 	int rc = 0;
 
 	program->members = xcalloc(program->names.count, sizeof(*program->members));
 	for (size_t i = 0; rc == 0 && i < program->names.count; i++) {
-		const char *name = program->names.items[i];
+		struct gtest_member *member = &program->members[i];
+		bool goes_on =
+			i && strncmp(names[i], names[i - 1], strcspn(names[i], ".") + 1) == 0;
 
-		program->members[i] = (struct gtest_member){.program = program, .index = i};
+		*member = (struct gtest_member){
+			.program = program,
+			.index = i,
+			.first_of_suite = goes_on ? member[-1].first_of_suite : member};
+		if (strpbrk(names[i], ":-*?"))
+			count_lookalikes(member);
+		bool may_share = gtest_is_enabled(program, names[i]) && member->lookalikes < 2;
+
 		rc = catalog_add_test(
 			site->catalog, site->settings,
 			(struct test){.format = &gtest_format,
-				      .path = gtest_case_path(program->path, name),
+				      .path = catalog_unique_path(
+					      uses, gtest_case_path(program->path, names[i])),
 				      .file = program->file,
-				      .detail = &program->members[i],
-				      .batch_key = gtest_is_disabled(name) ? NULL : program},
+				      .detail = member,
+				      .batch_key = may_share ? program : NULL},
 			err);
 	}
+	json_decref(uses);
+	return rc;
+}
+
+/* The list as JSON is exact, but slower, and old programs write none. */
+static int list_exactly(struct gtest_program *program, const struct strlist *argv,
+			struct strlist *env, struct error *err)
+{
+	char *file = gtest_request_report(env, err);
+	struct gtest_report report = {0};
+	struct buf ignored = {0};
+	int rc = file ? child_ask(argv, env, program->folder, &ignored, err) : -1;
+
+	if (file && gtest_collect_report(file, &report))
+		strlist_clear(&program->names);
+	for (size_t i = 0; i < report.count; i++)
+		strlist_add(&program->names, report.cases[i].name);
+	gtest_report_clear(&report);
+	buf_clear(&ignored);
 	return rc;
 }
 
@@ -136,15 +181,20 @@ static int list_cases(struct gtest_program *program, const struct config *config
 	strlist_add_all(&env, &config->environment);
 	if (program->takes_environment)
 		host_add_missing_variables(&env);
+	const char *disabled = env_get(&env, "GTEST_ALSO_RUN_DISABLED_TESTS");
+
+	program->runs_disabled = disabled && strcmp(disabled, "0") != 0;
 	env_unset(&env, "GTEST_OUTPUT");
+	env_unset(&env, "GTEST_TOTAL_SHARDS");
+	env_unset(&env, "GTEST_SHARD_INDEX");
 	strlist_add_all(&argv, &program->argv);
 	strlist_add(&argv, "--gtest_list_tests");
 	if (as_lit)
 		strlist_add(&argv, "--gtest_filter=-*DISABLED_*");
 	int rc = child_ask(&argv, &env, program->folder, &list, err);
 
-	if (rc == 0)
-		gtest_read_list(buf_text(&list), list.length, &program->names);
+	if (rc == 0 && !gtest_read_list(buf_text(&list), list.length, &program->names) && !as_lit)
+		rc = list_exactly(program, &argv, &env, err);
 	buf_clear(&list);
 	strlist_clear(&argv);
 	strlist_clear(&env);

@@ -127,8 +127,11 @@ int gtest_add_shards(const struct site *site, struct gtest_program *program, str
 				     ? xstrdup(program->path)
 				     : xasprintf("%s/%zu/%zu", program->path, i, count);
 
-		program->members[i] = (struct gtest_member){
-			program, i, options->no_gtest_sharding ? 0 : count, options->shuffles};
+		program->members[i] =
+			(struct gtest_member){.program = program,
+					      .index = i,
+					      .shard_count = options->no_gtest_sharding ? 0 : count,
+					      .shuffles = options->shuffles};
 		rc = catalog_add_test(site->catalog, site->settings,
 				      (struct test){.format = &shard_format,
 						    .path = path,

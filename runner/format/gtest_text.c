@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define HEADING "[----------] "
 #define STARTED "[ RUN      ] "
 #define PASSED "[       OK ] "
 #define SKIPPED "[  SKIPPED ] "
@@ -27,27 +28,31 @@ static char *listed_name(const char *line, size_t length)
 }
 
 /* A program may print other lines before its list, and after it. */
-void gtest_read_list(const char *text, size_t length, struct strlist *names)
+bool gtest_read_list(const char *text, size_t length, struct strlist *names)
 {
 	char *suite = NULL;
+	bool is_plain = true;
 
 	for (const char *line = text, *end; line < text + length; line = end + 1) {
 		end = memchr(line, '\n', (size_t)(text + length - line));
 		end = end ? end : text + length;
 
-		bool is_case = end - line > 2 && text_after(line, "  ") && line[2] != ' ';
+		bool is_indented = text_after(line, "  ");
 		char *name = listed_name(line, (size_t)(end - line));
+		bool is_suite = !is_indented && text_ends_with(name, ".");
+		const char *rest = line + (is_indented ? 2 : 0) + strlen(name);
 
-		if (is_case && suite && *name && !strchr(name, ' '))
+		if (suite || is_suite)
+			is_plain &= (is_indented || is_suite) && !strchr(name, ' ') &&
+				    (rest >= end || text_after(rest, "  # GetParam() = ") ||
+				     text_after(rest, "  # TypeParam = "));
+		if (is_indented && suite && *name)
 			strlist_adopt(names, xasprintf("%s%s", suite, name));
-		if (!is_case && text_ends_with(name, ".")) {
-			free(suite);
-			suite = name;
-		} else {
-			free(name);
-		}
+		free(is_suite ? suite : name);
+		suite = is_suite ? name : suite;
 	}
 	free(suite);
+	return is_plain;
 }
 
 bool gtest_is_disabled(const char *name)
@@ -60,6 +65,15 @@ void gtest_add_pattern(struct buf *filter, const char *name)
 {
 	for (; *name; name++)
 		buf_add_char(filter, (char)(strchr(":-*", *name) ? '?' : *name));
+}
+
+bool gtest_pattern_selects(const char *name, const char *other)
+{
+	while (*name && *other && (*name == *other || strchr(":-*?", *name))) {
+		name++;
+		other++;
+	}
+	return !*name && !*other;
 }
 
 char *gtest_case_path(const char *folder, const char *name)
@@ -98,6 +112,10 @@ static void read_case(struct gtest_report *report, const json_t *suite, const js
 	char *suite_name = python_text(json_object_get(suite, "name"));
 	char *name = python_text(json_object_get(entry, "name"));
 	const char *time = json_string_value(json_object_get(entry, "time"));
+	const char *began = json_string_value(json_object_get(entry, "timestamp"));
+	/* GoogleTest calls such a case completed, and gives it the local time of 0. */
+	bool never_started = began && !failures && strcmp(result, "COMPLETED") == 0 &&
+			     (text_after(began, "1970-01-01") || text_after(began, "1969-12-31"));
 	double elapsed_s = time ? strtod(time, NULL) : 0;
 	struct buf messages = {0};
 
@@ -111,10 +129,11 @@ static void read_case(struct gtest_report *report, const json_t *suite, const js
 	if (strcmp(result, "SUPPRESSED") != 0 && *name)
 		*APPEND(report->cases, report->count) = (struct reported_case){
 			.name = xasprintf("%s.%s", suite_name, name),
-			.code = strcmp(result, "SKIPPED") == 0     ? CODE_SKIPPED
-				: failures                         ? CODE_FAIL
-				: strcmp(result, "COMPLETED") == 0 ? CODE_PASS
-								   : CODE_UNRESOLVED,
+			.code = failures                                          ? CODE_FAIL
+				: never_started || strcmp(result, "SKIPPED") == 0 ? CODE_SKIPPED
+				: strcmp(result, "COMPLETED") == 0                ? CODE_PASS
+										  : CODE_UNRESOLVED,
+			.never_started = never_started,
 			.failures = buf_detach(&messages),
 			.elapsed_s = isfinite(elapsed_s) && elapsed_s > 0 ? elapsed_s : 0};
 	buf_clear(&messages);
@@ -187,9 +206,35 @@ static void end_case(struct gtest_log *log, const char *mark, enum case_state st
 	log->current = NULL;
 }
 
+static void suspect_suite(struct gtest_log *log)
+{
+	bool found = false;
+
+	for (size_t i = 0; log->suite.length && i < log->count; i++)
+		if (text_after(log->cases[i].name, log->suite.data))
+			found = log->cases[i].is_suspect = true;
+	log->has_strays |= !found;
+}
+
+/* "2 tests from SUITE" opens a suite, and the same with a time closes it. */
+static void read_heading(struct gtest_log *log, const char *heading)
+{
+	const char *name = strstr(heading, " from ");
+
+	buf_truncate(&log->suite, 0);
+	if (!name || text_ends_with(heading, " ms total)"))
+		return;
+	name += strlen(" from ");
+	const char *comment = strstr(name, ", where ");
+
+	buf_add(&log->suite, name, comment ? (size_t)(comment - name) : strlen(name));
+	buf_add_char(&log->suite, '.');
+}
+
 static void read_between_cases(struct gtest_log *log)
 {
 	const char *line = log->line.data, *name = after_mark(&log->line, STARTED);
+	const char *heading = after_mark(&log->line, HEADING);
 
 	if (name) {
 		log->current = bsearch(&(struct logged_case){.name = name}, log->cases, log->count,
@@ -197,11 +242,21 @@ static void read_between_cases(struct gtest_log *log)
 		log->starts++;
 		if (log->current && log->current->state != CASE_FAILED)
 			log->current->state = CASE_RUNNING;
-	} else if (text_ends_with(line, " FAILED TEST") || text_ends_with(line, " FAILED TESTS")) {
+	} else if (heading) {
+		read_heading(log, heading);
+	} else if (text_ends_with(line, ": Failure")) {
+		suspect_suite(log);
+	} else if (text_ends_with(line, " FAILED TEST") || text_ends_with(line, " FAILED TESTS") ||
+		   text_ends_with(line, " FAILED TEST SUITE") ||
+		   text_ends_with(line, " FAILED TEST SUITES")) {
 		log->summed_up = true;
-	} else if (text_ends_with(line, ": Failure") ||
-		   (log->summed_up && *line && !text_after(line, "  YOU HAVE "))) {
+	} else if (log->summed_up && *line && !text_after(line, "  YOU HAVE ") &&
+		   !text_after(line, FAILED)) {
 		log->has_strays = true;
+	}
+	if (!name && !heading && *line) {
+		capture_add(&log->between, line, log->line.length);
+		capture_add(&log->between, "\n", 1);
 	}
 }
 
@@ -252,5 +307,9 @@ void gtest_log_end(struct gtest_log *log)
 {
 	if (log->line.length)
 		read_line(log);
+	log->ends_in_suite = log->suite.length && !log->current;
+	if (log->ends_in_suite)
+		suspect_suite(log);
+	buf_clear(&log->suite);
 	buf_clear(&log->line);
 }

@@ -6,13 +6,17 @@
 #include "base/strlist.h"
 #include "exec/capture.h"
 
-/* Adds "SUITE.CASE" for each case in the output of --gtest_list_tests. */
-void gtest_read_list(const char *text, size_t length, struct strlist *names);
+/* Adds "SUITE.CASE" for each case in the output of --gtest_list_tests. False when the text leaves
+ * doubt, as odd names and the program's own lines do. */
+bool gtest_read_list(const char *text, size_t length, struct strlist *names);
 
 bool gtest_is_disabled(const char *name);
 
 /* Adds the pattern that selects the case in --gtest_filter. */
 void gtest_add_pattern(struct buf *filter, const char *name);
+
+/* Whether that pattern selects `other` too: a filter cannot spell every character. */
+bool gtest_pattern_selects(const char *name, const char *other);
 
 /* "SUITE/CASE" below `folder`, which the caller frees. */
 char *gtest_case_path(const char *folder, const char *name);
@@ -23,8 +27,9 @@ char *gtest_reason(const char *output, enum code code);
 /* A case in a JSON report. */
 struct reported_case {
 	char *name;
-	enum code code; /* PASS, FAIL, SKIPPED, or UNRESOLVED when it did not complete */
-	char *failures; /* their messages */
+	enum code code;     /* PASS, FAIL, SKIPPED, or UNRESOLVED when it did not complete */
+	bool never_started; /* it is SKIPPED, since the program's set-up skipped or failed */
+	char *failures;     /* their messages */
 	double elapsed_s;
 };
 
@@ -52,6 +57,7 @@ struct logged_case {
 	size_t tag; /* the caller's */
 	enum case_state state;
 	double elapsed_s;
+	bool is_suspect; /* its suite failed outside the cases */
 	struct capture output;
 };
 
@@ -60,9 +66,12 @@ struct gtest_log {
 	struct logged_case *cases; /* in the order of their names */
 	size_t count;
 	struct logged_case *current;
-	size_t starts;   /* of cases, so far */
-	bool summed_up;  /* it has counted its failed cases, which is its last word */
-	bool has_strays; /* something went wrong that belongs to no case */
+	size_t starts;          /* of cases, so far */
+	bool summed_up;         /* it has counted its failed cases, which is its last word */
+	bool has_strays;        /* something went wrong that belongs to no suite */
+	bool ends_in_suite;     /* between its cases */
+	struct buf suite;       /* "SUITE.", while one is running */
+	struct capture between; /* what belongs to no case, less GoogleTest's headings */
 	struct buf line;
 };
 
@@ -70,7 +79,8 @@ struct gtest_log {
 int gtest_compare_cases(const void *a, const void *b);
 
 void gtest_log_add(struct gtest_log *log, const char *bytes, size_t length);
-/* Call after the last bytes. It frees what the log itself holds, but not the cases' output. */
+/* Call after the last bytes. A suite that has not ended is then suspect. It frees what the log
+ * itself holds, but no output. */
 void gtest_log_end(struct gtest_log *log);
 
 #endif

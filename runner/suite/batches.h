@@ -9,8 +9,9 @@ enum {
 };
 
 /* Moves the members of each batch up behind its first, and sets their `followers`. A test stays
- * alone if it failed last time or needs anything of the scheduler. There are enough batches to keep
- * `jobs` busy, and enough that none should take much more than a second. */
+ * alone if it is deflaked or needs anything of the scheduler. For several jobs there are enough
+ * batches to keep them busy, but a suite is split only when it is too large for one, or passed
+ * slowly last time. */
 void batches_form(struct test *tests, size_t count, unsigned jobs);
 
 #endif

@@ -340,6 +340,19 @@ int catalog_add_test(struct catalog *catalog, const struct settings *settings, s
 	return 0;
 }
 
+char *catalog_unique_path(json_t *uses, char *path)
+{
+	json_int_t use = json_integer_value(json_object_get(uses, path)) + 1;
+
+	json_object_set_new_nocheck(uses, path, json_integer(use));
+	if (use == 1)
+		return path;
+	char *numbered = xasprintf("%s (%lld)", path, (long long)use);
+
+	free(path);
+	return catalog_unique_path(uses, numbered);
+}
+
 int catalog_add_path(const struct site *site, const struct format *format, char *path,
 		     struct error *err)
 {

@@ -53,7 +53,9 @@ struct settings *catalog_bare_settings(struct catalog *catalog, struct known_sui
 /* Takes ownership of the test's path, and fills in what the settings say. */
 int catalog_add_test(struct catalog *catalog, const struct settings *settings, struct test test,
 		     struct error *err);
-/* The same for a test that is one file. */
+/* Takes a test's path, and returns it with a number added if `uses`, an object, has seen it. */
+char *catalog_unique_path(json_t *uses, char *path);
+/* catalog_add_test for a test that is one file. */
 int catalog_add_path(const struct site *site, const struct format *format, char *path,
 		     struct error *err);
 

@@ -38,6 +38,8 @@ struct format {
 	void (*run)(struct context *context, void *unused);
 	/* Only for a format that gives its tests a `batch_key`. */
 	void (*run_batch)(const struct batch *batch);
+	/* Or NULL. Tests with the same answer may share state, and are best kept in one batch. */
+	const void *(*suite_of)(const struct test *test);
 };
 
 #endif

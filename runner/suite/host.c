@@ -64,6 +64,13 @@ void host_add_missing_variables(struct strlist *env)
 	}
 }
 
+const char *host_temporary_folder(const struct strlist *env)
+{
+	const char *folder = env_get(env, "TMPDIR");
+
+	return folder && *folder == '/' && access(folder, W_OK) == 0 ? folder : "/tmp";
+}
+
 size_t host_cpu_count(void)
 {
 	cpu_set_t cpus;

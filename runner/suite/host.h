@@ -16,6 +16,9 @@ void host_whole_environment(const struct suite_options *options, struct strlist 
 /* Adds those of lull's own variables that are not set yet. */
 void host_add_missing_variables(struct strlist *env);
 
+/* The environment's TMPDIR if that is absolute and writable, or else /tmp. */
+const char *host_temporary_folder(const struct strlist *env);
+
 /* The CPUs that this process may use. */
 size_t host_cpu_count(void);
 

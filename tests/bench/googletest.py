@@ -54,8 +54,8 @@ def speed(options: argparse.Namespace, scratch: Path) -> bool:
             Contender("lull, lit's config", [lull, jobs, str(suite)])]
     lit = [Contender("lit", [options.lit, jobs, str(suite)])] if options.lit else []
     race(f"{options.cases:,} empty cases at {jobs}", [*ours, *lit], 3 * options.rounds)
-    met = [judge(f"lit / {each.name}: {ratio(lit[0], each):.2f}, target at least 1",
-                 ratio(lit[0], each) >= 1) for each in ours if lit]
+    met = [judge(f"lit / {each.name}: {ratio(lit[0], each):.2f}, target at least 3",
+                 ratio(lit[0], each) >= 3) for each in ours if lit]
     if not lit:
         print("  lit was not found, so its target is not checked; see --lit")
 
@@ -63,7 +63,7 @@ def speed(options: argparse.Namespace, scratch: Path) -> bool:
     ctest = Contender("ctest", [str(shutil.which("ctest")), jobs, "--test-dir", str(folder)])
     race("The same as discovered tests", [*ours, ctest], options.rounds)
     gain = ratio(ctest, ours[0])
-    return all([*met, judge(f"ctest / lull --ctest: {gain:.2f}, target at least 3", gain >= 3)])
+    return all([*met, judge(f"ctest / lull --ctest: {gain:.2f}, target at least 30", gain >= 30)])
 
 
 def deflake(options: argparse.Namespace, scratch: Path) -> bool:
@@ -79,8 +79,7 @@ def deflake(options: argparse.Namespace, scratch: Path) -> bool:
 
         for _ in range(options.runs):
             ctest_green += not run(shutil.which("ctest"), jobs, "-R", "Good")
-            # Without the recorded times, by which a case that failed would leave its batch.
-            run(lull, jobs, "--ctest", ".", "--deflake", "--skip-test-time-recording", "-o", report)
+            run(lull, jobs, "--ctest", ".", "--deflake", "-o", report)
             codes = {test["name"]: test["code"] for test in json.loads(report.read_text())["tests"]}
             report.unlink()
             caught += codes.pop("build :: Bad.WrongAnswer") == "FAIL"

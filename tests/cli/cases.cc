@@ -56,7 +56,7 @@ TEST(Bad, Upset)
 struct Fixture : testing::Test {
 	static void TearDownTestSuite()
 	{
-		EXPECT_FALSE(has("teardown"));
+		EXPECT_FALSE(has("teardown") || (has("untidy") && upset));
 	}
 };
 TEST_F(Fixture, Case)
@@ -70,9 +70,29 @@ TEST_P(Numbers, Case)
 }
 INSTANTIATE_TEST_SUITE_P(Small, Numbers, testing::Values(1, 2));
 
+struct Device : testing::Environment {
+	void SetUp() override
+	{
+		if (has("no-device"))
+			GTEST_SKIP();
+	}
+};
+
+struct Named : testing::Test {
+	void TestBody() override
+	{
+		EXPECT_FALSE(strchr("_ ", testing::UnitTest::GetInstance()->current_test_info()->name()[1]));
+	}
+};
+
 int main(int argc, char **argv)
 {
 	testing::InitGoogleTest(&argc, argv);
+	testing::AddGlobalTestEnvironment(new Device);
+	for (const char *name : {"a-b", "a_b", "a:b", "a b"})
+		if (has("names"))
+			testing::RegisterTest("Named", name, nullptr, nullptr, __FILE__, __LINE__,
+					      [] { return new Named; });
 	if (FILE *starts = getenv("STARTS") ? fopen(getenv("STARTS"), "a") : nullptr) {
 		fputs("start\n", starts);
 		fclose(starts);

@@ -60,6 +60,8 @@ def test_the_results_are_those_of_ctest(project):
         "late-error": ("(sleep 0.1; echo error) &", "FAIL_REGULAR_EXPRESSION error"),
         "late-success": ("(sleep 0.1; echo fine) &", "PASS_REGULAR_EXPRESSION fine"),
         "holds-output": ("while echo; do sleep 0.02; done &", "TIMEOUT 0.1"),
+        "lazy-match": ("echo abc", 'PASS_REGULAR_EXPRESSION "a.*?c"'),
+        "after-match": ("echo ready; exec sleep 60", 'TIMEOUT_AFTER_MATCH "0.05;ready"'),
         "wide": ("true", "PROCESSORS 999"),
         "setup": ("false", "FIXTURES_SETUP db"),
         "user": ("true", "FIXTURES_REQUIRED db"),
@@ -116,11 +118,42 @@ def test_discovered_cases_run_in_batches(project):
 
 def test_what_lull_cannot_honour_is_named(project):
     assert "has no CTestTestfile.cmake" in run(project).err
-    write_build(project, {"a": ("true", 'TIMEOUT_AFTER_MATCH "1;x"')})
+    write_build(project, {"a": ("true", "RESOURCE_GROUPS gpus:1 FAIL_REGULAR_EXPRESSION a**")})
     done = run(project)
-    assert done.status == 0 and "TIMEOUT_AFTER_MATCH is ignored" in done.err
+    assert done.status == 0 and "'a**' never matches" in done.err and "RESOURCE_GROUPS" in done.err
+    project.write("build/gpus.json", '{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "0"}]}]}')
+    with open(project.path / "build/CTestTestfile.cmake", "a") as file:
+        file.write('\nset(CTEST_RESOURCE_SPEC_FILE "gpus.json")')
+    done = run(project, "-v")
+    assert done.codes == {"a": "UNRESOLVED"} and "cannot honour RESOURCE_GROUPS" in done.out
+    write_build(project, {"a": ("true", "DEPENDS a")})
+    assert run(project).status == 2
     write_build(project, {"a": ("true", "DEPENDS b"), "b": ("true", "DEPENDS a")})
     assert run(project).status == 2
+
+
+def test_custom_commands_run_round_the_tests_and_not_for_a_list(project):
+    write_build(project, {"a": ("echo test >> log", ""), "ignored": ("false", "")})
+    log = project.write("build/log", "")
+    project.write("build/note", 'echo "$1" >> log', executable=True)
+    project.write("build/CTestCustom.cmake", """
+        set(CTEST_CUSTOM_PRE_TEST "./note 'pre 1'" "./note pre2")
+        set(CTEST_CUSTOM_POST_TEST "./note post" false "./note never")
+        set(CTEST_CUSTOM_TESTS_IGNORE ignored)""")
+    assert run(project, "--show-tests").status == 0 and log.read_text() == ""
+    assert run(project, "--filter=:: (a|ignored)$").codes == {
+        "CTEST_CUSTOM_PRE_TEST": "PASS", "a": "PASS", "CTEST_CUSTOM_POST_TEST": "FAIL"}
+    assert log.read_text() == "pre 1\npre2\ntest\npost\n"
+
+
+def test_a_setup_may_build_the_program_of_a_later_test(project):
+    project.write("build/source", "exit 0", executable=True)
+    project.write("build/CTestTestfile.cmake", """
+        add_test(builds cp source built)
+        add_test(uses ./built)
+        set_tests_properties(builds PROPERTIES FIXTURES_SETUP program)
+        set_tests_properties(uses PROPERTIES FIXTURES_REQUIRED program)""")
+    assert run(project).codes == {"builds": "PASS", "uses": "PASS"}
 
 
 def test_deflake_cures_a_disturbed_test_and_fails_a_slow_one(project, rival):

@@ -47,10 +47,35 @@ def test_a_hanging_case_times_out(run):
     assert done.codes == {"my_test/Bad/Hangs": "TIMEOUT"}
 
 
-def test_a_case_that_fails_only_in_company_is_flaky(run):
-    done = run(trouble="upset")
-    assert (done.status, done.codes) == (0, {**GOOD, "my_test/Bad/Upset": "FLAKYPASS"})
-    assert "failed in a batch" in done.out and done.starts == 3
+def test_a_case_that_fails_only_in_company_fails(project, run):
+    project.write("build/lull.ini", "[suite]\nformat = googletest\n[environment]\nTROUBLE = upset\n")
+    for _ in "with no record", "having failed":
+        done = run("-v", path="build")
+        assert (done.status, done.codes) == (1, {**GOOD, "my_test/Bad/Upset": "FAIL"}), done
+        assert "does not fail alone" in done.out
+    assert run("--max-retries-per-test=1", path="build").codes["my_test/Bad/Upset"] == "FLAKYPASS"
+
+
+def test_a_tear_down_that_fails_only_in_company_fails_its_suite(run):
+    done = run(trouble="untidy")
+    assert (done.status, done.codes) == (1, {**GOOD, "my_test/Fixture/Case": "FAIL"}), done
+    assert "upset" in done.tests["my_test/Fixture/Case"]["output"]
+
+
+def test_cases_that_never_ran_do_not_pass(run):
+    assert run(trouble="no-device").codes == dict.fromkeys(GOOD, "UNSUPPORTED")
+
+
+def test_cases_with_odd_names_are_told_apart(run):
+    assert run("--filter=Named", trouble="names").codes == {
+        f"my_test/Named/a{c}b": "FAIL" if c in "_ " else "PASS" for c in "-_: "}
+
+
+def test_a_deflaked_case_has_a_process_of_its_own(project, run):
+    project.write("build/lull.ini", "[suite]\nformat = googletest\ndeflake = yes\n[environment]\n"
+                  f"STARTS = {project.path}/starts\n")
+    done = run("--filter=Good", path="build")
+    assert (done.status, done.starts) == (0, 4)
 
 
 def test_running_nothing_is_no_pass(run):

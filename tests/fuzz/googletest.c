@@ -24,6 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	free(gtest_reason(buf_text(&text), size % 2 ? CODE_FAIL : CODE_UNSUPPORTED));
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
 		capture_clear(&cases[i].output);
+	capture_clear(&log.between);
 	gtest_report_clear(&report);
 	strlist_clear(&names);
 	buf_clear(&text);

@@ -1,9 +1,11 @@
 #include "testing.h"
 
+#include "format/cmake_regex.h"
 #include "format/ctest_listing.h"
 #include "format/gtest_text.h"
 #include "pool/queue.h"
 #include "suite/batches.h"
+#include "suite/format.h"
 #include "suite/graph.h"
 
 #include <stdlib.h>
@@ -18,10 +20,12 @@ TEST(a_list_of_cases_is_found_among_other_lines)
 			    "S/P.\r\n  B/0  # GetParam() = a.b\r\n  two words\n";
 	struct strlist names = {0};
 
-	gtest_read_list(text, strlen(text), &names);
-	assert_int_equal(names.count, 2);
+	assert_false(gtest_read_list(text, strlen(text), &names));
+	assert_int_equal(names.count, 3);
+	assert_string_equal(names.items[2], "S/P.two words");
 	assert_string_equal(names.items[0], "T/0.A");
 	assert_string_equal(names.items[1], "S/P.B/0");
+	assert_true(gtest_read_list(text, (size_t)(strstr(text, "S/P") - text), &names));
 	strlist_clear(&names);
 }
 
@@ -44,6 +48,55 @@ TEST(a_log_reads_the_same_in_pieces_of_any_size)
 		assert_int_equal(cases[2].state, CASE_RUNNING);
 		for (size_t i = 0; i < COUNT_OF(cases); i++)
 			capture_clear(&cases[i].output);
+		capture_clear(&log.between);
+	}
+}
+
+TEST(a_failure_between_cases_makes_their_suite_suspect)
+{
+	const char text[] =
+		"[----------] 1 test from A\n[ RUN      ] A.b\n[       OK ] A.b (0 ms)\n"
+		"a.cc:3: Failure\n[----------] 1 test from A (0 ms total)\n"
+		"[----------] 1 test from AB\n[ RUN      ] AB.c\n[       OK ] AB.c (0 ms)\n"
+		"[----------] 1 test from AB (0 ms total)\n"
+		"[----------] 1 test from T/0, where TypeParam = int\n";
+	struct logged_case cases[] = {{.name = "A.b"}, {.name = "AB.c"}, {.name = "T/0.d"}};
+	struct gtest_log log = {.cases = cases, .count = COUNT_OF(cases)};
+
+	gtest_log_add(&log, text, strlen(text));
+	gtest_log_end(&log);
+	assert_true(log.ends_in_suite && !log.has_strays);
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_int_equal(cases[i].is_suspect, i != 1);
+		capture_clear(&cases[i].output);
+	}
+	capture_clear(&log.between);
+}
+
+TEST(cmakes_expressions_are_translated_or_refused)
+{
+	static const char *const rows[][2] = {{"a{", "\\x61\\x7b"},
+					      {"\\d+|.", "\\x64+|."},
+					      {"[^]\\-a]", "[^\\x5d\\x5c\\x5c-\\x61]"},
+					      {"(^)?$", "(?:(?:\\A))?(?:\\z)"},
+					      {"a.*?c", NULL},
+					      {"(a*)+", NULL},
+					      {"(?i)a", NULL},
+					      {"[b-a]", NULL},
+					      {"[a", NULL},
+					      {"a)", NULL},
+					      {"(a", NULL},
+					      {"a\\", NULL},
+					      {"(a)(b)(c)", NULL}};
+
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		struct buf pattern = {0};
+		const char *problem = cmake_regex_translate(&pattern, rows[i][0], 2);
+
+		assert_int_equal(problem == NULL, rows[i][1] != NULL);
+		if (!problem)
+			assert_string_equal(buf_text(&pattern), rows[i][1]);
+		buf_clear(&pattern);
 	}
 }
 
@@ -58,7 +111,7 @@ TEST(ctests_environment_is_modified_in_order)
 	struct strlist env = {0};
 	struct error err;
 
-	assert_int_equal(ctest_read_properties(&properties, list, &err), 0);
+	assert_int_equal(ctest_read_properties(&properties, list, 9, &err), 0);
 	assert_int_equal(ctest_change_environment(&properties, &env, &err), 0);
 	assert_string_equal(env_get(&env, "A"), "0:1");
 	assert_string_equal(env_get(&env, "B"), "2");
@@ -71,6 +124,7 @@ TEST(ctests_environment_is_modified_in_order)
 TEST(every_test_is_in_one_batch_of_its_own_program)
 {
 	static const struct config config;
+	static const struct format format;
 	static const char programs[3];
 	uint64_t seed = 3;
 
@@ -80,6 +134,7 @@ TEST(every_test_is_in_one_batch_of_its_own_program)
 
 		for (unsigned i = 0; i < COUNT; i++)
 			tests[i] = (struct test){.config = &config,
+						 .format = &format,
 						 .rank = i,
 						 .batch_key = &programs[random_below(&seed, 3)],
 						 .previous_s = (float)random_fraction(&seed) / 5,
@@ -98,6 +153,41 @@ TEST(every_test_is_in_one_batch_of_its_own_program)
 		}
 		assert_int_equal(seen, (UINT64_C(1) << COUNT) - 1);
 	}
+}
+
+static const void *suite_of(const struct test *test)
+{
+	return test->detail;
+}
+
+/* How many batches 12 cases of one suite and 12 of another make, for four jobs. */
+static size_t count_batches(float each_s, bool one_failed)
+{
+	static const struct config config;
+	static const struct format format = {.suite_of = suite_of};
+	static const char suites[2];
+	struct test tests[24];
+	size_t batches = 0;
+
+	for (size_t i = 0; i < COUNT_OF(tests); i++)
+		tests[i] = (struct test){.config = &config,
+					 .format = &format,
+					 .batch_key = suites,
+					 .detail = &suites[i % 2],
+					 .previous_s = each_s,
+					 .previous_failed = one_failed && i == 6};
+	batches_form(tests, COUNT_OF(tests), 4);
+	for (size_t i = 0; i < COUNT_OF(tests); i++)
+		batches += !tests[i].followers;
+	return batches;
+}
+
+TEST(a_suite_is_split_only_when_it_passed_slowly)
+{
+	assert_int_equal(count_batches(0, false), 2);
+	assert_int_equal(count_batches(0.01F, true), 2);
+	assert_int_equal(count_batches(2, false), 24);
+	assert_int_equal(count_batches(2, true), 13);
 }
 
 /* A node waits for some of those with lower numbers, and the tests come in another order. */
@@ -160,6 +250,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_list_of_cases_is_found_among_other_lines),
 		cmocka_unit_test(a_log_reads_the_same_in_pieces_of_any_size),
+		cmocka_unit_test(a_failure_between_cases_makes_their_suite_suspect),
+		cmocka_unit_test(cmakes_expressions_are_translated_or_refused),
+		cmocka_unit_test(a_suite_is_split_only_when_it_passed_slowly),
 		cmocka_unit_test(ctests_environment_is_modified_in_order),
 		cmocka_unit_test(every_test_is_in_one_batch_of_its_own_program),
 		cmocka_unit_test(a_linked_test_starts_once_and_after_those_that_it_waits_for),
