@@ -112,7 +112,7 @@ static const struct error *no_library(void)
 }
 
 /* Why no name can be encoded here, as a cause and a remedy, or NULL. */
-static const struct error *general_obstacle(void)
+static const struct error *general_refusal(void)
 {
 	static struct error why;
 	pfm_pmu_info_t table;
@@ -295,10 +295,10 @@ static bool is_of_other_cpu(const char *name, struct error *why)
 
 bool event_is_foreign(const char *name, struct error *why)
 {
-	const struct error *obstacle = general_obstacle();
+	const struct error *refusal = general_refusal();
 
-	if (obstacle && looks_like_event(name)) {
-		*why = *obstacle;
+	if (refusal && looks_like_event(name)) {
+		*why = *refusal;
 		error_prefix(why, "cannot count '%.80s'", name);
 		return true;
 	}
@@ -359,9 +359,9 @@ void events_survey(struct event_survey *out, const cpu_set_t *cpus)
 	struct error err;
 
 	*out = (struct event_survey){0};
-	if (general_obstacle()) {
-		out->hardware_refusal = error_copy(general_obstacle());
-		out->software_refusal = error_copy(general_obstacle());
+	if (general_refusal()) {
+		out->hardware_refusal = error_copy(general_refusal());
+		out->software_refusal = error_copy(general_refusal());
 	}
 	if (!pfm.get_pmu_info)
 		out->tables_refusal = error_copy(no_library());

@@ -150,7 +150,7 @@ static struct range bracket_waits(const struct side *side, const struct run *run
 	}
 }
 
-/* The part of a sample in which the program ran, and a shared core or cache could slow it. */
+/* The part of a sample in which the program ran, and a shared core could slow it. */
 static double running_part(const struct side *side, const struct run *run,
 			   const struct observation *item, double low)
 {
@@ -201,11 +201,6 @@ static struct run describe_run(const struct side *side, const struct loss *losse
 	return run;
 }
 
-static double speed_of(double share)
-{
-	return share < OWN_CORE_SPEED ? share : 1;
-}
-
 static struct bracket bracket_item(const struct side *side, const struct run *run,
 				   const struct observation *item, struct widths *widths)
 {
@@ -215,14 +210,14 @@ static struct bracket bracket_item(const struct side *side, const struct run *ru
 	struct range range = bracket_waits(side, run, item);
 	double low = fmin(range.low, range.high), width = range.high - low;
 	double outside = run->lost > 0 ? width * fmin(run->loss.outside / run->lost, 1) : 0;
-	double core = side->evidence->steady_sibling ? 1 : speed_of(run->launch->core_share);
-	double cache = speed_of(run->launch->cache_share);
 	double shared =
-		low > 0 ? low * running_part(side, run, item, low) * (1 - fmin(core, cache)) : 0;
+		low > 0 && launch_shared_a_core(run->launch)
+			? low * running_part(side, run, item, low) * (1 - run->launch->core_share)
+			: 0;
 
 	widths->of[NOISE_WAITS] += width - outside;
 	widths->of[NOISE_OUTSIDE] += outside;
-	widths->of[core < cache ? NOISE_CORE : NOISE_MEMORY] += shared;
+	widths->of[NOISE_CORE] += shared;
 	widths->total += fabs(range.high);
 	return (struct bracket){(float)(low - shared - item->value),
 				(float)(fmax(fmin(range.likely, range.high), low) - item->value),

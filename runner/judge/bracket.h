@@ -9,7 +9,6 @@ enum noise {
 	NOISE_WAITS,   /* for a CPU */
 	NOISE_OUTSIDE, /* for a program outside the test */
 	NOISE_CORE,    /* a busy SMT sibling */
-	NOISE_MEMORY,  /* traffic that evicts its memory */
 	NOISE_COUNT,
 };
 

@@ -8,7 +8,7 @@
 struct cluster {
 	size_t processes, far; /* all of them, and those in the second cluster */
 	double usual, unusual; /* the typical reading in each */
-	bool small;            /* at most a quarter: they can be set aside */
+	bool small;            /* at most a quarter: they can be dropped */
 	bool surely_small;     /* and more processes would not show them to be half of all */
 };
 

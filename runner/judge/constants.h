@@ -17,6 +17,11 @@
 #define REST_S 0.2
 /* Chosen: from here on a round stops as soon as it is decided, or cannot be. */
 #define LONG_ROUND_S 10.0
+/* Chosen: a round that has taken this long is judged from its fifth launch on. */
+#define COSTLY_ROUND_S 0.3
+/* Chosen: a remedy asks for no more launches than this, and no more time. */
+#define BEARABLE_LAUNCHES 1000
+#define BEARABLE_S 600
 /* Chosen: a launch is started if this many times the slowest of late still fits the timeout. */
 #define TIME_RESERVE 1.5
 /* Derived: with fewer, Student's t is over twice its limit. A REPEAT below this asks for the point
@@ -57,8 +62,11 @@
 #define LEAST_CORE_SPEED 0.5
 /* Measured, by `lull doctor`: most visits of another guest to a core are over by then. */
 #define AWAIT_CORE_S 1.5
-/* Chosen: a guest on the same core is remembered for about as long as a CI job lasts. */
-#define SHARING_MEMORY_S 3600
+/* Measured: the longest visits of another guest to a core take about this long. A step waits no
+ * longer in all. */
+#define CORE_WAIT_S 8.0
+/* Measured: programs lose from none to two thirds as much to a sibling as the witness does. */
+#define USUAL_SIBLING_LOSS 0.33
 /* Chosen: a program without a deadline needs at least this part of its usual time, however often
  * it is stopped. */
 #define STALLED_PART 0.85

@@ -28,7 +28,7 @@ struct launch {
 	double voluntary_switches, involuntary_switches;
 	double core_share;  /* the throughput that its cores gave, of their best: 1 when unshared */
 	double own_cores;   /* the part of its time in which no sibling was using any of them */
-	double cache_share; /* the same for re-reading memory, low beside memory traffic */
+	double cache_share; /* only in results of earlier releases */
 	double asleep_s;    /* on the corrected clock: the time in which no task could run */
 	/* On a clock that stopped while it waited for a CPU: */
 	double private_s;  /* its length */
@@ -45,8 +45,8 @@ enum fate {
 	FATE_KEPT,
 	FATE_TRIMMED,
 	FATE_INVALID,    /* broke a VALIDATE line, or its counters were multiplexed */
-	FATE_SET_ASIDE,  /* its process lies in a second cluster */
-	FATE_SUPERSEDED, /* from an earlier round than the one that the figures describe */
+	FATE_SET_ASIDE,  /* its process shared a core, or lies in a second cluster */
+	FATE_SUPERSEDED, /* not among the launches that the figures describe */
 	FATE_COUNT,
 };
 

@@ -85,7 +85,12 @@ void notes_add(struct finding *finding, const struct question *question,
 					cluster->far, cluster->processes,
 					quantity_text(cluster->unusual, finding->dimension).text,
 					quantity_text(cluster->usual, finding->dimension).text,
-					verdict->cluster_is_aside ? "set aside" : "counted"));
+					verdict->cluster_is_dropped ? "dropped" : "counted"));
+	if (verdict->shared_launches)
+		strlist_adopt(&finding->notes,
+			      xasprintf("%zu launch%s dropped, since other work shared the core",
+					verdict->shared_launches,
+					verdict->shared_launches == 1 ? " was" : "es were"));
 	if (finding->sample_count < question->series->count)
 		strlist_adopt(
 			&finding->notes,

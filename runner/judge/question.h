@@ -30,11 +30,14 @@ struct verdict {
 	enum doubt doubt;
 	enum noise noise; /* that widens the brackets most */
 	double wait_part; /* their width that is due to waiting, as a part of the figure */
+	double core_part; /* the same for a shared core */
 	size_t launches;
+	size_t shared_launches; /* left out, since a sibling was busy */
+	bool is_precise;        /* more launches would hardly move the figure */
 	double launches_needed; /* to end the doubt, going by these; infinite when none would */
 	size_t valid, invalid;  /* samples */
 	struct cluster cluster;
-	bool cluster_is_aside;
+	bool cluster_is_dropped;
 };
 
 /* Whether a value satisfies an expectation or a validation. */

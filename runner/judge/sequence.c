@@ -34,12 +34,20 @@ static enum code code_so_far(const struct question_state *state, bool out_of_tim
 	return state->passes > state->fails ? CODE_PASS : CODE_INCONCLUSIVE;
 }
 
+static bool may_await_cores(const struct situation *now)
+{
+	return now->patient && now->core_wait_s < CORE_WAIT_S;
+}
+
 /* Whether another round could give it a verdict. Noise passes, and a wide spread seldom does. */
 static bool is_open(const struct sequence *sequence, const struct situation *now, size_t i)
 {
 	const struct question_state *state = &sequence->states[i];
 	enum doubt doubt = state->verdict.doubt;
-	unsigned rounds = !now->patient || doubt == DOUBT_INVALID || doubt == DOUBT_TOO_FEW
+	bool is_always_shared =
+		state->verdict.noise == NOISE_CORE && doubt == DOUBT_NOISE && !may_await_cores(now);
+	unsigned rounds = !now->patient || doubt == DOUBT_INVALID || doubt == DOUBT_TOO_FEW ||
+					  is_always_shared
 				  ? 1
 				  : DOUBTED_ROUNDS - (doubt != DOUBT_NOISE);
 
@@ -53,10 +61,14 @@ static bool is_open(const struct sequence *sequence, const struct situation *now
 static bool is_served(const struct sequence *sequence, const struct situation *now, size_t i)
 {
 	const struct question *question = &now->questions[i];
+	unsigned closed = sequence->states[i].closed_round;
 
-	return question->readiness == CODE_PASS &&
-	       escalation_suits(sequence->mode, question->series->kind) &&
-	       (is_open(sequence, now, i) || !expectation_has_bounds(question->expectation));
+	if (question->readiness != CODE_PASS ||
+	    !escalation_suits(sequence->mode, question->series->kind))
+		return false;
+	if (!expectation_has_bounds(question->expectation))
+		return !(now->can_leave_out && closed);
+	return is_open(sequence, now, i) && closed != sequence->round;
 }
 
 static size_t valid_launches(const struct sequence *sequence, const struct situation *now)
@@ -91,7 +103,11 @@ static void begin_round(struct sequence *sequence, const struct situation *now,
 	sequence->mode = mode;
 	sequence->at_start = *now;
 	sequence->warm_ups = sequence->next_look = 0;
-	sequence->previewed = false;
+	sequence->previewed = sequence->needs_all = false;
+	/* What failed among the others and passed without them is settled among them. */
+	for (size_t i = 0; i < now->question_count; i++)
+		sequence->needs_all |= sequence->states[i].fails && sequence->states[i].passes &&
+				       is_open(sequence, now, i);
 }
 
 static enum launch_mode mode_for(const struct situation *now, enum metric_kind kind)
@@ -111,11 +127,9 @@ static struct step_action launch(struct sequence *sequence, const struct situati
 	    (!now->launch_s || has_time_for(now, INTERVAL_LAUNCHES))) {
 		action.kind = ACTION_WARM_UP;
 		sequence->warm_ups++;
-	} else if (sequence->awaits_cores && !step->baseline && has_spare_time(now)) {
-		action.await_core_s = fmax(
-			fmin(AWAIT_CORE_S, LONG_ROUND_S / DOUBTED_ROUNDS -
-						   (now->elapsed_s - sequence->at_start.elapsed_s)),
-			0);
+	} else if (sequence->awaits_cores && may_await_cores(now) && has_spare_time(now)) {
+		action.await_core_s =
+			fmax(fmin(CORE_WAIT_S - now->core_wait_s, now->left_s / 4), 0);
 	}
 	return action;
 }
@@ -191,6 +205,18 @@ static void look(struct question_state *state, const struct question *question,
 	}
 }
 
+/* A doubt that stays takes the colour of its estimate, so a rough estimate is worth improving. */
+static bool is_worth_more(const struct sequence *sequence, const struct situation *now,
+			  const struct verdict *verdict)
+{
+	if (verdict->doubt == DOUBT_NOISE && verdict->noise == NOISE_CORE)
+		return may_await_cores(now);
+	if (!is_long(sequence, now))
+		return verdict->doubt != DOUBT_NOISE || isfinite(verdict->launches_needed);
+	return verdict->launches_needed <= 2.0 * now->step->repeat_max ||
+	       (verdict->doubt == DOUBT_SPREAD && !verdict->is_precise);
+}
+
 /* Whether the round's latest look leaves anything that more of its launches could settle. */
 static bool wants_more(const struct sequence *sequence, const struct situation *now)
 {
@@ -209,18 +235,47 @@ static bool wants_more(const struct sequence *sequence, const struct situation *
 			return false;
 		if (verdict->doubt == DOUBT_NONE || verdict->doubt == DOUBT_INVALID)
 			continue;
-		bool is_hopeless = verdict->launches_needed > 2.0 * now->step->repeat_max;
-
-		wants |= is_early ||
-			 !(is_long(sequence, now) ? is_hopeless
-						  : verdict->doubt == DOUBT_NOISE &&
-							    isinf(verdict->launches_needed));
+		wants |= is_early || is_worth_more(sequence, now, verdict);
 	}
 	return wants;
 }
 
-/* Adds the round to each state. Returns the first question that needs another, or their count.
- */
+/* Counts the round for one question. */
+static void close_question(struct sequence *sequence, const struct situation *now, size_t i,
+			   bool counts_doubt)
+{
+	struct question_state *state = &sequence->states[i];
+	enum code code = state->verdict.code;
+	bool is_spread = state->verdict.doubt == DOUBT_SPREAD;
+	/* A round that the timeout cut short gives a worse estimate than the one before. */
+	bool is_best = !(state->passes + state->fails) &&
+		       (!is_spread || 2 * state->verdict.launches > state->launches_against);
+
+	if (code != CODE_INCONCLUSIVE || is_best) {
+		state->round = sequence->round;
+		state->round_error_rate = state->error_rate;
+		state->launch_count = now->evidence.launch_count;
+	}
+	if (code == CODE_FAIL || is_spread)
+		state->launches_against = MAX(state->launches_against, state->verdict.launches);
+	state->passes += code == CODE_PASS;
+	state->fails += code == CODE_FAIL;
+	/* A long round has outlasted passing noise, so another would find the same spread. */
+	if (code == CODE_INCONCLUSIVE && counts_doubt)
+		state->doubts += 1 + (is_spread && is_long(sequence, now));
+	state->closed_round = sequence->round;
+}
+
+/* Frees the rest of the round's launches for the questions that are still in doubt. */
+static void close_decided(struct sequence *sequence, const struct situation *now)
+{
+	for (size_t i = 0; i < now->question_count; i++)
+		if (is_served(sequence, now, i) &&
+		    sequence->states[i].verdict.code != CODE_INCONCLUSIVE)
+			close_question(sequence, now, i, false);
+}
+
+/* Returns the first question that needs another round, or their count. */
 static size_t close_round(struct sequence *sequence, const struct situation *now)
 {
 	size_t first_open = now->question_count;
@@ -229,27 +284,11 @@ static size_t close_round(struct sequence *sequence, const struct situation *now
 	for (size_t i = 0; i < now->question_count; i++)
 		one_failed |= is_open(sequence, now, i) && is_served(sequence, now, i) &&
 			      sequence->states[i].verdict.code == CODE_FAIL;
-	sequence->awaits_cores = false;
 	for (size_t i = 0; i < now->question_count; i++) {
-		struct question_state *state = &sequence->states[i];
-		enum code code = state->verdict.code;
-
-		if (is_served(sequence, now, i)) {
-			if (code != CODE_INCONCLUSIVE || !(state->passes + state->fails)) {
-				state->round = sequence->round;
-				state->round_error_rate = state->error_rate;
-			}
-			if (code == CODE_FAIL || state->verdict.doubt == DOUBT_SPREAD)
-				state->launches_against =
-					MAX(state->launches_against, state->verdict.launches);
-			state->passes += code == CODE_PASS;
-			state->fails += code == CODE_FAIL;
-			state->doubts +=
-				code == CODE_INCONCLUSIVE && (!one_failed || now->step->gate.on);
-			sequence->awaits_cores |= now->patient && code == CODE_INCONCLUSIVE &&
-						  state->verdict.noise == NOISE_CORE;
-		}
-		is_over |= code_so_far(state, false) == CODE_FAIL && !now->step->gate.on;
+		if (is_served(sequence, now, i))
+			close_question(sequence, now, i, !one_failed || now->step->gate.on);
+		is_over |= code_so_far(&sequence->states[i], false) == CODE_FAIL &&
+			   !now->step->gate.on;
 		if (is_open(sequence, now, i))
 			first_open = MIN(first_open, i);
 	}
@@ -275,6 +314,26 @@ static struct step_action end_round(struct sequence *sequence, const struct situ
 	return (struct step_action){.kind = ACTION_REST, .rest_s = REST_S};
 }
 
+/* Whether all that is judged is the mean time of a launch. */
+static bool judges_only_wall(const struct situation *now)
+{
+	for (size_t i = 0; i < now->question_count; i++) {
+		const struct question *question = &now->questions[i];
+
+		if (expectation_has_bounds(question->expectation) &&
+		    (question->series->kind != METRIC_WALL || question->expectation->relative ||
+		     question->expectation->statistic != STAT_MEAN))
+			return false;
+	}
+	return expectation_has_bounds(now->questions[0].expectation);
+}
+
+static bool is_costly(const struct sequence *sequence, const struct situation *now)
+{
+	return valid_launches(sequence, now) >= INTERVAL_LAUNCHES && judges_only_wall(now) &&
+	       now->elapsed_s - sequence->at_start.elapsed_s > COSTLY_ROUND_S;
+}
+
 /* Long launches are not all needed where the test has not asked for them, and the timeout may not
  * allow them. */
 static bool is_time_to_look(const struct sequence *sequence, const struct situation *now)
@@ -289,7 +348,7 @@ static bool is_time_to_look(const struct sequence *sequence, const struct situat
 		return valid >= sequence->next_look || !sequence->next_look ||
 		       (valid == least && sequence->next_look < least * LOOK_GROWTH);
 	return valid >= MAX(sequence->next_look, FIRST_LOOK) &&
-	       ((is_default && is_long(sequence, now)) ||
+	       ((is_default && (is_long(sequence, now) || is_costly(sequence, now))) ||
 		!has_time_for(now, (double)(FAILURES_NEEDED * least - valid)));
 }
 
@@ -319,16 +378,21 @@ static bool is_futile(const struct situation *now)
 	return now->launches && !can_judge;
 }
 
-/* Under load a team's plain launches take a hundred times as long, so none is risked. */
+/* Under load, plain launches would only show that the corrected clock is needed, and a team's take
+ * a hundred times as long. The probe counts as a warm-up. */
 static struct step_action begin(struct sequence *sequence, const struct situation *now)
 {
-	bool is_wary = now->busy && now->cpus > 1 && !now->evidence.no_correction &&
-		       now->step->repeat_max >= INTERVAL_LAUNCHES;
+	bool is_wary = now->busy && !now->evidence.no_correction &&
+		       now->step->repeat_max >= INTERVAL_LAUNCHES &&
+		       (now->cpus > 1 || (now->step->warmup && judges_only_wall(now)));
 
 	if (is_wary && !now->evidence.traits[0].probed)
 		return (struct step_action){.kind = ACTION_PROBE};
-	sequence->escalated = mode_for(now, METRIC_WALL) == LAUNCH_PACED;
-	begin_round(sequence, now, sequence->escalated ? LAUNCH_PACED : LAUNCH_PLAIN);
+	enum launch_mode mode = mode_for(now, METRIC_WALL);
+
+	sequence->escalated = mode != LAUNCH_PLAIN;
+	begin_round(sequence, now, mode);
+	sequence->warm_ups = is_wary;
 	return launch(sequence, now);
 }
 
@@ -341,6 +405,28 @@ static bool is_in_vain(const struct sequence *sequence, const struct situation *
 		if (is_served(sequence, now, i) || now->questions[i].readiness == CODE_UNRESOLVED)
 			return false;
 	return sequence->mode != LAUNCH_PLAIN && now->launches > sequence->at_start.launches;
+}
+
+/* Without `looks` it is a preview. */
+static void judge_all(struct sequence *sequence, const struct situation *now, bool looks,
+		      bool is_last)
+{
+	struct evidence evidence = evidence_of(now, sequence->round);
+
+	for (size_t i = 0; i < now->question_count; i++) {
+		struct question_state *state = &sequence->states[i];
+
+		if (!is_served(sequence, now, i))
+			continue;
+		if (looks)
+			look(state, &now->questions[i], &evidence, is_last);
+		else
+			state->verdict =
+				verdict_reach(&now->questions[i], &evidence, ERROR_RATE, NULL);
+		sequence->awaits_cores |=
+			looks && state->verdict.code == CODE_INCONCLUSIVE &&
+			(state->verdict.core_part > NOTABLE_PART || state->verdict.shared_launches);
+	}
 }
 
 struct step_action sequence_next(struct sequence *sequence, const struct situation *now)
@@ -358,7 +444,6 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 			    mode_for(now, METRIC_WALL) == sequence->mode
 				    ? LAUNCH_PLAIN
 				    : mode_for(now, METRIC_WALL));
-	struct evidence evidence = evidence_of(now, sequence->round);
 	size_t valid = valid_launches(sequence, now);
 	bool is_last = !has_room(sequence, now), looks = is_last || is_time_to_look(sequence, now);
 
@@ -367,15 +452,7 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 		return launch(sequence, now);
 	size_t last_look = sequence->next_look;
 
-	for (size_t i = 0; i < now->question_count; i++) {
-		struct question_state *state = &sequence->states[i];
-
-		if (is_served(sequence, now, i) && looks)
-			look(state, &now->questions[i], &evidence, is_last);
-		else if (is_served(sequence, now, i))
-			state->verdict =
-				verdict_reach(&now->questions[i], &evidence, ERROR_RATE, NULL);
-	}
+	judge_all(sequence, now, looks, is_last);
 	sequence->next_look = looks ? MAX(valid, 1) : last_look;
 	if (escalate(sequence, now, &action))
 		return action;
@@ -383,13 +460,21 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 	if (!looks)
 		return launch(sequence, now);
 	sequence->next_look = (size_t)ceil((double)valid * LOOK_GROWTH);
-	if (!is_last && wants_more(sequence, now))
+	if (!is_last && wants_more(sequence, now)) {
+		if (now->can_leave_out && valid >= now->step->repeat_min)
+			close_decided(sequence, now);
 		return launch(sequence, now);
+	}
 	bool was_cut_short = valid < now->step->repeat_max && !has_spare_time(now);
 
 	action = end_round(sequence, now);
 	sequence->out_of_time |= action.kind == ACTION_FINISH && was_cut_short;
 	return action;
+}
+
+bool sequence_needs(const struct sequence *sequence, const struct situation *now, size_t question)
+{
+	return sequence->needs_all || is_served(sequence, now, question);
 }
 
 void sequence_finding(const struct sequence *sequence, const struct situation *now, size_t question,
@@ -399,6 +484,9 @@ void sequence_finding(const struct sequence *sequence, const struct situation *n
 								       : (struct question_state){0};
 	const struct launch *last = &now->evidence.launches[now->evidence.launch_count - 1];
 	struct evidence evidence = evidence_of(now, state.round ?: last->round);
+
+	if (state.launch_count)
+		evidence.launch_count = state.launch_count;
 	struct grounds grounds = {.verdict = reach(&state, &now->questions[question], &evidence,
 						   state.round_error_rate ?: error_rate_at(1),
 						   finding),

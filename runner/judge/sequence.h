@@ -21,6 +21,8 @@ struct situation {
 	unsigned cpus;
 	double elapsed_s, left_s; /* since the step began, and until its timeout */
 	double launch_s;          /* the longest that a launch has taken of late */
+	double core_wait_s;       /* spent so far on waiting for cores that nobody shares */
+	bool can_leave_out;       /* a launch can measure some questions without the rest */
 	bool patient;             /* time may be spent on waiting for interference to pass */
 	bool busy;                /* other load was on its CPUs when the step began */
 };
@@ -51,6 +53,8 @@ struct question_state {
 	double error_rate;      /* likewise */
 	unsigned round; /* that its finding describes: the last with a code, or else the last */
 	double round_error_rate;
+	size_t launch_count;     /* of the evidence, when that round closed */
+	unsigned closed_round;   /* the last that has been counted */
 	size_t launches_against; /* of the largest round whose own samples kept it from passing */
 };
 
@@ -60,12 +64,15 @@ struct sequence {
 	enum launch_mode mode;
 	struct situation at_start; /* of the round; only its numbers are used */
 	size_t next_look;
-	bool previewed, escalated, awaits_cores, out_of_time;
+	bool previewed, escalated, awaits_cores, needs_all, out_of_time;
 	struct question_state *states; /* owned */
 	size_t state_count;
 };
 
 struct step_action sequence_next(struct sequence *sequence, const struct situation *now);
+
+/* Whether the next launch has to measure a question, where it can leave some out. */
+bool sequence_needs(const struct sequence *sequence, const struct situation *now, size_t question);
 
 /* The finding on a question that can be judged, at any time after the first launch. */
 void sequence_finding(const struct sequence *sequence, const struct situation *now, size_t question,

@@ -3,6 +3,7 @@
 #define JUDGE_SERIES_H
 
 #include "clock/corrected.h"
+#include "judge/constants.h"
 #include "judge/finding.h"
 
 /* How interference acts on a metric. */
@@ -67,15 +68,23 @@ struct evidence {
 	unsigned round;
 	struct traits traits[2]; /* of the command, and of its baseline */
 	bool no_correction;
-	bool steady_sibling; /* see judge/sharing.h */
+	bool own_cores_only; /* launches beside a busy SMT sibling do not count */
 	/* Why this machine has no record of waits for a CPU, and the remedy; or NULL. */
 	const char *no_record;
 };
 
+static inline bool launch_shared_a_core(const struct launch *launch)
+{
+	return launch->core_share < OWN_CORE_SPEED;
+}
+
 static inline bool evidence_covers(const struct evidence *evidence, size_t launch, bool baseline)
 {
-	return evidence->launches[launch].round == evidence->round &&
-	       evidence->launches[launch].baseline == baseline;
+	const struct launch *own = &evidence->launches[launch];
+
+	return launch < evidence->launch_count && own->round == evidence->round &&
+	       own->baseline == baseline &&
+	       !(evidence->own_cores_only && launch_shared_a_core(own));
 }
 
 #endif

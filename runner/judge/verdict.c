@@ -61,13 +61,17 @@ static struct side choose(struct look *look, const struct series *series, bool b
 			    .launches = xcalloc(room, sizeof(uint32_t)),
 			    .values = xcalloc(room, sizeof(double)),
 			    .flags = xcalloc(room, sizeof(bool))};
+	struct evidence all = *look->evidence;
 
+	all.own_cores_only = false;
 	bracket_samples(side.brackets, series, look->evidence, baseline, look->expectation,
 			&look->widths);
 	for (size_t i = 0; i < room; i++) {
 		side.is_exact &= !side.brackets[i].low && !side.brackets[i].high;
 		if (!evidence_covers(look->evidence, series->items[i].launch, baseline)) {
-			side.fates[i] = FATE_SUPERSEDED;
+			side.fates[i] = evidence_covers(&all, series->items[i].launch, baseline)
+						? FATE_SET_ASIDE
+						: FATE_SUPERSEDED;
 		} else if (series->items[i].invalid) {
 			side.fates[i] = FATE_INVALID;
 			look->verdict.invalid++;
@@ -114,8 +118,8 @@ static bool only_slows(const struct series *series)
 	return series->dimension == DIMENSION_TIME && series->kind != METRIC_EXACT;
 }
 
-/* Returns whether enough processes have been seen to be sure of what was set aside. */
-static bool set_second_cluster_aside(struct look *look, struct side *side)
+/* Returns whether enough processes have been seen to be sure of what was dropped. */
+static bool drop_second_cluster(struct look *look, struct side *side)
 {
 	/* Load makes slow processes too, but evidence accounts for those. */
 	struct sample_set set = figures(side, FIGURE_HIGH);
@@ -125,11 +129,13 @@ static bool set_second_cluster_aside(struct look *look, struct side *side)
 	if (!cluster.far)
 		return true;
 	look->verdict.cluster = cluster;
-	look->verdict.cluster_is_aside =
+	/* Under a one-sided bound, slow processes are as real as any. */
+	look->verdict.cluster_is_dropped =
+		(look->expectation->relation == RELATION_EQUAL || look->question->step->snippet) &&
 		cluster.small && look->how.trim.percent > 0 &&
 		look->expectation->statistic == STAT_MEAN &&
 		!(only_slows(side->series) && cluster.unusual < cluster.usual);
-	if (!look->verdict.cluster_is_aside)
+	if (!look->verdict.cluster_is_dropped)
 		return true;
 	for (size_t i = 0; i < side->count; i++) {
 		if (side->flags[i])
@@ -202,11 +208,18 @@ static double launches_for_outliers(struct look *look, double usual)
 	double slow = usual * HIDDEN_SLOWDOWN, trimmed = look->how.trim.percent / 100;
 	size_t launches = look->verdict.launches, misses = 0;
 
-	if (launches < step->repeat_min)
-		return code_of(expectation,
-			       (struct estimate){usual, usual / HIDDEN_SLOWDOWN, slow}) == CODE_PASS
-			       ? 0
-			       : step->repeat_min;
+	if (launches < step->repeat_min) {
+		/* The fewer the launches, the larger the share that they can have missed. */
+		double share = HIDDEN_SHARE * step->repeat_min / (double)launches;
+		double factor = expectation->statistic == STAT_MEAN && share < 1
+					? 1 + (HIDDEN_SLOWDOWN - 1) * fmax(share - trimmed, 0) /
+							  (1 - trimmed)
+					: HIDDEN_SLOWDOWN;
+
+		if (code_of(expectation,
+			    (struct estimate){usual, usual / factor, usual * factor}) != CODE_PASS)
+			return step->repeat_min;
+	}
 	if (expectation->statistic != STAT_MEAN || expectation->relative ||
 	    look->widths.never_varies || trimmed >= HIDDEN_SHARE)
 		return 0;
@@ -257,6 +270,7 @@ static void find_doubt(struct look *look, struct estimate least, struct estimate
 	}
 	/* Twice what would just do, since the distance is itself an estimate. */
 	verdict->launches_needed = 2 * (double)verdict->launches * shrinkage * shrinkage;
+	verdict->is_precise = whole.high - whole.low < 2 * NOTABLE_PART * fabs(whole.value);
 	verdict->doubt = points.high - points.low > distance ? DOUBT_NOISE : DOUBT_SPREAD;
 	if (distance > 0 && (isinf(whole.low) || isinf(whole.high))) {
 		verdict->doubt = DOUBT_TOO_FEW;
@@ -272,10 +286,10 @@ static struct estimate weigh(struct look *look)
 	struct estimate least, most;
 
 	verdict->launches = sample_set_processes(&set);
-	bool is_sure = set_second_cluster_aside(look, &look->top);
+	bool is_sure = drop_second_cluster(look, &look->top);
 
 	if (look->expectation->relative)
-		is_sure &= set_second_cluster_aside(look, &look->bottom);
+		is_sure &= drop_second_cluster(look, &look->bottom);
 	estimate_ends(look, &least, &most);
 	verdict->code = code_of(look->expectation, span(least, most));
 	if (verdict->code == CODE_FAIL && question->family > 1) {
@@ -328,6 +342,9 @@ static void add_figures(struct look *look, struct estimate whole, struct finding
 	finding->corrected = whole;
 	if (!is_exact(look))
 		finding->corrected.value = estimate_figure(look, FIGURE_LIKELY).value;
+	/* No launch shows what a sibling costs this program, so it is taken to be a usual one. */
+	if (finding->code == CODE_INCONCLUSIVE && !look->evidence->no_correction)
+		finding->corrected.value *= 1 - USUAL_SIBLING_LOSS * look->verdict.core_part;
 	finding->raw = mark_trimmed(look, &look->top);
 	if (look->expectation->relative) {
 		finding->baseline = mark_trimmed(look, &look->bottom).value;
@@ -381,13 +398,14 @@ static void sum_up_noise(const struct widths *widths, struct verdict *verdict)
 	for (enum noise noise = 0; noise < NOISE_COUNT; noise++)
 		if (widths->of[noise] > widths->of[verdict->noise])
 			verdict->noise = noise;
-	if (widths->total > 0)
-		verdict->wait_part =
-			(widths->of[NOISE_WAITS] + widths->of[NOISE_OUTSIDE]) / widths->total;
+	if (!(widths->total > 0))
+		return;
+	verdict->wait_part = (widths->of[NOISE_WAITS] + widths->of[NOISE_OUTSIDE]) / widths->total;
+	verdict->core_part = widths->of[NOISE_CORE] / widths->total;
 }
 
-struct verdict verdict_reach(const struct question *question, const struct evidence *evidence,
-			     double error_rate, struct finding *finding)
+static struct verdict judge(const struct question *question, const struct evidence *evidence,
+			    double error_rate, struct finding *finding)
 {
 	const struct expectation *expectation = question->expectation;
 	struct look look = {question, expectation, evidence,
@@ -407,7 +425,9 @@ struct verdict verdict_reach(const struct question *question, const struct evide
 	if (has_figure)
 		whole = weigh(&look);
 	sum_up_noise(&look.widths, &look.verdict);
-	if (!has_figure || look.verdict.invalid > look.verdict.valid) {
+	/* The few valid samples may be the fast ones, so they give no estimate. */
+	has_figure &= look.verdict.invalid <= look.verdict.valid;
+	if (!has_figure) {
 		look.verdict.code = CODE_INCONCLUSIVE;
 		look.verdict.doubt = DOUBT_INVALID;
 	}
@@ -421,4 +441,33 @@ struct verdict verdict_reach(const struct question *question, const struct evide
 	side_clear(&look.top);
 	side_clear(&look.bottom);
 	return look.verdict;
+}
+
+static size_t count_launches(const struct evidence *evidence)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < evidence->launch_count; i++)
+		count += evidence_covers(evidence, i, false);
+	return count;
+}
+
+/* The witness knows nothing of a launch's value, so choosing by it favours no launch. */
+struct verdict verdict_reach(const struct question *question, const struct evidence *evidence,
+			     double error_rate, struct finding *finding)
+{
+	struct verdict verdict = judge(question, evidence, error_rate, finding);
+	struct evidence unshared = *evidence;
+
+	unshared.own_cores_only = true;
+	size_t count = count_launches(&unshared);
+
+	if (verdict.code != CODE_INCONCLUSIVE || verdict.doubt == DOUBT_INVALID ||
+	    !(verdict.core_part > 0) || count < INTERVAL_LAUNCHES)
+		return verdict;
+	if (finding)
+		finding_clear(finding);
+	verdict = judge(question, &unshared, error_rate, finding);
+	verdict.shared_launches = count_launches(evidence) - count;
+	return verdict;
 }

@@ -54,6 +54,7 @@ static void blame_invalid(struct finding *finding, const struct step *step,
 		if (breaking <= most)
 			continue;
 		most = breaking;
+		finding->line = validation->line;
 		free(finding->remedy);
 		finding->remedy = xasprintf("%zu broke `%s`, the first with %s; see "
 					    "--show-samples, and mend the test or that line",
@@ -80,13 +81,6 @@ static bool was_confined(const struct evidence *evidence)
 	return balance > 0;
 }
 
-static bool mostly_ran(const struct evidence *evidence)
-{
-	const struct launch *last = &evidence->launches[evidence->launch_count - 1];
-
-	return 2 * last->cpu_s > fmin(last->wall_s, last->private_s);
-}
-
 static bool blames_confinement(const struct finding *finding, const struct question *question,
 			       const struct evidence *evidence)
 {
@@ -107,10 +101,6 @@ static void explain_failure(struct finding *finding, const struct question *ques
 			  shown(finding, value, bound).text, shown(finding, bound, value).text);
 	if (blames_confinement(finding, question, evidence))
 		finding->remedy = xstrdup(confinement_remedy);
-	if (evidence->steady_sibling && value > bound && !finding->relative &&
-	    finding->dimension == DIMENSION_TIME && mostly_ran(evidence))
-		strlist_add(&finding->notes, "this machine's cores are nearly always shared with "
-					     "another guest, so that counts as their speed");
 }
 
 static char *remedy_for_waits(const struct evidence *evidence)
@@ -122,8 +112,8 @@ static char *remedy_for_waits(const struct evidence *evidence)
 	if (evidence->no_correction)
 		return xstrdup("rerun on a quieter machine, or without --no-noise-correction");
 	if (traits->bypass)
-		return xasprintf("its clock cannot be corrected, since '%s' %s; rerun on a quieter "
-				 "machine",
+		return xasprintf("its clock cannot be corrected, since '%s' %s; bound `cpu` "
+				 "instead, or rerun on a quieter machine",
 				 traits->bypass_name, corrected_bypass_phrase(traits->bypass));
 	if (!traits->probed)
 		return xstrdup(
@@ -141,10 +131,9 @@ static void explain_noise(struct finding *finding, const struct evidence *eviden
 {
 	double load = fmax(loss_disturbance(evidence), loss_load(evidence));
 
-	if (noise == NOISE_CORE || noise == NOISE_MEMORY) {
-		finding->cause =
-			xasprintf("other work shared its %s, which leaves %s %s",
-				  noise == NOISE_CORE ? "core" : "caches", finding->left, range);
+	if (noise == NOISE_CORE) {
+		finding->cause = xasprintf("other work shared its core, which leaves %s %s",
+					   finding->left, range);
 		finding->remedy =
 			xstrdup("compare with a BASELINE:, which is slowed alike, or use a "
 				"machine with dedicated cores");
@@ -170,24 +159,56 @@ static void explain_noise(struct finding *finding, const struct evidence *eviden
 	}
 }
 
-static char *remedy_for_spread(const struct step *step, const struct grounds *grounds)
+/* Upwards, to one digit. */
+static double rounded_up(double value)
 {
-	double needed = ceil(fmax(grounds->verdict.launches_needed, step->repeat_min));
-	const char *otherwise = grounds->verdict.doubt == DOUBT_TOO_FEW
-					? "report more samples from each process"
-					: "move the bound away from the measured value";
+	double unit = pow(10, floor(log10(value)));
 
-	if (needed > REPEAT_LIMIT)
-		return xstrdup(otherwise);
+	return ceil(value / unit) * unit;
+}
+
+/* What would give a verdict without more launches. */
+static char *other_remedy(const struct finding *finding, const struct verdict *verdict)
+{
+	double bound = nearest_bound(finding);
+	double end =
+		bound == finding->bound_high ? finding->corrected.high : finding->corrected.low;
+
+	if (verdict->doubt == DOUBT_TOO_FEW)
+		return xstrdup("report more samples from each process");
+	if (verdict->doubt == DOUBT_OUTLIERS || !isfinite(end))
+		return xstrdup("leave more room between the figure and its bound");
+	return xasprintf("move the bound past %s%s", shown(finding, end, bound).text,
+			 finding->relative && !finding->against ? ", or compare " SIMULATED_METRIC
+								  ", which does not vary"
+								: "");
+}
+
+static char *remedy_for_spread(const struct finding *finding, const struct step *step,
+			       const struct grounds *grounds)
+{
+	const struct verdict *verdict = &grounds->verdict;
+	double needed = ceil(fmax(verdict->launches_needed, step->repeat_min));
+	bool needs_only_time = grounds->out_of_time && needed <= step->repeat_max;
+	char *otherwise = other_remedy(finding, verdict), *remedy;
+
+	if (!needs_only_time)
+		needed = rounded_up(fmax(needed, step->repeat_max * LOOK_GROWTH));
 	/* For two rounds, and as long again for the rest of the test. */
 	double timeout_s =
-		ceil(2 * FAILURES_NEEDED * (needed + step->warmup) * grounds->launch_s + 1);
+		rounded_up(2 * FAILURES_NEEDED * (needed + step->warmup) * grounds->launch_s + 1);
 
-	if (grounds->out_of_time && needed <= step->repeat_max)
-		return xasprintf("raise the timeout to %.0f seconds, or %s", timeout_s, otherwise);
-	return xasprintf("raise REPEAT to %.0f, with a timeout of %.0f seconds or more, or %s",
-			 fmax(needed, (double)grounds->verdict.launches * LOOK_GROWTH), timeout_s,
-			 otherwise);
+	if (!(needed <= BEARABLE_LAUNCHES && timeout_s <= BEARABLE_S))
+		return otherwise;
+	if (needs_only_time)
+		remedy =
+			xasprintf("raise the timeout to %.0f seconds, or %s", timeout_s, otherwise);
+	else
+		remedy = xasprintf(
+			"raise REPEAT to %.0f, with a timeout of %.0f seconds or more, or %s",
+			needed, timeout_s, otherwise);
+	free(otherwise);
+	return remedy;
 }
 
 static void explain_doubt(struct finding *finding, const struct question *question,
@@ -212,7 +233,7 @@ static void explain_doubt(struct finding *finding, const struct question *questi
 		else
 			finding->cause = xasprintf("%s lies %s, too near the bound to tell",
 						   finding->left, range);
-		finding->remedy = remedy_for_spread(question->step, grounds);
+		finding->remedy = remedy_for_spread(finding, question->step, grounds);
 	}
 	if (blames_confinement(finding, question, evidence)) {
 		free(finding->remedy);

@@ -134,7 +134,7 @@ static int check_alike(struct collector *collector, bool baseline, const struct 
 	int rc = 0;
 
 	for (size_t i = 0; i < metrics->all_count && rc == 0; i++) {
-		if (!metrics->all[i]->bounded ||
+		if (!metrics->all[i]->bounded || metrics->all[i]->left_out ||
 		    reported[i] == (i < first->count && first->reported[i]))
 			continue;
 		if (reported[i])

@@ -1,5 +1,5 @@
 /* The metrics that a step names or reports: where each comes from, its values so far, and what is
- * claimed of it. */
+ * judged of it. */
 #ifndef MEASURE_METRIC_SET_H
 #define MEASURE_METRIC_SET_H
 
@@ -16,7 +16,8 @@ struct metric {
 	bool seen;
 	bool seen_in[2];           /* a launch of the command, and one of the baseline */
 	bool bounded;              /* a line names it, or a verdict rests on it */
-	bool claimed;              /* the wildcards and the gate have been applied to it */
+	bool left_out;             /* launches need not report it any more */
+	bool has_criteria;         /* the wildcards and the gate have been applied to it */
 	struct error *unavailable; /* owned: why its event cannot be counted, or NULL */
 	struct series series;
 	double *checks; /* for each item of the series, its value for each VALIDATE line */
@@ -25,7 +26,7 @@ struct metric {
 
 /* One thing to judge: an EXPECT line, one match of a wildcard, the gate on one metric, or a figure
  * that is only estimated. A launch may change any field. */
-struct claim {
+struct criterion {
 	struct expectation expectation; /* owned */
 	struct metric *metric;
 	struct metric *against;         /* or NULL */
@@ -38,9 +39,9 @@ struct metric_set {
 	size_t count;
 	struct metric **all; /* those, and then whatever else was reported */
 	size_t all_count;
-	struct json_t *indexes; /* in `all`, by name */
-	struct claim **claims;  /* at least one; launches add more, and none moves */
-	size_t claim_count;
+	struct json_t *indexes;      /* in `all`, by name */
+	struct criterion **criteria; /* at least one; launches add more, and none moves */
+	size_t criterion_count;
 	size_t launches[2];       /* of the command, and of the baseline */
 	size_t bounded_samples;   /* in the series of the bounded metrics */
 	struct event_list events; /* counted over each launch */
@@ -56,7 +57,7 @@ struct metric *metric_set_find(const struct metric_set *metrics, const char *nam
 /* The same, but a name that is not yet known becomes a metric. */
 struct metric *metric_set_get(struct metric_set *metrics, const char *name);
 
-/* Whether a claim's expectation or a VALIDATE line can be judged: CODE_PASS if so, else
+/* Whether a criterion's expectation or a VALIDATE line can be judged: CODE_PASS if so, else
  * CODE_UNRESOLVED or CODE_UNSUPPORTED with the cause and the remedy. */
 enum code metric_set_check(const struct metric_set *metrics, const struct expectation *line,
 			   struct error *why);

@@ -1,7 +1,7 @@
 #include "measure/metric_values.h"
 
 #include "judge/question.h"
-#include "measure/claims.h"
+#include "measure/criteria.h"
 #include "supervisor/standard.h"
 
 #include <math.h>
@@ -161,13 +161,14 @@ static bool extend_all(struct metric_set *metrics, uint32_t launch, bool baselin
 			continue;
 		bool any_valid = extend_series(metrics, metric, launch, columns);
 
-		if (!metric->bounded && metric->claimed)
+		if (!metric->bounded && metric->has_criteria)
 			condense(&metric->series, from);
 		if (!metric->bounded)
 			continue;
 		metrics->bounded_samples += metric->series.count - from;
 		/* What is new or gone is not missed on the other side. */
-		valid &= any_valid || (metric->seen && !metric->seen_in[baseline]);
+		valid &= any_valid || metric->left_out ||
+			 (metric->seen && !metric->seen_in[baseline]);
 	}
 	return valid;
 }
@@ -198,7 +199,7 @@ int metric_set_add(struct metric_set *metrics, uint32_t launch, const struct lau
 	}
 	metrics->launches[baseline]++;
 	if (rc == 0) {
-		claims_update(metrics);
+		criteria_update(metrics);
 		rc = extend_all(metrics, launch, baseline, columns);
 	}
 	for (size_t i = 0; i < metrics->all_count; i++)

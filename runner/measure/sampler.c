@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "counters/events.h"
-#include "measure/claims.h"
+#include "measure/criteria.h"
+#include "measure/suspects.h"
+#include "samples/usage.h"
+#include "supervisor/launch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,26 +20,52 @@ static int note_ending(struct sampler *sampler, enum ending ending)
 	return ending == ENDING_EXIT ? 0 : -1;
 }
 
-int sampler_open(struct sampler *sampler, const char *command)
+static int start_supervisor(struct sampler *sampler)
 {
 	struct shell shell = *sampler->shell;
 
 	shell.env = (struct strlist){0};
-	strlist_add_all(&shell.env, &sampler->shell->env);
-	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
-	sampler->supervisor.baseline_shell = sampler->surroundings.baseline_shell;
-	metric_set_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &shell.env);
-	claims_start(&sampler->metrics);
-	sampler->collector = (struct collector){.supervisor = &sampler->supervisor,
-						.metrics = &sampler->metrics,
-						.measurement = sampler->measurement};
-	sampler->order.events = sampler->metrics.events;
+	strlist_add_all(&shell.env, &sampler->env);
+	if (sampler->filter)
+		env_set(&shell.env, FILTER_VARIABLE, sampler->filter);
 	shell.sheds_footprint = metric_set_find(&sampler->metrics, "max-rss");
-	enum ending ending = supervisor_start(&sampler->supervisor, &shell, command,
+	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
+	sampler->supervisor.baseline_shell = sampler->stage->sides[1].shell == sampler->shell
+						     ? NULL
+						     : sampler->stage->sides[1].shell;
+	enum ending ending = supervisor_start(&sampler->supervisor, &shell, sampler->command,
 					      sampler->step->baseline, &sampler->failure.note);
 
 	strlist_clear(&shell.env);
 	return note_ending(sampler, ending);
+}
+
+int sampler_open(struct sampler *sampler, const char *command)
+{
+	sampler->command = command;
+	strlist_add_all(&sampler->env, &sampler->shell->env);
+	metric_set_init(&sampler->metrics, sampler->step, &sampler->order.cpus, &sampler->env);
+	criteria_start(&sampler->metrics);
+	sampler->collector = (struct collector){.supervisor = &sampler->supervisor,
+						.metrics = &sampler->metrics,
+						.measurement = sampler->measurement};
+	sampler->order.events = sampler->metrics.events;
+	sampler->order.awaits_orphans =
+		usage_of_process(sampler->step) || sampler->metrics.events.count;
+	return start_supervisor(sampler);
+}
+
+int sampler_narrow(struct sampler *sampler)
+{
+	char *filter = suspects_filter(&sampler->metrics);
+	bool is_same = strcmp(filter ?: "", sampler->filter ?: "") == 0;
+
+	free(sampler->filter);
+	sampler->filter = filter;
+	if (is_same)
+		return 0;
+	supervisor_stop(&sampler->supervisor);
+	return start_supervisor(sampler);
 }
 
 void sampler_move(struct sampler *sampler, const cpu_set_t *cpus)
@@ -74,17 +103,15 @@ static int log_failure(const struct sampler *sampler)
 int sampler_try(struct sampler *sampler, const struct launch_order *order,
 		struct launch_report *report)
 {
-	const struct surroundings *around = &sampler->surroundings;
 	struct outcome *failure = &sampler->failure, later;
 
-	if (surroundings_call(around, around->before, order->baseline, failure) < 0)
+	if (stage_before_launch(sampler->stage, order->baseline, failure) < 0)
 		return -1;
 	int rc = note_ending(sampler, supervisor_launch(&sampler->supervisor, order,
 							sampler->shell->deadline_ns, report,
 							&failure->note));
 
-	if (surroundings_call(around, around->after, order->baseline, rc < 0 ? &later : failure) <
-	    0)
+	if (stage_after_launch(sampler->stage, order->baseline, rc < 0 ? &later : failure) < 0)
 		return -1;
 	return rc;
 }
@@ -109,6 +136,15 @@ static int describe_failure(struct sampler *sampler, const char *what, int statu
 		error_format(&failure->note, "%s exited with status %d", what, failure->status);
 	}
 	return log_failure(sampler);
+}
+
+static int refuse_survivor(struct sampler *sampler, const char *what, const char *survivor)
+{
+	sampler->failure.ending = ENDING_ERROR;
+	return error_set(&sampler->failure.note,
+			 "%s left %s running for over %d s, so its work cannot be timed; have it "
+			 "wait for that process, or start a server with SERVICE:",
+			 what, survivor, ORPHAN_WAIT_S);
 }
 
 enum taken {
@@ -149,7 +185,8 @@ static enum taken take_one(struct sampler *sampler, const struct step_action *ac
 	order.await_core_ns = (int64_t)(action->await_core_s * 1e9);
 	if (sampler_try(sampler, &order, &report) < 0)
 		return log_failure(sampler);
-	if (report.survivor[0] && !sampler->survivor)
+	sampler->core_wait_s += report.core_wait_s;
+	if (report.survivor[0] && !sampler->survivor && !order.awaits_orphans)
 		sampler->survivor =
 			xasprintf("killed %s, which outlived %s", report.survivor, what);
 	if (order.mode != LAUNCH_PLAIN && !sampler_bore(&report)) {
@@ -158,6 +195,8 @@ static enum taken take_one(struct sampler *sampler, const struct step_action *ac
 	}
 	if (report.status)
 		return describe_failure(sampler, what, report.status);
+	if (report.survivor[0] && order.awaits_orphans)
+		return refuse_survivor(sampler, what, report.survivor);
 	return report.launch.wall_s < counts_from_s ? TAKEN_NOTHING
 						    : keep(sampler, action->round, &report);
 }
@@ -183,9 +222,11 @@ int sampler_take(struct sampler *sampler, const struct step_action *action)
 void sampler_close(struct sampler *sampler)
 {
 	supervisor_stop(&sampler->supervisor);
-	claims_clear(&sampler->metrics);
+	criteria_clear(&sampler->metrics);
 	metric_set_clear(&sampler->metrics);
 	collector_clear(&sampler->collector);
+	strlist_clear(&sampler->env);
+	free(sampler->filter);
 	free(sampler->lost_counts);
 	free(sampler->survivor);
 }

@@ -72,7 +72,7 @@ static void examine_clock(struct checkup *checkup)
 	     TIME(seconds_of(resolution.tv_nsec)), TIME(least_s));
 }
 
-/* The witness is consulted after each sleep, so that both cover the same stretch of time. */
+/* The witness is consulted after each sleep, so that both cover the same time. */
 static struct core_readings examine_sleep(struct checkup *checkup, int sleeps)
 {
 	struct core_readings cores = {0};
@@ -136,11 +136,8 @@ static void examine_siblings(struct checkup *checkup, struct core_readings cores
 		     shared > 0.2
 			     ? "compare CPU-bound work with a BASELINE:, or use dedicated cores"
 			     : NULL,
-		     "another hardware thread was using this core %.0f%% of the time%s",
-		     100 * shared,
-		     witness_sibling_is_steady()
-			     ? "; that is usual here, so it counts as the core's speed"
-			     : "");
+		     "another hardware thread was using this core %.0f%% of the time",
+		     100 * shared);
 }
 
 static void examine_cpus(struct checkup *checkup, const cpu_set_t *cpus)

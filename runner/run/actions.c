@@ -139,11 +139,8 @@ static int run_all(struct progress *progress)
 
 void actions_run(struct context *context, void *unused __attribute__((unused)))
 {
-	const struct strlist *warnings = &context->plan->warnings;
 	struct progress progress = {.context = context};
 
-	for (size_t i = 0; i < warnings->count; i++)
-		context_warn(context, warnings->items[i]);
 	if ((!context->options->pairing || old_test_open(&progress.old, context) == 0) &&
 	    run_all(&progress) == 0)
 		old_test_list_gone(&progress.old, context);

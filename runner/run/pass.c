@@ -1,8 +1,8 @@
 #include "run/pass.h"
 
+#include "measure/profile.h"
+#include "measure/simulation.h"
 #include "run/pairing.h"
-#include "run/profile.h"
-#include "run/simulation.h"
 #include "run/step.h"
 #include "script/expectation.h"
 
@@ -105,16 +105,14 @@ static int measure(struct context *context, struct stage *stage, const struct pa
 {
 	const struct step *step = &parts->timed;
 	struct result *result = context->result;
-
-	context->surroundings = stage_surroundings(stage);
-	int rc = step->expectation_count ? step_run(context, step) : 0;
+	struct outcome failure;
+	int rc = step->expectation_count ? step_run(context, stage, step) : 0;
 
 	if (!step->expectation_count)
 		*APPEND(result->measurements, result->measurement_count) =
 			(struct measurement){.line = step->line,
 					     .command = copy_of(step->command ?: step->snippet),
 					     .baseline = copy_of(step->baseline)};
-	context->surroundings = (struct surroundings){0};
 	struct measurement *measurement = &result->measurements[result->measurement_count - 1];
 
 	measurement->compared = compared;
@@ -125,11 +123,18 @@ static int measure(struct context *context, struct stage *stage, const struct pa
 		strlist_add(&measurement->notes,
 			    "the two trees' services answer at one address, so "
 			    "each was restarted when its turn came");
-	if (rc < 0 || (parts->simulated.expectation_count &&
-		       simulation_run(context, stage, &parts->simulated, measurement) < 0))
+	if (rc < 0)
 		return -1;
+	if (parts->simulated.expectation_count &&
+	    simulation_run(stage, &parts->simulated, measurement, &failure) < 0)
+		return context_conclude_outcome(context, &failure);
 	pass_conclude(context, measurement);
-	profile_failure(context, stage, measurement);
+	if (context->options->profile_folder) {
+		char *name = test_name(context->test);
+
+		profile_failure(stage, measurement, context->options->profile_folder, name);
+		free(name);
+	}
 	return 0;
 }
 

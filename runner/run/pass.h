@@ -2,8 +2,8 @@
 #ifndef RUN_PASS_H
 #define RUN_PASS_H
 
+#include "measure/stage.h"
 #include "run/context.h"
-#include "run/stage.h"
 
 /* Measures the stage's sides, and adds one measurement. `compared` brings in the pairing's gate.
  * Returns -1 when that left no findings; the result then says why. */

@@ -4,10 +4,10 @@
 #include "judge/constants.h"
 #include "judge/loss.h"
 #include "kernel/machine.h"
-#include "measure/claims.h"
+#include "measure/criteria.h"
 #include "measure/probe.h"
+#include "measure/suspects.h"
 #include "snippet/snippet.h"
-#include "supervisor/witness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +40,9 @@ static unsigned default_cpus(const struct context *context, const struct step *s
 }
 
 /* Whether an expectation can be judged, together with the validations that it depends on. */
-static enum code check_claim(const struct sampler *sampler, const struct expectation *expectation,
-			     unsigned *line, struct error *why)
+static enum code check_criterion(const struct sampler *sampler,
+				 const struct expectation *expectation, unsigned *line,
+				 struct error *why)
 {
 	enum code code = metric_set_check(&sampler->metrics, expectation, why);
 
@@ -66,37 +67,39 @@ static void update_situation(struct sampling *sampling)
 	const struct metric_set *metrics = &sampler->metrics;
 	struct situation *now = &sampling->situation;
 	int64_t deadline_ns = sampler->shell->deadline_ns;
-	unsigned family = claims_family(metrics), line;
+	unsigned family = criteria_family(metrics), line;
 	struct error why;
 
 	sampling->questions =
-		xrealloc(sampling->questions, metrics->claim_count, sizeof(struct question));
-	for (size_t i = 0; i < metrics->claim_count; i++) {
-		const struct claim *claim = metrics->claims[i];
+		xrealloc(sampling->questions, metrics->criterion_count, sizeof(struct question));
+	for (size_t i = 0; i < metrics->criterion_count; i++) {
+		const struct criterion *criterion = metrics->criteria[i];
 
 		sampling->questions[i] = (struct question){
 			.step = sampler->step,
-			.expectation = &claim->expectation,
-			.series = &claim->metric->series,
-			.against = claim->against ? &claim->against->series : NULL,
-			.checks = claim->metric->checks,
-			.readiness = sampler->launches ? check_claim(sampler, &claim->expectation,
-								     &line, &why)
-						       : CODE_PASS,
+			.expectation = &criterion->expectation,
+			.series = &criterion->metric->series,
+			.against = criterion->against ? &criterion->against->series : NULL,
+			.checks = criterion->metric->checks,
+			.readiness = sampler->launches
+					     ? check_criterion(sampler, &criterion->expectation,
+							       &line, &why)
+					     : CODE_PASS,
 			.family = family};
 	}
 	now->questions = sampling->questions;
-	now->question_count = metrics->claim_count;
+	now->question_count = metrics->criterion_count;
 	now->evidence = (struct evidence){
 		.launches = sampler->measurement->launches,
 		.launch_count = sampler->measurement->launch_count,
 		.traits = {sampler->traits[0], sampler->traits[1]},
 		.no_correction =
 			sampling->context->options->no_correction || sampling->no_record.text[0],
-		.steady_sibling = witness_sibling_is_steady(),
 		.no_record = sampling->no_record.text[0] ? sampling->no_record.text : NULL};
 	now->launches = sampler->launches;
 	now->invalid_launches = sampler->invalid_launches;
+	now->core_wait_s = sampler->core_wait_s;
+	now->can_leave_out = suspects_can_be_chosen(metrics, &sampler->env);
 	now->samples = metrics->bounded_samples;
 	now->elapsed_s = seconds_of(clock_now_ns() - sampling->start_ns);
 	now->left_s =
@@ -119,6 +122,18 @@ static int rest(struct sampling *sampling, double seconds)
 	return 0;
 }
 
+static int choose_suspects(struct sampling *sampling)
+{
+	struct metric_set *metrics = &sampling->sampler.metrics;
+
+	for (size_t i = 0; i < metrics->all_count; i++)
+		metrics->all[i]->left_out = true;
+	for (size_t i = 0; i < metrics->criterion_count; i++)
+		if (sequence_needs(&sampling->sequence, &sampling->situation, i))
+			metrics->criteria[i]->metric->left_out = false;
+	return sampler_narrow(&sampling->sampler);
+}
+
 static int sample(struct sampling *sampling, const struct step_action *action)
 {
 	struct sampler *sampler = &sampling->sampler;
@@ -128,6 +143,8 @@ static int sample(struct sampling *sampling, const struct step_action *action)
 		return probe_on_clock(sampler);
 	if (action->kind == ACTION_STALL)
 		return probe_by_stalling(sampler);
+	if (sampling->situation.can_leave_out && sampler->launches && choose_suspects(sampling) < 0)
+		return -1;
 	int rc = sampler_take(sampler, action);
 
 	/* A slow launch is forgotten by halves. */
@@ -159,7 +176,7 @@ static void make_finding(const struct sampling *sampling, size_t index, struct f
 	const struct expectation *expectation = sampling->questions[index].expectation;
 	struct error why;
 	unsigned line;
-	enum code check = check_claim(&sampling->sampler, expectation, &line, &why);
+	enum code check = check_criterion(&sampling->sampler, expectation, &line, &why);
 
 	if (check == CODE_PASS) {
 		sequence_finding(&sampling->sequence, &sampling->situation, index, finding);
@@ -193,7 +210,7 @@ static void add_findings(struct sampling *sampling, bool cut_short)
 		finding->remedy = NULL;
 	}
 	if (!cut_short)
-		claims_list_gone(&sampling->sampler.metrics, measurement);
+		criteria_list_gone(&sampling->sampler.metrics, measurement);
 }
 
 static void blame_load(const struct sampling *sampling)
@@ -233,7 +250,7 @@ static struct measurement *start_measurement(struct context *context, const stru
 	return measurement;
 }
 
-static int measure(struct context *context, const struct step *step,
+static int measure(struct context *context, struct stage *stage, const struct step *step,
 		   struct measurement *measurement, const char *command)
 {
 	unsigned cpus = step->cpus ?: context->plan->cpus;
@@ -244,7 +261,7 @@ static int measure(struct context *context, const struct step *step,
 		return -1;
 	struct sampling sampling = {context, need,
 				    .sampler = {step, &context->shell, measurement,
-						context->options->epoch_ns, context->surroundings,
+						context->options->epoch_ns, stage,
 						.order.cpus = context->grant.cpus},
 				    .situation = {step, .cpus = CPU_COUNT(&context->grant.cpus),
 						  .patient = !context->options->impatient,
@@ -273,7 +290,7 @@ static int measure(struct context *context, const struct step *step,
 	return rc;
 }
 
-int step_run(struct context *context, const struct step *step)
+int step_run(struct context *context, struct stage *stage, const struct step *step)
 {
 	struct measurement *measurement = start_measurement(context, step);
 	char *built = NULL;
@@ -282,7 +299,7 @@ int step_run(struct context *context, const struct step *step)
 	if (step->snippet && snippet_build(step, context->source ? context->source : "--snippet",
 					   &context->shell, &built, &measurement->notes, &err) < 0)
 		return context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
-	int rc = measure(context, step, measurement, built ? built : step->command);
+	int rc = measure(context, stage, step, measurement, built ? built : step->command);
 
 	free(built);
 	return rc;

@@ -86,7 +86,7 @@ static int open_clock(struct context *context)
 					  .cpus = CPU_COUNT(cpus)};
 	struct error err;
 
-	if (context->mode.assumes_sibling && !witness_sibling_is_steady())
+	if (context->mode.assumes_sibling)
 		settings.core_speed = LEAST_CORE_SPEED;
 	else if (settings.generous)
 		settings.core_speed = witness_core_speed(
@@ -129,9 +129,6 @@ int watched_run(struct context *context, void (*run)(struct context *context, vo
 		task_set_slice(0, 0);
 	}
 	if (context->result->code != CODE_FAIL && context->result->code != CODE_TIMEOUT) {
-		/* Readings taken only after failures would make any sibling seem steady. */
-		if (clock != ATTEMPT_PARALLEL)
-			witness_core_speed(&cpus, 0);
 		return 0;
 	}
 	context->failure.watched = true;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "script/expectation.h"
+#include "script/metric_name.h"
 #include "supervisor/standard.h"
 
 #include <stdlib.h>

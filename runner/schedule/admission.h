@@ -14,7 +14,7 @@ enum phase {
 	PHASE_WANTS_LOCKS, /* blocked, and its job slot is free for others */
 	PHASE_WANTS_CORES, /* the same */
 	PHASE_ORDINARY,    /* running on the shared CPUs */
-	PHASE_SETTLING,    /* blocked while its cores are watched for foreign load */
+	PHASE_SETTLING,    /* blocked while its cores are checked for foreign load */
 	PHASE_RESERVED,    /* running on its cores */
 };
 

@@ -22,6 +22,7 @@ struct grant {
 enum reply {
 	REPLY_GRANTED,
 	REPLY_TOO_FEW, /* the machine has fewer cores than were asked for */
+	REPLY_OVERDUE, /* another lull kept one of the locks for the whole wait */
 	REPLY_STOPPED, /* the run is being stopped */
 };
 

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "kernel/proc.h"
-#include "schedule/board.h"
+#include "schedule/marks.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -25,13 +25,13 @@ int peers_open(struct peers *peers, const cpu_set_t *usable, struct error *err)
 	long wait_s;
 
 	*peers = (struct peers){
-		.board = open(chosen ? folder : "/sys/devices/system/cpu",
-			      O_RDONLY | O_DIRECTORY | O_CLOEXEC),
-		.queue_key = board_key(usable, sizeof(*usable)),
+		.folder_fd = open(chosen ? folder : "/sys/devices/system/cpu",
+				  O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+		.queue_key = marks_key(usable, sizeof(*usable)),
 		.cores_wait_ns = CORES_WAIT_S * NS_PER_S,
 		.locks_wait_ns = LOCKS_WAIT_S * NS_PER_S,
 	};
-	if (chosen && peers->board < 0)
+	if (chosen && peers->folder_fd < 0)
 		return error_errno(err, "LULL_LOCK_DIR must name a readable folder: %s", folder);
 	if (!wait || !*wait)
 		return 0;
@@ -52,7 +52,7 @@ static pid_t parent_of(pid_t process)
 static bool marked_for_ancestor(const struct peers *peers, uint32_t row)
 {
 	for (size_t i = 0; i < peers->ancestor_count; i++)
-		if (board_has(peers->board, row, peers->ancestors[i]))
+		if (marks_has(peers->folder_fd, row, peers->ancestors[i]))
 			return true;
 	return false;
 }
@@ -71,26 +71,26 @@ static void mark_ancestors(struct peers *peers, uint32_t row, bool marked)
 {
 	learn_ancestors(peers);
 	for (size_t i = 0; i < peers->ancestor_count; i++)
-		board_mark(peers->board, row, peers->ancestors[i], marked);
+		marks_set(peers->folder_fd, row, peers->ancestors[i], marked);
 }
 
-static void collect_cpus(int board, struct columns range, cpu_set_t *cpus)
+static void collect_cpus(int folder_fd, struct columns range, cpu_set_t *cpus)
 {
 	struct columns found = range;
 
-	if (!board_find(board, ROW_CPUS, &found))
+	if (!marks_find(folder_fd, ROW_CPUS, &found))
 		return;
 	for (int64_t cpu = found.start; cpu < found.end; cpu++)
 		CPU_SET(cpu, cpus);
-	collect_cpus(board, (struct columns){range.start, found.start}, cpus);
-	collect_cpus(board, (struct columns){found.end, range.end}, cpus);
+	collect_cpus(folder_fd, (struct columns){range.start, found.start}, cpus);
+	collect_cpus(folder_fd, (struct columns){found.end, range.end}, cpus);
 }
 
 cpu_set_t peers_reserved(struct peers *peers)
 {
 	cpu_set_t cpus = {0};
 
-	collect_cpus(peers->board, (struct columns){0, CPU_SETSIZE}, &cpus);
+	collect_cpus(peers->folder_fd, (struct columns){0, CPU_SETSIZE}, &cpus);
 	if (CPU_COUNT(&cpus))
 		learn_ancestors(peers);
 	if (peers->inside_reservation)
@@ -112,7 +112,7 @@ static bool someone_is_ahead(const struct peers *peers, uint32_t key, const stru
 	struct columns earlier = {ticket_at(now_ns - wait_ns),
 				  ticket_at(request->since_ns ? request->since_ns : now_ns)};
 
-	return board_find(peers->board, key, &earlier);
+	return marks_find(peers->folder_fd, key, &earlier);
 }
 
 bool peers_is_next(const struct peers *peers, const struct request *request, int64_t now_ns)
@@ -124,7 +124,7 @@ bool peers_is_next(const struct peers *peers, const struct request *request, int
 void peers_leave_line(struct peers *peers)
 {
 	if (peers->queued_ns)
-		board_mark(peers->board, peers->queue_key, ticket_at(peers->queued_ns), false);
+		marks_set(peers->folder_fd, peers->queue_key, ticket_at(peers->queued_ns), false);
 	peers->queued_ns = 0;
 }
 
@@ -135,7 +135,7 @@ bool peers_await_cores(struct peers *peers, struct request *request, int64_t now
 	if (peers->queued_ns != request->since_ns) {
 		peers_leave_line(peers);
 		peers->queued_ns = request->since_ns;
-		board_mark(peers->board, peers->queue_key, ticket_at(request->since_ns), true);
+		marks_set(peers->folder_fd, peers->queue_key, ticket_at(request->since_ns), true);
 	}
 	if (now_ns - request->since_ns < peers->cores_wait_ns)
 		return false;
@@ -152,7 +152,7 @@ static void mark_cpus(const struct peers *peers, const cpu_set_t *cpus, const cp
 {
 	for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, cpus) && !CPU_ISSET(cpu, except))
-			board_mark(peers->board, ROW_CPUS, cpu, marked);
+			marks_set(peers->folder_fd, ROW_CPUS, cpu, marked);
 }
 
 bool peers_trade_cores(struct peers *peers, pid_t worker, const cpu_set_t *held,
@@ -170,7 +170,7 @@ bool peers_trade_cores(struct peers *peers, pid_t worker, const cpu_set_t *held,
 		return false;
 	}
 	mark_cpus(peers, held, wanted, false);
-	board_mark(peers->board, ROW_HOLDERS, worker, CPU_COUNT(wanted) > 0);
+	marks_set(peers->folder_fd, ROW_HOLDERS, worker, CPU_COUNT(wanted) > 0);
 	return true;
 }
 
@@ -190,7 +190,7 @@ static bool is_stuck(struct peers *peers, uint32_t key, bool held)
 static bool may_have_lock(struct peers *peers, struct request *request, uint32_t key,
 			  int64_t now_ns)
 {
-	bool held = board_has(peers->board, key, 0), stuck = is_stuck(peers, key, held);
+	bool held = marks_has(peers->folder_fd, key, 0), stuck = is_stuck(peers, key, held);
 
 	if (!held)
 		return !someone_is_ahead(peers, key, request, now_ns, peers->locks_wait_ns);
@@ -202,7 +202,7 @@ static bool may_have_lock(struct peers *peers, struct request *request, uint32_t
 	if (!stuck)
 		*APPEND(peers->stuck_keys, peers->stuck_count) = key;
 	request->overdue = true;
-	return true;
+	return false;
 }
 
 static bool may_have_locks(struct peers *peers, struct request *request, const uint32_t *keys,
@@ -219,7 +219,7 @@ static void mark_keys(const struct peers *peers, const uint32_t *keys, size_t co
 		      bool marked)
 {
 	for (size_t i = 0; i < count; i++)
-		board_mark(peers->board, keys[i], column, marked);
+		marks_set(peers->folder_fd, keys[i], column, marked);
 }
 
 bool peers_take_locks(struct peers *peers, struct request *request, const uint32_t *keys,
@@ -235,7 +235,7 @@ bool peers_take_locks(struct peers *peers, struct request *request, const uint32
 		taken = may_have_locks(peers, request, keys, count, now_ns);
 		mark_keys(peers, keys, count, taken ? request->worker : 0, taken);
 	}
-	mark_keys(peers, keys, count, ticket_at(request->since_ns), !taken);
+	mark_keys(peers, keys, count, ticket_at(request->since_ns), !taken && !request->overdue);
 	return taken;
 }
 
@@ -249,7 +249,7 @@ void peers_drop_locks(struct peers *peers, const struct request *request, const 
 
 bool peers_nested_in(const struct peers *peers, pid_t worker)
 {
-	return board_has(peers->board, ROW_NESTS, worker);
+	return marks_has(peers->folder_fd, ROW_NESTS, worker);
 }
 
 void peers_set_stalled(struct peers *peers, bool stalled)
@@ -261,13 +261,13 @@ void peers_set_stalled(struct peers *peers, bool stalled)
 
 bool peers_stalled_in(const struct peers *peers, pid_t worker)
 {
-	return board_has(peers->board, ROW_STALLS, worker);
+	return marks_has(peers->folder_fd, ROW_STALLS, worker);
 }
 
 void peers_close(struct peers *peers)
 {
-	fd_close(&peers->board);
+	fd_close(&peers->folder_fd);
 	free(peers->ancestors);
 	free(peers->stuck_keys);
-	*peers = (struct peers){.board = -1};
+	*peers = (struct peers){.folder_fd = -1};
 }

@@ -1,7 +1,7 @@
 /* Shares cores and LOCK names with the other lull processes on this host.
  *
- * Waiters are served in order of arrival. A wait is bounded; what outlasted one is disregarded
- * until it is seen free. What an enclosing test holds counts as this process's own. */
+ * Waiters are served in order of arrival. A wait is bounded; what outlasted one is not waited for
+ * again until it is seen free. What an enclosing test holds counts as this process's own. */
 #ifndef SCHEDULE_PEERS_H
 #define SCHEDULE_PEERS_H
 
@@ -12,7 +12,7 @@
 #include <sys/types.h>
 
 struct peers {
-	int board;          /* a forked child must close it, or the marks outlive this process */
+	int folder_fd;      /* a forked child must close it, or the marks outlive this process */
 	uint32_t queue_key; /* processes that have the same CPUs wait in one line */
 	int64_t cores_wait_ns, locks_wait_ns;
 	pid_t *ancestors; /* read on demand */
@@ -28,7 +28,7 @@ struct peers {
 struct request {
 	pid_t worker;
 	int64_t since_ns;
-	bool overdue; /* the wait ran out, and it was taken although another lull has it */
+	bool overdue; /* the wait ran out: cores are then taken anyway, and locks are refused */
 };
 
 /* Reads LULL_LOCK_DIR and LULL_LOCK_WAIT, and fails only when one of them is wrong. */
@@ -50,7 +50,7 @@ bool peers_is_next(const struct peers *peers, const struct request *request, int
 bool peers_trade_cores(struct peers *peers, pid_t worker, const cpu_set_t *held,
 		       const cpu_set_t *wanted);
 
-/* Takes all the keys, or joins the line for each. */
+/* Takes all the keys, or joins the line for each, or finds the request overdue. */
 bool peers_take_locks(struct peers *peers, struct request *request, const uint32_t *keys,
 		      size_t count, int64_t now_ns);
 /* Gives up the keys, or the places in line for them. */

@@ -1,9 +1,9 @@
 #include "schedule/scheduler.h"
 
 #include "base/file.h"
-#include "schedule/board.h"
 #include "schedule/cores.h"
 #include "schedule/jobserver.h"
+#include "schedule/marks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -80,7 +80,7 @@ void scheduler_seat(struct scheduler *scheduler, unsigned seat, pid_t worker)
 
 void scheduler_disown(struct scheduler *scheduler)
 {
-	fd_close(&scheduler->allocator.peers.board);
+	fd_close(&scheduler->allocator.peers.folder_fd);
 }
 
 static void answer(const struct scheduler *scheduler, unsigned seat, enum reply reply,
@@ -108,14 +108,16 @@ static void serve_locks(struct scheduler *scheduler, unsigned number)
 {
 	struct allocator *allocator = &scheduler->allocator;
 	struct seat *seat = &allocator->snapshot.seats[number];
+	struct request *request = &allocator->occupants[number].for_locks;
+	bool taken = peers_take_locks(&allocator->peers, request, seat->locks, seat->lock_count,
+				      allocator->snapshot.now_ns);
 
-	if (!peers_take_locks(&allocator->peers, &allocator->occupants[number].for_locks,
-			      seat->locks, seat->lock_count, allocator->snapshot.now_ns)) {
+	if (!taken && !request->overdue) {
 		seat->retry_ns = next_poll_ns(scheduler);
 		return;
 	}
 	cores_share(allocator, number);
-	answer(scheduler, number, REPLY_GRANTED, NULL);
+	answer(scheduler, number, taken ? REPLY_GRANTED : REPLY_OVERDUE, NULL);
 }
 
 /* Returns whether there is a new situation to decide on. */
@@ -302,7 +304,7 @@ void scheduler_want_locks(struct scheduler *scheduler, unsigned number, const ch
 	cores_give_up(&scheduler->allocator, number);
 	drop_locks(&scheduler->allocator, number);
 	for (const char *name = names; name < names + length; name += strlen(name) + 1)
-		*APPEND(seat->locks, seat->lock_count) = board_key(name, strlen(name));
+		*APPEND(seat->locks, seat->lock_count) = marks_key(name, strlen(name));
 	seat->phase = PHASE_WANTS_LOCKS;
 	seat->ready_ns = clock_now_ns();
 }
@@ -333,9 +335,6 @@ void scheduler_end_test(struct scheduler *scheduler, unsigned seat, struct strli
 	struct allocator *allocator = &scheduler->allocator;
 	struct occupant *occupant = &allocator->occupants[seat];
 
-	if (occupant->for_locks.overdue)
-		strlist_add(warnings, "it ran while another lull had its LOCK, which was not given "
-				      "up in time; LULL_LOCK_WAIT sets how long to wait");
 	if (occupant->for_cores.overdue)
 		strlist_add(warnings, "it ran on cores that another lull had reserved and did not "
 				      "give up in time; LULL_LOCK_WAIT sets how long to wait");

@@ -40,7 +40,7 @@ static bool sight_lull_keyword(const struct scanner *scanner, const char *word,
 	enum keyword keyword = keyword_find(name, end - name);
 
 	if (keyword == KEYWORD_COUNT || end == line->end || *end != keyword_terminator(keyword) ||
-	    (!prefixed && keyword_in(keyword, scanner->script->foreign | PREFIXED_KEYWORDS)))
+	    (!prefixed && keyword_in(keyword, scanner->script->foreign)))
 		return false;
 	*out = (struct sighting){keyword, word, end + 1, prefixed};
 	return true;
@@ -227,7 +227,7 @@ int script_scan(struct script *script, unsigned *line, struct error *err)
 		*line = scanner.line.number;
 		script->present |= KEYWORD_BIT(sighting.keyword);
 		if (add_line(&scanner, &sighting, err) < 0)
-			return error_wrap(err, "%s", keyword_spelling(sighting.keyword));
+			return error_wrap(err, "%s", keyword_name(sighting.keyword));
 		if (script->count > DIRECTIVE_LIMIT)
 			return error_set(err, "over the limit of %d directives in one test",
 					 DIRECTIVE_LIMIT);

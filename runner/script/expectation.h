@@ -1,4 +1,4 @@
-/* The text of an EXPECT or VALIDATE line: `left op value`. */
+/* What an EXPECT or VALIDATE line says, and the figures and gates that are derived from one. */
 #ifndef SCRIPT_EXPECTATION_H
 #define SCRIPT_EXPECTATION_H
 
@@ -74,6 +74,9 @@ int expectation_parse(struct expectation *out, const char *text, struct error *e
 /* Reads text that is nothing but a number of at least 0 and a percent sign. */
 int percentage_parse(const char *text, double *percent, struct error *err);
 
+/* What follows `growth(` in a line's left side, or NULL. */
+const char *expectation_growth_arguments(const char *left);
+
 /* One without bounds, of the metric's mean. */
 struct expectation expectation_figure(const char *metric, unsigned line);
 
@@ -85,10 +88,6 @@ void expectation_gate(struct expectation *figure, double slowdown, bool higher_i
 
 /* A copy that is about the named metric: the same, or one that its wildcard matches. */
 struct expectation expectation_about(const struct expectation *line, const char *metric);
-
-/* Whether `name` fits a pattern in which * stands for any text. Between < and >, where it may be
- * part of a C++ type, it does so only when it stands alone. */
-bool wildcard_matches(const char *pattern, const char *name);
 
 void expectation_clear(struct expectation *expectation);
 

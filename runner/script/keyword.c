@@ -20,25 +20,19 @@ static const char *const names[KEYWORD_COUNT] = {
 	[KEYWORD_WARMUP] = "WARMUP",
 	[KEYWORD_TRIM] = "TRIM",
 	[KEYWORD_SAMPLES] = "SAMPLES",
-	[KEYWORD_PREPARE] = "LULL-PREPARE",
-	[KEYWORD_CLEANUP] = "LULL-CLEANUP",
-	[KEYWORD_SERVICE] = "LULL-SERVICE",
-	[KEYWORD_READY] = "LULL-READY",
-	[KEYWORD_FOR] = "LULL-FOR",
+	[KEYWORD_PREPARE] = "PREPARE",
+	[KEYWORD_CLEANUP] = "CLEANUP",
+	[KEYWORD_SERVICE] = "SERVICE",
+	[KEYWORD_READY] = "READY",
+	[KEYWORD_FOR] = "FOR",
 	[KEYWORD_CPUS] = "CPUS",
 	[KEYWORD_LOCK] = "LOCK",
 	[KEYWORD_TIMING_SENSITIVE] = "TIMING-SENSITIVE",
 };
 
-const char *keyword_spelling(enum keyword keyword)
-{
-	return names[keyword];
-}
-
 const char *keyword_name(enum keyword keyword)
 {
-	return names[keyword] +
-	       (keyword_in(keyword, PREFIXED_KEYWORDS) ? strlen(KEYWORD_PREFIX) : 0);
+	return names[keyword];
 }
 
 char keyword_terminator(enum keyword keyword)

@@ -28,7 +28,6 @@ enum keyword {
 	KEYWORD_WARMUP,
 	KEYWORD_TRIM,
 	KEYWORD_SAMPLES,
-	/* of which these count only with the prefix, */
 	KEYWORD_PREPARE,
 	KEYWORD_CLEANUP,
 	KEYWORD_SERVICE,
@@ -50,7 +49,6 @@ enum keyword {
 #define STEP_KEYWORDS KEYWORD_RANGE(KEYWORD_MEASURE, KEYWORD_SNIPPET)
 #define STEP_SETTING_KEYWORDS KEYWORD_RANGE(KEYWORD_EXPECT, KEYWORD_FOR)
 #define FIXTURE_KEYWORDS KEYWORD_RANGE(KEYWORD_PREPARE, KEYWORD_READY)
-#define PREFIXED_KEYWORDS KEYWORD_RANGE(KEYWORD_PREPARE, KEYWORD_FOR)
 #define TEST_SETTING_KEYWORDS KEYWORD_RANGE(KEYWORD_CPUS, KEYWORD_TIMING_SENSITIVE)
 #define COMMAND_KEYWORDS                                                                           \
 	(KEYWORD_BIT(KEYWORD_RUN) | KEYWORD_BIT(KEYWORD_MEASURE) | KEYWORD_BIT(KEYWORD_BASELINE) | \
@@ -64,9 +62,6 @@ static inline bool keyword_in(enum keyword keyword, unsigned set)
 /* Without the colon or full stop that ends it. */
 const char *keyword_name(enum keyword keyword);
 char keyword_terminator(enum keyword keyword);
-
-/* The same with the prefix, if it needs one. */
-const char *keyword_spelling(enum keyword keyword);
 
 /* The keyword of lull's with exactly this name, or KEYWORD_COUNT. */
 enum keyword keyword_find(const char *name, size_t length);

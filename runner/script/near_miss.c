@@ -13,7 +13,6 @@
 
 enum {
 	LONGEST_WORD = 40,
-	WARNING_LIMIT = 10,
 	SHORT_KEYWORD = 5, /* letters; many English words are one edit from such a keyword */
 };
 
@@ -60,6 +59,15 @@ static bool read_candidate(const struct line *line, const char *word, struct can
 	return true;
 }
 
+static bool is_scan(const char *value)
+{
+	struct scan scan = {0};
+	bool fits = scan_parse(&scan, value, &(struct error){0}) == 0;
+
+	scan_clear(&scan);
+	return fits;
+}
+
 /* Whether the text could hardly be anything but a value of this keyword. */
 static bool is_value_of(enum keyword keyword, const char *value)
 {
@@ -69,6 +77,8 @@ static bool is_value_of(enum keyword keyword, const char *value)
 		return *value == '%';
 	if (keyword == KEYWORD_TIMING_SENSITIVE)
 		return !*value;
+	if (keyword == KEYWORD_FOR)
+		return is_scan(value);
 	if (keyword != KEYWORD_CPUS && !keyword_in(keyword, STEP_SETTING_KEYWORDS))
 		return false;
 	return !setting_has_substitution(keyword, value) &&
@@ -81,7 +91,9 @@ static bool misses(const struct candidate *candidate, enum keyword keyword)
 	size_t length = strlen(name);
 	bool is_short = length <= SHORT_KEYWORD;
 
-	if (keyword_in(keyword, PREFIXED_KEYWORDS) && candidate->name == candidate->word)
+	/* "For:" and its like start many a remark. */
+	if (keyword == KEYWORD_FOR && candidate->name == candidate->word &&
+	    !is_value_of(keyword, value))
 		return false;
 	if (candidate->mark != ':' && !(keyword == KEYWORD_TIMING_SENSITIVE && candidate->mark))
 		return strcmp(candidate->name, name) == 0 && is_value_of(keyword, value);
@@ -146,7 +158,7 @@ static void explain(const struct candidate *candidate, enum keyword meant, struc
 	error_format(err,
 		     "'%s' %s, so this line would be ignored; write '%s%c', or reword it if "
 		     "it is a comment",
-		     candidate->word, cause, keyword_spelling(meant), terminator);
+		     candidate->word, cause, keyword_name(meant), terminator);
 }
 
 /* In a file that shows no sign of measuring, only these are near misses. */
@@ -172,6 +184,7 @@ struct search {
 	unsigned missed; /* the keywords that were nearly written */
 	unsigned first_line;
 	bool certain;
+	bool has_bound;    /* an EXPECT:, or a near miss of one, compares something */
 	struct error *err; /* of the first near miss, or of the first that is certain */
 };
 
@@ -185,6 +198,9 @@ static void inspect(struct search *search, const struct line *line, const char *
 	enum keyword meant = find_meant(&candidate);
 	bool unknown = meant == KEYWORD_COUNT && is_unknown_keyword(&candidate);
 
+	search->has_bound |= (meant == KEYWORD_EXPECT || strcmp(candidate.word, "EXPECT") == 0) &&
+			     strpbrk(candidate.value, "<>=") &&
+			     !check_prefixes_have(search->prefixes, candidate.word);
 	if ((unknown || meant != KEYWORD_COUNT) &&
 	    !check_prefixes_have(search->prefixes, candidate.word)) {
 		search->certain = is_unmistakable(&candidate, meant);
@@ -200,10 +216,12 @@ static void inspect(struct search *search, const struct line *line, const char *
 	free(candidate.value);
 }
 
-/* A suite made for lull is also searched when a file has no step: that may be the mistake. */
+/* A file is also searched when it has no step: that may be the mistake. */
 static bool may_hold_near_miss(const struct script *script)
 {
 	return !script->as_lit || (script->present & STEP_KEYWORDS) ||
+	       memmem(script->text, script->length, "EXPECT", strlen("EXPECT")) ||
+	       memmem(script->text, script->length, "MEAS", strlen("MEAS")) ||
 	       memmem(script->text, script->length, "LULL", strlen("LULL")) ||
 	       memmem(script->text, script->length, "SENSITIVE", strlen("SENSITIVE"));
 }
@@ -223,54 +241,13 @@ int near_miss_check(const struct script *script, const struct strlist *prefixes,
 	}
 
 	unsigned meant = script->present | search.missed;
-	bool measures =
-		(script->present & STEP_KEYWORDS) ||
-		(!script->as_lit && (meant & STEP_KEYWORDS) && keyword_in(KEYWORD_EXPECT, meant));
+	bool measures = (script->present & STEP_KEYWORDS) ||
+			((meant & STEP_KEYWORDS) &&
+			 (script->as_lit ? search.has_bound : keyword_in(KEYWORD_EXPECT, meant)));
 	bool empty = !script->as_lit && !keyword_in(KEYWORD_RUN, script->present);
 
 	if (!search.first_line || !(search.certain || measures || empty))
 		return 0;
 	*line = search.first_line;
 	return -1;
-}
-
-static bool lacks_prefix(const struct candidate *candidate, unsigned foreign)
-{
-	enum keyword keyword = keyword_find(candidate->word, strlen(candidate->word));
-	struct scan scan = {0};
-
-	if (!keyword_in(keyword, PREFIXED_KEYWORDS & ~foreign) || candidate->mark != ':' ||
-	    !*candidate->value)
-		return false;
-	bool fits = keyword != KEYWORD_FOR ||
-		    scan_parse(&scan, candidate->value, &(struct error){0}) == 0;
-
-	scan_clear(&scan);
-	return fits;
-}
-
-void near_miss_warn(const struct script *script, const char *source, unsigned from_line,
-		    struct strlist *warnings)
-{
-	struct line cursor = line_before_first(script->text, script->length);
-
-	while (warnings->count < WARNING_LIMIT && line_advance(&cursor)) {
-		const char *words[] = {line_first_word(&cursor), line_trailing_comment(&cursor)};
-		struct candidate candidate;
-
-		for (size_t i = 0; cursor.number >= from_line && i < COUNT_OF(words); i++) {
-			if ((i && words[1] == words[0]) ||
-			    !read_candidate(&cursor, words[i], &candidate))
-				continue;
-			if (lacks_prefix(&candidate, script->foreign))
-				strlist_adopt(
-					warnings,
-					xasprintf(
-						"%s:%u: '%s:' is only a comment; write 'LULL-%s:' "
-						"for it to take effect",
-						source, cursor.number, candidate.word,
-						candidate.word));
-			free(candidate.value);
-		}
-	}
 }

@@ -11,8 +11,4 @@
 int near_miss_check(const struct script *script, const struct strlist *prefixes, unsigned *line,
 		    struct error *err);
 
-/* Adds a warning for each line that would be a directive with LULL- before it. */
-void near_miss_warn(const struct script *script, const char *source, unsigned from_line,
-		    struct strlist *warnings);
-
 #endif

@@ -58,6 +58,24 @@ static int leave_to_others(struct builder *builder, unsigned keywords)
 	return script_scan(&builder->script, &builder->line, builder->err);
 }
 
+/* Whether an EXPECT: line is lull's beyond doubt, as `wall < 1s` is and `x == 3` is not. */
+static bool bounds_a_figure(const struct script *script)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < script->count && !found; i++) {
+		const struct directive *directive = &script->directives[i];
+		struct expectation line;
+
+		if (directive->keyword != KEYWORD_EXPECT ||
+		    expectation_parse(&line, buf_text(&directive->value), &(struct error){0}) < 0)
+			continue;
+		found = line.dimension != DIMENSION_COUNT || (line.relative && !line.against);
+		expectation_clear(&line);
+	}
+	return found;
+}
+
 static int find_directives(struct builder *builder)
 {
 	struct script *script = &builder->script;
@@ -69,10 +87,11 @@ static int find_directives(struct builder *builder)
 			near_miss_check(script, &prefixes, &line, builder->err) < 0)) {
 		check_prefixes_find(script, builder->context, &prefixes);
 		rc = leave_to_others(builder, foreign_keywords(&prefixes));
-		if (rc == 0 && script->as_lit && !(script->present & STEP_KEYWORDS))
-			rc = leave_to_others(builder, STEP_SETTING_KEYWORDS);
 		if (rc == 0)
 			rc = near_miss_check(script, &prefixes, &builder->line, builder->err);
+		if (rc == 0 && script->as_lit && !(script->present & STEP_KEYWORDS) &&
+		    !bounds_a_figure(script))
+			rc = leave_to_others(builder, STEP_SETTING_KEYWORDS);
 	}
 	strlist_clear(&prefixes);
 	return rc;
@@ -84,7 +103,7 @@ static int check_script(struct builder *builder)
 	const struct strlist *preamble = builder->context->preamble;
 
 	for (size_t i = 0; i < script->count; i++) {
-		const char *name = keyword_spelling(script->directives[i].keyword);
+		const char *name = keyword_name(script->directives[i].keyword);
 
 		builder->line = script->directives[i].last_line;
 		if (script->directives[i].unfinished)
@@ -109,7 +128,7 @@ static int substitute(struct builder *builder, enum keyword keyword, const char 
 	if (builder->plan->unsupported)
 		*out = xstrdup(text);
 	else if (expander_apply(&builder->expander, text, out, builder->err) < 0)
-		return error_wrap(builder->err, "%s", keyword_spelling(keyword));
+		return error_wrap(builder->err, "%s", keyword_name(keyword));
 	return 0;
 }
 
@@ -209,7 +228,7 @@ static int finish_step(struct builder *builder)
 	return -1;
 }
 
-/* Reads the LULL-FOR: among a step's settings first, since the others depend on it. */
+/* Reads the FOR: among a step's settings first, since the others depend on it. */
 static int read_scan(struct builder *builder, const struct directive *start)
 {
 	const struct directive *end = builder->script.directives + builder->script.count;
@@ -231,7 +250,7 @@ static int read_scan(struct builder *builder, const struct directive *start)
 	free(value);
 	if (rc < 0 ||
 	    expander_check_variable(&builder->expander, builder->scan.variable, builder->err) < 0)
-		return error_wrap(builder->err, "%s", keyword_spelling(KEYWORD_FOR));
+		return error_wrap(builder->err, "%s", keyword_name(KEYWORD_FOR));
 	builder->line = start->line;
 	return 0;
 }
@@ -298,7 +317,7 @@ static int add_definition(struct builder *builder, const struct directive *direc
 static int add_setting(struct builder *builder, const struct directive *directive)
 {
 	enum keyword keyword = directive->keyword;
-	const char *name = keyword_spelling(keyword), *value = buf_text(&directive->value);
+	const char *name = keyword_name(keyword), *value = buf_text(&directive->value);
 
 	if (keyword_in(keyword, STEP_SETTING_KEYWORDS) && !builder->step)
 		return error_set(builder->err,
@@ -309,6 +328,8 @@ static int add_setting(struct builder *builder, const struct directive *directiv
 		return error_set(builder->err, "%s: is given twice in one %s; keep one", name,
 				 keyword_in(keyword, STEP_SETTING_KEYWORDS) ? "step" : "test");
 	builder->given |= KEYWORD_BIT(keyword);
+	if (keyword == KEYWORD_LOCK)
+		builder->plan->lock_line = directive->line;
 	if (keyword == KEYWORD_FOR)
 		return 0;
 	if (keyword != KEYWORD_ALLOW_RETRIES)
@@ -359,13 +380,6 @@ static int build(struct builder *builder)
 	for (size_t i = 0; i < builder->script.count; i++)
 		if (add_directive(builder, &builder->script.directives[i]) < 0)
 			return -1;
-	for (size_t i = 0; i < builder->plan->action_count; i++) {
-		if (builder->plan->actions[i].step) {
-			near_miss_warn(&builder->script, builder->context->source,
-				       builder->plan->actions[i].line, &builder->plan->warnings);
-			break;
-		}
-	}
 	return finish_step(builder);
 }
 

@@ -20,6 +20,5 @@ void plan_clear(struct plan *plan)
 	plan_clear_actions(plan);
 	free(plan->unsupported);
 	strlist_clear(&plan->locks);
-	strlist_clear(&plan->warnings);
 	*plan = (struct plan){.retries = -1};
 }

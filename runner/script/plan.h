@@ -49,7 +49,7 @@ struct plan {
 	bool timing_sensitive;
 	unsigned cpus; /* CPUS:, which may be CPUS_ALL, or 0 when absent */
 	struct strlist locks;
-	struct strlist warnings;
+	unsigned lock_line; /* of the last LOCK:, or 0 */
 };
 
 void plan_clear_actions(struct plan *plan);

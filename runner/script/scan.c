@@ -131,7 +131,7 @@ int scan_check_growth(const struct scan *scan, const struct step *step, struct e
 
 		if (!scan->variable || strcmp(scan->variable, line->growth) != 0)
 			return error_set(err,
-					 "'%s' needs a scan; add 'LULL-FOR: %s = 100 1000 "
+					 "'%s' needs a scan; add 'FOR: %s = 100 1000 "
 					 "10000' to the step, or give --for",
 					 line->text, line->growth);
 	}

@@ -1,4 +1,4 @@
-/* The value of LULL-FOR: a variable, and the points at which a step is repeated. */
+/* The value of FOR: a variable, and the points at which a step is repeated. */
 #ifndef SCRIPT_SCAN_H
 #define SCRIPT_SCAN_H
 

@@ -281,7 +281,7 @@ int step_check(const struct step *step, struct error *err)
 				"'%s' needs a BASELINE: command to compare with, or `lull compare`",
 				step->expectations[i].text);
 	if (step->fixtures.ready.count && !step->fixtures.services.count)
-		return error_set(err, "LULL-READY: has no server to wait for; add LULL-SERVICE:");
+		return error_set(err, "READY: has no server to wait for; add SERVICE:");
 	if (step->snippet && step->source.kind != SOURCE_LINES)
 		return error_set(err, "a SNIPPET: reports its own samples; remove its SAMPLES:");
 	return 0;

@@ -16,14 +16,12 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* A longer pause between launches starts the machine's totals afresh. */
 #define MARK_LIFETIME_NS (15 * NS_PER_MS)
-
-/* Smaller programs live mostly in their own core's caches, and the cache witness is spared. */
-#define LARGE_PROGRAM_BYTES (8 << 20)
 
 /* What the child reads just before exec. Timing from the parent would count the wait twice. */
 struct child_start {
@@ -99,6 +97,9 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 struct child_end {
 	int64_t at_ns, observer_delay_ns;
 	struct task_times own;
+	int status;
+	struct rusage usage;  /* with that of the orphans that were awaited */
+	double earlier_cpu_s; /* of the launches before */
 };
 
 static bool has_ended(pid_t child)
@@ -149,18 +150,54 @@ static double children_cpu_s(void)
 	return cpu_s_of(&usage);
 }
 
-/* Reaps the child and all that it left, and fills in what they used. */
-static void reap(pid_t child, const struct child_start *start, const struct child_end *end,
+static void add_usage(struct rusage *sum, const struct rusage *part)
+{
+	timeradd(&sum->ru_utime, &part->ru_utime, &sum->ru_utime);
+	timeradd(&sum->ru_stime, &part->ru_stime, &sum->ru_stime);
+	sum->ru_maxrss = MAX(sum->ru_maxrss, part->ru_maxrss);
+	sum->ru_minflt += part->ru_minflt;
+	sum->ru_majflt += part->ru_majflt;
+	sum->ru_nvcsw += part->ru_nvcsw;
+	sum->ru_nivcsw += part->ru_nivcsw;
+}
+
+/* Work that a command leaves in the background is still its work. Returns whether there was any. */
+static bool await_orphans(struct child_end *end)
+{
+	int64_t from_ns = end->at_ns, until_ns = from_ns + ORPHAN_WAIT_S * NS_PER_S;
+	sigset_t signals = child_signal();
+	struct task_times before, after;
+	struct rusage usage;
+
+	for (pid_t orphan;
+	     (orphan = wait4(-1, NULL, WNOHANG, &usage)) >= 0 && end->at_ns < until_ns;) {
+		struct timespec span = timespec_of(until_ns - end->at_ns);
+
+		if (orphan) {
+			add_usage(&end->usage, &usage);
+			continue;
+		}
+		task_read_times(getpid(), &before);
+		sigtimedwait(&signals, NULL, &span);
+		end->at_ns = clock_now_ns();
+		task_read_times(getpid(), &after);
+		end->observer_delay_ns = after.delay_ns - before.delay_ns;
+	}
+	return end->at_ns > from_ns;
+}
+
+/* Kills all that the child left, and fills in what they used. */
+static void reap(const struct child_start *start, const struct child_end *end,
 		 struct launch_report *report)
 {
 	struct launch *launch = &report->launch;
 	struct strlist survivors = {0};
-	double cpu_s = -children_cpu_s();
-	struct rusage usage = {0};
+	struct rusage usage = end->usage;
 
-	wait4(child, &report->status, 0, &usage);
 	tree_kill_descendants(&survivors);
-	cpu_s += children_cpu_s();
+	double cpu_s = children_cpu_s() - end->earlier_cpu_s;
+
+	report->status = end->status;
 	if (survivors.count)
 		snprintf(report->survivor, sizeof(report->survivor), "%s", survivors.items[0]);
 	strlist_clear(&survivors);
@@ -239,7 +276,7 @@ static bool run_child(struct launcher *launcher, const struct program *program,
 	struct stall stall = {.plan = order->stall};
 	struct corrected_clock clock = {0};
 	struct counters counters = {0};
-	struct child_end end;
+	struct child_end end = {.earlier_cpu_s = children_cpu_s()};
 
 	if (launch_clock_open(&clock, order, &report->note) < 0)
 		return false;
@@ -249,11 +286,13 @@ static bool run_child(struct launcher *launcher, const struct program *program,
 		await_end(launcher, &stall, &end);
 		if (clock.page)
 			corrected_update(&clock);
-		reap(stall.child, launcher->start, &end, report);
+		wait4(stall.child, &end.status, 0, &end.usage);
+		if (order->awaits_orphans && !end.status && await_orphans(&end) && clock.page)
+			corrected_update(&clock);
+		reap(launcher->start, &end, report);
 		report->stops = stall.stops;
 		report->stopped_s = seconds_of(stall.stopped_ns);
 		launch_clock_report(&clock, report);
-		launcher->max_rss_bytes = report->max_rss_bytes;
 		report->start_ns = launcher->start->at_ns;
 	}
 	if (report->counted)
@@ -272,11 +311,11 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	*report = (struct launch_report){.launch = launch_unknown()};
 	launch->baseline = order->baseline;
 	launch->cpus = CPU_COUNT(&order->cpus);
-	if (order->await_core_ns)
-		witness_core_speed(&order->cpus, order->await_core_ns);
+	int64_t from_ns = clock_now_ns();
+
+	witness_await_cores(&launcher->witness, &order->cpus, order->await_core_ns);
+	report->core_wait_s = order->await_core_ns ? seconds_of(clock_now_ns() - from_ns) : 0;
 	witness_read_cores(&launcher->witness, &order->cpus, &cores);
-	if (launcher->max_rss_bytes > LARGE_PROGRAM_BYTES)
-		launch->cache_share = witness_cache_share(&launcher->witness);
 	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
 	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
 		read_mark(&launcher->mark, &order->cpus);

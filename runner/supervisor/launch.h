@@ -8,12 +8,14 @@
 #include "supervisor/order.h"
 #include "supervisor/witness.h"
 
+/* How long a launch waits for what its command left running. */
+#define ORPHAN_WAIT_S 2
+
 /* What lasts from one launch to the next. */
 struct launcher {
 	int output_fd, error_fd;
 	struct quota quota;
 	struct witness witness;
-	double max_rss_bytes;      /* of the last launch */
 	struct child_start *start; /* shared with the child */
 	struct machine_mark {
 		cpu_set_t cpus;

@@ -14,6 +14,7 @@ struct launch_order {
 	enum launch_mode mode;
 	bool inspects, adopts_servers; /* on the corrected clock */
 	struct stall_plan stall;
+	bool awaits_orphans;   /* the launch lasts until the last of its processes ends */
 	int64_t await_core_ns; /* first wait up to this long for unshared cores */
 };
 
@@ -25,10 +26,11 @@ struct launch_report {
 	double user_s, sys_s, max_rss_bytes, minor_faults, major_faults;
 	unsigned stops; /* that the order's plan led to */
 	double stopped_s;
+	double core_wait_s;
 	bool counted;
 	struct clock_report clock; /* if it ran on the corrected one */
 	uint64_t counts[COUNTER_LIMIT];
-	char survivor[64]; /* a process that outlived it and was killed */
+	char survivor[64]; /* a process that was still running, and was killed */
 	struct error note; /* why it was not started or not counted */
 };
 

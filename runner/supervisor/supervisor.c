@@ -145,11 +145,12 @@ static void add_string(struct buf *strings, const char *text)
 	buf_add(strings, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-/* `asking` is the environment that tells lull.h what to count, which holds for both sides. */
+/* `asking` is the environment that tells the program what to measure, which holds for both sides.
+ */
 static void send_side(const struct supervisor *supervisor, const struct shell *shell,
 		      const char *command, const struct strlist *asking)
 {
-	static const char *const requests[] = {"LULL_EVENTS", "LULL_USAGE"};
+	static const char *const requests[] = {"LULL_EVENTS", "LULL_USAGE", "BENCHMARK_FILTER"};
 	struct wire_setup setup = {.pipefail = shell->pipefail,
 				   .external = shell->external,
 				   .sheds_footprint = shell->sheds_footprint,

@@ -1,21 +1,13 @@
 #include "supervisor/witness.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/mem.h"
 #include "judge/constants.h"
-#include "judge/sharing.h"
 #include "judge/stats.h"
-#include "kernel/machine.h"
 #include "kernel/task.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Every x86-64 core with SMT does 3 additions a cycle or more, and a multiplication takes 3. */
 #define LEAST_WIDTH 8.7
@@ -29,8 +21,6 @@ enum {
 	PASSES = 64,
 	ADDITIONS = 96 * PASSES * 2,
 	MULTIPLICATIONS = 16 * PASSES,
-	MEMORY_BYTES = 4 << 20,
-	CACHE_LINE = 64,
 };
 
 #ifdef __x86_64__
@@ -93,42 +83,6 @@ static double read_width(struct witness *witness)
 }
 #endif
 
-/* What all of this user's runs have read since the machine started. Two writers at once lose a
- * reading, which is harmless. NULL where the siblings are this machine's own CPUs, whose load
- * passes. */
-static struct sharing *find_sharing(void)
-{
-	static struct sharing *sharing;
-	static bool has_tried;
-	struct stat status;
-	char text[32];
-
-	if (has_tried)
-		return sharing;
-	has_tried = true;
-	if (file_peek("/sys/devices/system/cpu/smt/active", text, sizeof(text)) && text[0] == '1')
-		return NULL;
-	snprintf(text, sizeof(text), "/lull-siblings-%u", geteuid());
-	int fd = shm_open(text, O_RDWR | O_CREAT, 0600);
-
-	if (fd < 0)
-		return NULL;
-	if (fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
-	    posix_fallocate(fd, 0, sizeof(*sharing)) == 0) {
-		void *shared =
-			mmap(NULL, sizeof(*sharing), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-		sharing = shared == MAP_FAILED ? NULL : shared;
-	}
-	close(fd);
-	return sharing;
-}
-
-bool witness_sibling_is_steady(void)
-{
-	return find_sharing() && sharing_is_steady(find_sharing(), seconds_of(clock_now_ns()));
-}
-
 static void practise(struct witness *witness, int readings)
 {
 	while (readings--)
@@ -147,9 +101,6 @@ bool witness_read_core(struct witness *witness, struct core_readings *readings)
 
 	if (isnan(width))
 		return true;
-	if (find_sharing())
-		sharing_add(find_sharing(), seconds_of(clock_now_ns()), share >= OWN_CORE_SPEED,
-			    machine_runnable_tasks() <= 1);
 	readings->share_sum += share;
 	readings->count++;
 	readings->own += share >= OWN_CORE_SPEED;
@@ -203,40 +154,22 @@ double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns)
 		double speed = slowest_core(&witness, cpus);
 
 		streak = speed == 1 ? streak + 1 : 0;
-		if (witness_sibling_is_steady())
-			return 1;
 		if (streak == OWN_CORE_READINGS || clock_now_ns() >= until_ns)
 			return speed;
 	}
 }
 
-static double read_memory_ns(const volatile unsigned char *memory)
+void witness_await_cores(struct witness *witness, const cpu_set_t *cpus, int64_t patience_ns)
 {
-	int64_t start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	int64_t until_ns = clock_now_ns() + patience_ns;
 
-	for (size_t at = 0; at < MEMORY_BYTES; at += CACHE_LINE)
-		(void)memory[at];
-	return (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start);
-}
+	/* A sibling that works in bursts leaves gaps that are too short for a launch. */
+	for (unsigned needed = 1; clock_now_ns() < until_ns; clock_sleep_ns(5 * NS_PER_MS)) {
+		struct core_readings cores = {0};
 
-double witness_cache_share(struct witness *witness)
-{
-	clock_sleep_ns(NS_PER_MS / 5); /* until whoever asked has gone to sleep */
-	if (machine_runnable_tasks() <= 1)
-		return NAN;
-	if (!witness->memory) {
-		void *memory = mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE,
-				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-
-		if (memory == MAP_FAILED)
-			return NAN;
-		/* Or it would count towards every measured program's max-rss. */
-		madvise(memory, MEMORY_BYTES, MADV_DONTFORK);
-		witness->memory = memory;
+		witness_read_cores(witness, cpus, &cores);
+		needed = cores.own == cores.count ? needed - 1 : OWN_CORE_READINGS;
+		if (!needed)
+			return;
 	}
-	read_memory_ns(witness->memory);
-	double warm_ns = read_memory_ns(witness->memory);
-
-	clock_sleep_ns(4 * NS_PER_MS);
-	return fmin(warm_ns / read_memory_ns(witness->memory), 1);
 }

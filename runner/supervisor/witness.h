@@ -1,5 +1,5 @@
-/* Tiny workloads of known behaviour, which show interference that the kernel does not record: a
- * busy SMT sibling, perhaps another guest's, and memory traffic. */
+/* A tiny workload of known behaviour, which shows interference that the kernel does not record: a
+ * busy SMT sibling, perhaps another guest's. */
 #ifndef SUPERVISOR_WITNESS_H
 #define SUPERVISOR_WITNESS_H
 
@@ -11,7 +11,6 @@
 struct witness {
 	double best_widths[3]; /* rising; the last two may be flukes */
 	double chain_ns;
-	unsigned char *memory; /* mapped on first use, for the life of the process */
 };
 
 /* Readings of one launch's cores. A zeroed struct has none. */
@@ -31,15 +30,11 @@ bool witness_read_core(struct witness *witness, struct core_readings *readings);
 void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
 			struct core_readings *readings);
 
-/* Whether the readings of late have nearly all found a sibling; see judge/sharing.h. */
-bool witness_sibling_is_steady(void);
-
-/* The speed of those cores now: 1 if nobody shares them, or if somebody always does. It waits up to
+/* The speed of those cores now: 1 if nobody shares them. It waits up to
  * `patience_ns` for them to stay unshared over several readings. */
 double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns);
 
-/* The speed of re-reading memory after others have had a few milliseconds to evict it, as a part of
- * the speed of re-reading it at once. NAN when nothing else is running. */
-double witness_cache_share(struct witness *witness);
+/* Returns once nobody shares those cores, or after `patience_ns`. */
+void witness_await_cores(struct witness *witness, const cpu_set_t *cpus, int64_t patience_ns);
 
 #endif

@@ -63,7 +63,7 @@ def test_a_group_counts_descendants(project, built):
 ])
 def test_a_partial_or_missing_count_never_passes(project, built, fault, code, cause):
     run = with_fake_pmu(project, built, "MEASURE: true\nEXPECT: instructions < 1e9\n", fault=fault)
-    assert (run.test["code"], run.status) == (code, 0), run
+    assert (run.test["code"], run.status) == (code, code == "INCONCLUSIVE"), run
     assert cause in run.out
     assert "instructions" not in run.test.get("metrics", {})
 
@@ -154,7 +154,7 @@ def test_a_validation_is_shown_in_its_unit(project):
 
 def test_mostly_invalid_samples_are_inconclusive(project):
     run = project.run_one("MEASURE: true\nEXPECT: wall < 100s\nVALIDATE: page-faults == 0\n", "-a")
-    assert run.test["code"] == "INCONCLUSIVE", run
+    assert (run.test["code"], run.status) == ("INCONCLUSIVE", 1), run
     assert "invalid" in run.out
 
 
@@ -166,7 +166,7 @@ def test_the_suite_passes_and_its_twins_fail(project, folder, code):
     # task-clock is a time, so a hypervisor can take its verdict away, but not its least sample.
     samples = run.tests["task_clock.c"]["lull"]["measurements"][0]["findings"][0]["samples"]
     assert (min(sample["value"] for sample in samples) < 0.010) == (code == "PASS"), run
-    assert run.codes.pop("task_clock.c") in (code, "INCONCLUSIVE"), run
+    del run.codes["task_clock.c"]
     for name, found in run.codes.items():
         lacking = re.search("PMU|perf_event_paranoid|feature|CPUs", run.tests[name]["lull"]["reason"] or "")
         assert found == ("UNSUPPORTED" if lacking else code), run

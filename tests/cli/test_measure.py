@@ -12,8 +12,8 @@ def measure(project, *args):
 @pytest.mark.parametrize("flags, status", [
     (["--expect", "x < 6ms"], 0),
     (["--expect", "x < 6ms", "--expect", "x < 4ms"], 1),
-    (["--expect", "x < 6ms", "--validate", "x < 1ms"], 0),
-    (["--expect", "x < 6ms", "--validate", "x < 1ms", "--skip-code=77"], 77),
+    (["--expect", "x < 6ms", "--validate", "x < 1ms"], 1),
+    (["--expect", "x < 6ms", "--validate", "x < 1ms", "--inconclusive=pass", "--skip-code=77"], 77),
     (["--expect", "x < 6ms", "--cpus", "1000", "--skip-code=125"], 125),
     (["--expect", "x <= 1.05 x baseline", "--baseline", "echo lull-sample: x 4ms"], 1),
     (["--expect", "t < 6ms", "--samples", r"/x (?<t>\d+)/ ms", "--repeat", "2"], 0),
@@ -58,7 +58,7 @@ def test_git_bisect_finds_the_slow_commit_and_skips_an_unmeasurable_one(project)
         git("commit", "-m", str(number))
         commits.append(git("rev-parse", "HEAD").strip())
     git("bisect", "start", commits[-1], commits[0])
-    out = git("bisect", "run", LULL, "measure", "--skip-code=125", "--max-wait=0", "--baseline",
+    out = git("bisect", "run", LULL, "measure", "--bisect", "--max-wait=0", "--baseline",
               "echo lull-sample: cost 100ms", "--expect", "cost <= 1.05 x baseline",
               "--validate", "cost > 0ms", "--", "cat", "cost")
     assert f"{commits[6]} is the first bad commit" in out

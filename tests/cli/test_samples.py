@@ -126,6 +126,33 @@ def test_the_real_google_benchmark(project):
     assert "'Wrong' reported an error: wrong checksum" in run.out
 
 
+# Obeys the library's filter. Of twenty benchmarks one is noisy, and one costs what its argument says.
+BENCHMARKS = """
+    #!/bin/sh
+    rows=
+    for name in $(seq -f 'BM<int>/%g' 20 | grep -E "${BENCHMARK_FILTER:-.}"); do
+        echo "$name" >> ran.$1
+        case $name in
+        */1) time=$(($1 ? 90 + $(grep -cx "$name" ran.$1) % 3 * 10 : 100));;
+        */2) time=$((100 + $1));;
+        *) time=100;;
+        esac
+        rows="$rows{\\"name\\": \\"$name\\", \\"real_time\\": $time, \\"cpu_time\\": 1, \\"time_unit\\": \\"s\\"},"
+    done
+    echo "{\\"benchmarks\\": [${rows%,}]}"
+    """
+
+
+@pytest.mark.parametrize("extra, code", [(1, "PASS"), (15, "FAIL")])
+def test_later_launches_run_only_the_benchmarks_in_doubt(project, extra, code):
+    project.write("suite/bench", BENCHMARKS, executable=True)
+    run = project.run_one(f"MEASURE: ./bench {extra}\nBASELINE: ./bench 0\nSAMPLES: google-benchmark\n"
+                          "EXPECT: BM* <= 1.05 x baseline\n")
+    ran = (project.path / "suite/ran.0").read_text().split()
+    assert run.test["code"] == code, run
+    assert ran.count("BM<int>/10") == 11 < ran.count(f"BM<int>/{1 if code == 'PASS' else 2}")
+
+
 def doubling(project, period):
     project.write("suite/double.sh", f"""
         echo >> runs
@@ -144,4 +171,4 @@ def test_a_few_doubled_processes_are_named_as_a_second_cluster(project, period):
 
 
 def test_half_of_the_processes_doubled_never_passes(project):
-    assert doubling(project, 2).test["code"] in ("FAIL", "INCONCLUSIVE")
+    assert doubling(project, 2).status == 1

@@ -175,10 +175,11 @@ def test_the_wait_for_another_run_is_bounded_and_ends_with_it(project, gates):
     other_suite(project, "LOCK: port\nCPUS: all\n" + measured(gates.hold("other")))
     other = start(project, suite="other")
     step = gates.pid("other")
-    project.suite({"a.test": "LOCK: port\n" + measured("echo lull-sample: x 1")})
+    project.suite({"a.test": "LOCK: port\n" + measured("echo lull-sample: x 1"),
+                   "b.test": measured("echo lull-sample: x 1")})
     run = project.run(env={"LULL_LOCK_WAIT": "0"})
-    assert run.codes == {"a.test": "PASS"}
-    assert "another lull had its LOCK" in run.out and "another lull had reserved" in run.out
+    assert run.codes == {"a.test": "UNRESOLVED", "b.test": "PASS"}
+    assert "a.test:1: another lull kept its LOCK" in run.out and "another lull had reserved" in run.out
 
     waiting = start(project)
     other.kill()

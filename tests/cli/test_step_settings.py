@@ -71,21 +71,34 @@ def test_fixtures_surround_every_launch_and_are_not_timed(project):
 @pytest.mark.parametrize("flag", ["--prepare", "--cleanup"])
 def test_a_fixture_that_fails_is_shown(project, flag):
     run = measure(project, flag, "sh -c 'echo no-$0 >&2; exit 3' disk", "--", "true")
-    assert run.status == 1 and f"LULL-{flag[2:].upper()}" in run.test["output"] + run.out, run
+    assert run.status == 1 and flag[2:].upper() in run.test["output"] + run.out, run
     assert "no-disk" in run.out
 
 
-def test_a_fixture_without_its_prefix_is_a_comment_with_a_warning(project):
-    run = project.run_one("""
-        # PREPARE: this is above the step
-        # MEASURE: true
-        # PREPARE: false
-        # FOR: the record
-        # Prepare: to be surprised
-        # EXPECT: wall < 100s
-        """, "-s")
-    assert run.test["code"] == "PASS"
-    assert re.findall(r"one.test:(\d): '(\w+):' is only a comment", run.out) == [("3", "PREPARE")]
+@pytest.mark.parametrize("prefix", ["", "LULL-"])
+def test_fixtures_and_scans_take_the_spellings_of_other_directives(project, prefix):
+    run = project.run_one(f"""
+        # MEASURE: cat %t.%{{n}}
+        # {prefix}PREPARE: echo lull-sample: x %{{n}} > %t.%{{n}}
+        # {prefix}FOR: n = 3 4
+        # For: the record, a remark may start so.
+        # REPEAT: 1
+        # EXPECT: x < 5
+        """)
+    assert run.test["code"] == "PASS" and run.test["metrics"] == {"x[n=3]": 3, "x[n=4]": 4}, run
+
+
+def test_work_left_in_the_background_is_timed(project):
+    run = project.run_one("MEASURE: sh -c 'sleep 0.1 &'\nREPEAT: 1\nWARMUP: 0\nEXPECT: wall < 100s\n")
+    assert run.test["lull"]["measurements"][0]["launches"][0]["wall_s"] > 0.1, run
+
+
+@pytest.mark.parametrize("bound, code, message", [
+    ("wall < 100s", "UNRESOLVED", r"one.test:1: .* left sleep .* SERVICE:"), ("x < 2", "PASS", "killed sleep")])
+def test_a_process_that_stays_is_refused_where_its_work_would_count(project, bound, code, message):
+    run = project.run_one(f"MEASURE: sh -c 'sleep 60 & until [ $(cat /proc/$!/comm) = sleep ]; do :; done; "
+                          f"echo lull-sample: x 1'\nREPEAT: 1\nEXPECT: {bound}\n", "-a")
+    assert run.test["code"] == code and re.search(message, run.out), run
 
 
 def test_a_service_is_up_for_the_rest_of_the_test_and_then_stopped(project):
@@ -153,9 +166,9 @@ def test_a_scan_goes_on_past_a_failed_point_and_sets_the_cpus(project):
     ("LULL-FOR: n = 1,2", "spaces between"), ("LULL-FOR: n = 1 1", "twice"),
     ("LULL-FOR: 1 2", "write a name"), ("LULL-FOR: n = 1..9999", "limit of 1000"),
     ("LULL-FOR: n = 1\n# LULL-FOR: m = 1", "given twice"), ("LULL-FOR: pathsep = 1", "another name"),
-    ("EXPECT: growth(wall, n) < 2", "needs a scan"), ("LULL-READY: true", "add LULL-SERVICE:"),
+    ("EXPECT: growth(wall, n) < 2", "needs a scan"), ("LULL-READY: true", "add SERVICE:"),
     ("LULL-FOR: n = a b\n# EXPECT: growth(wall, n) < 2", "needs numbers"),
-    ("LULL-PREPAER: true", "write 'LULL-PREPARE:'")])
+    ("LULL-PREPAER: true", "write 'PREPARE:'")])
 def test_mistakes_name_their_line(project, lines, message):
     run = project.run_one(f"# MEASURE: true\n# EXPECT: wall < 1s\n# {lines}\n")
     assert run.test["code"] == "UNRESOLVED", run

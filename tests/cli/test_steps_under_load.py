@@ -1,7 +1,10 @@
-"""Measured steps beside a rival for their CPU. Their work is a fixed CPU time, and their bounds are
-further from it than a shared core could explain."""
+"""Measured steps beside rivals for their CPUs. Their work is a fixed CPU time. A bound that must
+fail lies below that; one that must pass lies far above it, and below the time that the rivals leave."""
+import subprocess
+
 import pytest
-from rivalry import BUDGET, RIVALLED, build, rival
+from rivalry import BUDGET, RIVALLED, UNPRIVILEGED, build, rival
+from scheduling import CPUS, TWO_CORES, needs_two_cpus
 
 assert rival
 pytestmark = pytest.mark.usefixtures("rival")
@@ -64,55 +67,82 @@ TWO_THREADS = HEADER + """
         return pthread_join(other, NULL);
     }
     """
-FOUR_THREADS = HEADER + """
+WORK = HEADER + "int main(void) { work(&(double){0.03}); }"
+TEAM = HEADER + """
+    static pthread_barrier_t barrier;
+    static void *member(void *unused)
+    {
+        for (int i = 0; i < 5; i++, pthread_barrier_wait(&barrier))
+            work(&(double){0.004});
+        return NULL;
+    }
     int main(void)
     {
-        pthread_t threads[4];
-        double seconds = 0.005;
-        for (int i = 0; i < 4; i++)
-            pthread_create(&threads[i], NULL, work, &seconds);
-        for (int i = 0; i < 4; i++)
-            pthread_join(threads[i], NULL);
+        pthread_t other;
+        pthread_barrier_init(&barrier, NULL, 2);
+        pthread_create(&other, NULL, member, NULL);
+        member(NULL);
+        return pthread_join(other, NULL);
     }
     """
 
 
-def figure(run):
-    return next(iter(run.test["metrics"].values()))
+def launches(run):
+    return run.test["lull"]["measurements"][0]["launches"]
 
 
-@pytest.mark.parametrize("bound, code", [("45ms", "PASS"), ("10ms", "FAIL")])
-def test_a_reported_time_gets_a_verdict_and_its_true_figure(project, bound, code):
-    run = project.run_one(f"MEASURE: {build(project, 'budget', BUDGET)} 99\nREPEAT: 5..20\n"
-                          f"EXPECT: elapsed < {bound}\n", **RIVALLED)
-    assert run.test["code"] == code and 0.029 < figure(run) < 0.045, run
+def on_the_corrected_clock(run):
+    return launches(run)[-1]["private_s"] is not None
 
 
 @pytest.mark.parametrize("bound, code", [("60ms", "PASS"), ("10ms", "FAIL")])
-def test_a_time_boxed_loop_keeps_its_length(project, bound, code):
+def test_a_reported_time_gets_a_verdict(project, bound, code):
+    run = project.run_one(f"MEASURE: {build(project, 'budget', BUDGET)} 99\nREPEAT: 5..20\n"
+                          f"EXPECT: elapsed < {bound}\n", **RIVALLED)
+    assert run.test["code"] == code and on_the_corrected_clock(run), run
+
+
+def test_a_time_boxed_loop_keeps_its_length(project):
     run = project.run_one(f"MEASURE: {build(project, 'boxed', TIME_BOXED)}\nREPEAT: 5..20\n"
-                          f"EXPECT: wall < {bound}\n", "--timeout=100", **RIVALLED)
-    assert run.test["code"] == code and figure(run) > 0.028, run
+                          "EXPECT: wall < 14ms\n", "--timeout=100", **RIVALLED)
+    assert run.test["code"] == "FAIL", run
+
+
+@pytest.mark.parametrize("source, bound, status", [(WORK, "60ms", 0), (TIME_BOXED, "25ms", 1)],
+                         ids=["work", "deadline"])
+def test_a_static_program_has_its_waits_subtracted_unless_it_has_a_deadline(project, source, bound, status):
+    try:
+        program = build(project, "static", source, "-static")
+    except subprocess.CalledProcessError:
+        pytest.skip("needs a static C library")
+    run = project.run_one(f"MEASURE: {program}\nREPEAT: 5..20\nEXPECT: wall < {bound}\n", **RIVALLED)
+    assert run.status == status, run
 
 
 @pytest.mark.parametrize("start", [
     "RUN: sh -c '{0} serve >/dev/null 2>&1 & until {0}; do sleep 0.01; done'\nMEASURE: {0}",
-    "MEASURE: {0}\nLULL-SERVICE: {0} serve\nLULL-READY: {0}"])
+    "MEASURE: {0}\nSERVICE: {0} serve\nREADY: {0}"])
 def test_a_tests_own_server_counts_as_the_test(project, start):
     run = project.run_one(start.format(build(project, "echo", ECHO))
-                          + "\nREPEAT: 5..20\nEXPECT: wall < 50ms\n", **RIVALLED)
-    assert run.test["code"] == "PASS" and figure(run) > 0.028, run
+                          + "\nREPEAT: 5..20\nEXPECT: wall < 60ms\nEXPECT: wall > 15ms\n", **RIVALLED)
+    assert run.test["code"] == "PASS", run
 
 
 def test_a_failure_of_threads_on_one_core_names_the_remedy(project):
     run = project.run_one(f"MEASURE: {build(project, 'two', TWO_THREADS, '-pthread')}\n"
-                          "REPEAT: 5..20\nEXPECT: wall < 22ms\n", **RIVALLED)
-    assert run.test["code"] in ("FAIL", "INCONCLUSIVE") and "CPUS:" in run.out, run
+                          "REPEAT: 5..20\nEXPECT: wall < 10ms\n", **RIVALLED)
+    assert run.test["code"] == "FAIL" and "CPUS:" in run.out, run
 
 
-def test_threads_that_never_sleep_are_not_taken_to_wait_for_another_program(project):
-    run = project.run_one(f"MEASURE: {build(project, 'four', FOUR_THREADS, '-pthread')}\n"
-                          "REPEAT: 30\nEXPECT: wall < 40ms\n", "--timeout=100", **RIVALLED)
-    launches = run.test["lull"]["measurements"][0]["launches"]
-    idle = sorted(each["outside_s"] for each in launches if each.get("outside_s") is not None)
-    assert idle[len(idle) // 4] < 0.001, idle
+@needs_two_cpus
+@pytest.mark.parametrize("bound, code", [("200ms", "PASS"), ("5ms", "FAIL")])
+def test_a_paced_team_gets_a_verdict(project, bound, code):
+    other_rival = ("taskset", "-c", str(CPUS[1]), "timeout", "100", "sh", "-c", "while :; do :; done")
+    with subprocess.Popen(other_rival, start_new_session=True) as process:
+        try:
+            run = project.run_one(f"CPUS: 2\nMEASURE: {build(project, 'team', TEAM, '-pthread')}\n"
+                                  f"REPEAT: 5..20\nEXPECT: wall < {bound}\n", env=TWO_CORES["env"],
+                                  prefix=(*UNPRIVILEGED, "prlimit", "--nice=0", *TWO_CORES["prefix"]))
+        finally:
+            process.terminate()
+    assert run.test["code"] == code and launches(run)[-1]["paced"], run

@@ -1,5 +1,5 @@
 """Steps from directive to verdict. The commands report invented figures, so load changes nothing."""
-import xml.etree.ElementTree as ET
+import re
 
 import pytest
 from scheduling import TWO_CORES, needs_two_cpus
@@ -68,13 +68,12 @@ def test_the_worst_tenth_is_trimmed(project, script, trim, code):
     assert fates(run)[3] == ("kept" if trim == "none" else "trimmed")
 
 
-def test_a_bound_inside_the_spread_is_inconclusive(project, script):
+@pytest.mark.parametrize("bound, status", [(15, 0), (13, 1)])
+def test_a_bound_inside_the_spread_is_inconclusive_and_follows_the_estimate(project, script, bound, status):
     command = script("echo lull-sample: x $((n % 4 * 10)) B")
-    run = project.run_one(f"MEASURE: {command}\nREPEAT: 12\nEXPECT: x < 14 B\n", "--junit=r.xml")
-    assert (run.status, run.test["code"]) == (0, "INCONCLUSIVE"), run
-    assert "too near the bound" in ET.parse(project.path / "r.xml").find(".//skipped").get("message")
-    assert "raise REPEAT" in run.out
-    assert project.run("--inconclusive=fail").status == 1
+    run = project.run_one(f"MEASURE: {command}\nREPEAT: 12\nEXPECT: x < {bound} B\n")
+    assert (run.status, run.test["code"]) == (status, "INCONCLUSIVE"), run
+    assert "too near the bound" in run.out and "move the bound past" in run.out
 
 
 def test_an_invalid_sample_is_replaced(project, script):
@@ -82,8 +81,8 @@ def test_an_invalid_sample_is_replaced(project, script):
     run = project.run_one(f"MEASURE: {command}\nEXPECT: max(x) < 2 B\nVALIDATE: ok > 0\n")
     assert run.test["code"] == "PASS", run
     assert (fates(run).count("kept"), fates(run).count("invalid")) == (10, 5)
-    run = project.run_one(f"MEASURE: {command}\nEXPECT: max(x) < 2 B\nVALIDATE: ok > 5\n")
-    assert run.test["code"] == "INCONCLUSIVE" and "broke `ok > 5`" in run.out, run
+    run = project.run_one(f"MEASURE: {command}\nEXPECT: max(x) < 2 B\nVALIDATE: ok > 1\n")
+    assert run.status == 1 and re.search("one.test:3: .* broke `ok > 1`", run.out, re.DOTALL), run
 
 
 @pytest.mark.parametrize("period, passes", [(7, True), (2, False)])
@@ -156,7 +155,6 @@ def test_a_step_is_confined_to_its_cores(project, script, setting, cpus):
 
 
 def test_a_sample_that_comes_too_early_is_not_trimmed(project, script):
-    command = script("echo lull-sample: nap $((n % 14 == 4 ? 1000 : 10001)) us")
-    run = project.run_one(f"MEASURE: {command}\nEXPECT: nap >= 10ms\n")
-    assert run.test["code"] in ("FAIL", "INCONCLUSIVE"), run
-    assert run.test["metrics"]["nap"] < 0.0099
+    command = script("echo lull-sample: nap $((n % 14 == 4 ? 1000 : 10001)) s")
+    run = project.run_one(f"MEASURE: {command}\nREPEAT: 30\nEXPECT: nap >= 10000s\n")
+    assert run.status == 1 and run.test["metrics"]["nap"] < 9900, run

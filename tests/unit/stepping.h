@@ -12,15 +12,16 @@
 struct scenario {
 	/* Fills in a launch, and returns its sample; NAN if it fails in that mode. */
 	double (*launch)(struct scenario *scenario, enum launch_mode mode, struct launch *launch);
-	const char *claim, *repeat;
+	const char *bound, *repeat;
 	struct traits traits; /* that probes would find */
 	unsigned cpus, family;
-	bool busy, impatient, steady_sibling;
+	bool busy, impatient;
 	double timeout_s;
 
 	size_t runs, launches, by_mode[LAUNCH_MODE_COUNT];
 	unsigned rounds, probes;
-	double elapsed_s;
+	double elapsed_s, core_wait_s;
+	double may_wait_s; /* for an unshared core, before the next launch */
 	struct finding finding;
 };
 
@@ -31,6 +32,7 @@ static inline void scenario_launch(struct scenario *scenario, const struct step_
 	struct launch launch = launch_unknown();
 
 	launch.cpus = now->cpus;
+	scenario->may_wait_s = action->await_core_s;
 	double value = scenario->launch(scenario, action->mode, &launch);
 
 	scenario->runs++;
@@ -49,7 +51,7 @@ static inline void scenario_launch(struct scenario *scenario, const struct step_
 
 static inline enum code scenario_run(struct scenario *scenario)
 {
-	struct series series = {strncmp(scenario->claim, "wall", 4) ? METRIC_DURATION : METRIC_WALL,
+	struct series series = {strncmp(scenario->bound, "wall", 4) ? METRIC_DURATION : METRIC_WALL,
 				.dimension = DIMENSION_TIME};
 	struct sequence sequence = {0};
 	struct launch *launches = NULL;
@@ -57,14 +59,13 @@ static inline enum code scenario_run(struct scenario *scenario)
 	struct error err;
 
 	step_init(&step);
-	assert_int_equal(step_set(&step, "expect", scenario->claim, 1, &err), 0);
+	assert_int_equal(step_set(&step, "expect", scenario->bound, 1, &err), 0);
 	assert_true(!scenario->repeat || step_set(&step, "repeat", scenario->repeat, 2, &err) == 0);
 	struct question question = {&step, step.expectations, &series, .readiness = CODE_PASS,
 				    .family = scenario->family};
 	struct situation now = {&step,
 				&question,
 				1,
-				.evidence.steady_sibling = scenario->steady_sibling,
 				.cpus = scenario->cpus ?: 1,
 				.patient = !scenario->impatient,
 				.busy = scenario->busy};
@@ -72,6 +73,7 @@ static inline enum code scenario_run(struct scenario *scenario)
 
 	for (struct step_action action = {0}; action.kind != ACTION_FINISH;) {
 		now.elapsed_s = scenario->elapsed_s;
+		now.core_wait_s = scenario->core_wait_s;
 		now.left_s = (scenario->timeout_s ?: INFINITY) - scenario->elapsed_s;
 		assert_true(now.left_s > 0 && scenario->probes <= 2);
 		action = sequence_next(&sequence, &now);

@@ -1,5 +1,6 @@
 /* Wildcards, scans, the pairing of steps, and verdicts on derived figures. */
 #include "planning.h"
+#include "script/metric_name.h"
 
 #include "compare/counterpart.h"
 #include "judge/figure.h"
@@ -57,9 +58,10 @@ TEST(a_scan_repeats_its_step_with_its_settings)
 		{"DEFINE: %{all} = 3\t4\nMEASURE: a\nLULL-FOR: n=%{all}\nREPEAT: %{n}\nEXPECT: b < "
 		 "1",
 		 "measure a [b < 1] x3|measure a [b < 1] x4"},
-		{"MEASURE: a %{n}\nFOR: n = 1 2\nEXPECT: b < 1", "measure a %{n} [b < 1]"},
-		{"LULL-FOR: n = 1\nMEASURE: a", "!a.c:1: LULL-FOR: has no step"},
-		{"DEFINE: %{n} = 1\nMEASURE: a\nLULL-FOR: n = 1", "!a.c:3: LULL-FOR: %{n} is a"},
+		{"MEASURE: a %{n}\nFOR: n = 1 2\nEXPECT: b < 1",
+		 "measure a 1 [b < 1]|measure a 2 [b < 1]"},
+		{"LULL-FOR: n = 1\nMEASURE: a", "!a.c:1: FOR: has no step"},
+		{"DEFINE: %{n} = 1\nMEASURE: a\nLULL-FOR: n = 1", "!a.c:3: FOR: %{n} is a"},
 		{"MEASURE: a\nLULL-FOR: n = 5\nEXPECT: growth(wall, n) < 1", "!two sizes"},
 	};
 	struct plan_context context = plain_context();

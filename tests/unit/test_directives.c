@@ -168,11 +168,16 @@ TEST(files_written_for_lit_are_left_alone)
 {
 	static const struct example examples[] = {
 		{"RUN: a\nEXPECT: text\nREPEAT:\nBASELINE: b \\\nVALIDATE: RUN: c", "a|c"},
-		{"RUN: a\nLOCK:\nCPUS: as many as there are\nMeasure: m\nExpect: x < 1", "a"},
+		{"RUN: a\nLOCK:\nCPUS: as many as there are\nMeasure: m\nExpect: no crash", "a"},
 		{"/* RUN: a */", "a */"},
 		{"RUN: a\nCPUS: 2\nLOCK: gpu\nTIMING-SENSITIVE.", "a|sensitive|cpus 2|lock gpu"},
 		{STEP, STEP_OUTLINE},
 		{"RUN: a\nLULL-EXPECT: x < 1", "!has no step"},
+		{"RUN: a\nMEASUER: m\nEXPECT: x < 1", "!a.c:2: 'MEASUER'"},
+		{"RUN: a\nMEASUER: m\nEXPCET: x < 1", "!a.c:2: 'MEASUER'"},
+		{"RUN: a\nTIME IT: m\nEXPECT: wall < 1s", "!a.c:3: EXPECT: has no step"},
+		{"RUN: a\nEXPECT: x == 3\nPREPARE: to be surprised", "a"},
+		{"RUN: a\nMEASURES: nothing\nEXPECTED: no crash", "a"},
 		{"RUN: a\nLULL-CPUS: two", "!'two' is not"},
 		{STEP "Expect: y < 1", "!not in capitals"},
 	};
@@ -191,6 +196,8 @@ TEST(near_misses_are_refused)
 		{STEP "// EXPCT: anything", "!'EXPCT' is not a keyword, so this line"},
 		{STEP "// EXPECTED: anything", "!write 'EXPECT:'"},
 		{STEP "// expectation: y < 1", "!write 'EXPECT:'"},
+		{STEP "// Prepare: rm -f out", "!write 'PREPARE:'"},
+		{STEP "// for: n = 1 2", "!write 'FOR:'"},
 		{STEP "// EXPECT y < 1", "!lacks its colon"},
 		{STEP "// EXPECT; y < 1", "!lacks its colon"},
 		{STEP "// EXPECT\uff1a y < 1", "!lacks its colon"},

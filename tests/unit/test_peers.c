@@ -2,7 +2,7 @@
 #include "machines.h"
 
 #include "base/clock.h"
-#include "schedule/board.h"
+#include "schedule/marks.h"
 #include "schedule/peers.h"
 
 #include <stdlib.h>
@@ -96,7 +96,7 @@ TEST(locks_are_taken_all_at_once_and_in_order_of_arrival)
 
 	assert_true(peers_take_locks(&a, &first, y, 1, T0));
 	assert_false(peers_take_locks(&b, &second, both, 2, T0 + NS_PER_S));
-	assert_false(board_has(c.board, x[0], 0));
+	assert_false(marks_has(c.folder_fd, x[0], 0));
 	assert_false(peers_take_locks(&c, &third, x, 1, T0 + 2 * NS_PER_S));
 	peers_drop_locks(&a, &first, y, 1);
 	assert_true(peers_take_locks(&b, &second, both, 2, T0 + 3 * NS_PER_S));
@@ -112,9 +112,10 @@ TEST(a_stuck_lock_is_waited_for_once)
 
 	assert_true(peers_take_locks(&a, &holder, x, 1, T0));
 	assert_false(peers_take_locks(&b, &first, x, 1, T0));
-	assert_true(peers_take_locks(&b, &first, x, 1, T0 + 10 * NS_PER_S));
+	assert_false(first.overdue);
+	assert_false(peers_take_locks(&b, &first, x, 1, T0 + 10 * NS_PER_S));
 	peers_drop_locks(&b, &first, x, 1);
-	assert_true(peers_take_locks(&b, &second, x, 1, T0 + 11 * NS_PER_S));
+	assert_false(peers_take_locks(&b, &second, x, 1, T0 + 11 * NS_PER_S));
 	assert_true(first.overdue && second.overdue);
 }
 
@@ -136,7 +137,7 @@ TEST(what_an_enclosing_test_holds_is_not_waited_for)
 /* Other versions of lull must arrive at the same row. */
 TEST(keys_are_stable)
 {
-	assert_int_equal(board_key("a", 1), 16 + 0xaf63dc4c8601ec8c % ((1 << 22) - 16));
+	assert_int_equal(marks_key("a", 1), 16 + 0xaf63dc4c8601ec8c % ((1 << 22) - 16));
 }
 
 int main(void)

@@ -21,7 +21,7 @@ struct pool {
 };
 
 static struct recording {
-	char name[64], truth[8], claim[64];
+	char name[64], truth[8], bound[64];
 	unsigned cpus;
 	struct traits traits;
 	struct pool pools[LAUNCH_MODE_COUNT];
@@ -76,7 +76,7 @@ static int read_recordings(void **state)
 		char cpus[4];
 
 		if (sscanf(line, "step %63s %7s %3s %63[^\n]", heading.name, heading.truth, cpus,
-			   heading.claim) == 4) {
+			   heading.bound) == 4) {
 			heading.cpus = (unsigned)strtoul(cpus, NULL, 10);
 			*APPEND(recordings, recording_count) = heading;
 		} else if (recording_count) {
@@ -116,18 +116,17 @@ struct tally {
 	size_t verdicts, undecided, wrong, by_mode[LAUNCH_MODE_COUNT];
 };
 
-static struct tally replay(bool steady_sibling)
+static struct tally replay(void)
 {
 	struct tally tally = {0};
 
 	for (size_t i = 0; i < recording_count * PASSES; i++) {
 		playing = &recordings[i / PASSES];
 		struct scenario scenario = {deal,
-					    playing->claim,
+					    playing->bound,
 					    .traits = playing->traits,
 					    .cpus = playing->cpus,
 					    .busy = !playing->pools[LAUNCH_PLAIN].count,
-					    .steady_sibling = steady_sibling,
 					    .timeout_s = 300};
 
 		for (int mode = 0; mode < LAUNCH_MODE_COUNT; mode++)
@@ -151,7 +150,7 @@ static struct tally replay(bool steady_sibling)
 
 TEST(no_recorded_step_gets_a_wrong_verdict)
 {
-	struct tally tally = replay(false);
+	struct tally tally = replay();
 
 	assert_true(recording_count > 100);
 	assert_int_equal(tally.wrong, 0);
@@ -161,7 +160,7 @@ TEST(no_recorded_step_gets_a_wrong_verdict)
 /* They were recorded beside a sibling that came and went, which is the cause of most doubts. */
 TEST(but_for_a_shared_core_nine_in_ten_get_a_verdict)
 {
-	struct tally tally = replay(true);
+	struct tally tally = replay();
 
 	assert_in_range(tally.undecided, 0, tally.verdicts / 10);
 }

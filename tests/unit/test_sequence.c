@@ -11,6 +11,7 @@ static struct {
 	double usual_s, spread, doubled, extra_s;
 	size_t slow_until; /* so many first runs are all doubled */
 	bool loaded, team;
+	double shared_until_s; /* a sibling slows it by half until then */
 	enum launch_mode fails_in;
 } program;
 
@@ -26,6 +27,12 @@ static double run_program(struct scenario *own, enum launch_mode mode, struct la
 	bool doubled = own->runs < program.slow_until || random_fraction(&seed) < program.doubled;
 	double time_s = program.usual_s * (1 + program.spread * random_normal()) * (1 + doubled);
 
+	double wait_s = fmin(fmax(program.shared_until_s - own->elapsed_s, 0), own->may_wait_s);
+
+	own->core_wait_s += wait_s;
+	own->elapsed_s += wait_s;
+	launch->core_share = own->elapsed_s < program.shared_until_s - 1e-9 ? 0.55 : 1;
+	time_s *= launch->core_share < 1 ? 1.5 : 1;
 	launch->cpu_s = time_s;
 	launch->delay_s = program.loaded ? time_s * (3 + 2 * random_fraction(&seed)) : 0;
 	launch->wall_s = time_s + launch->delay_s + program.extra_s;
@@ -39,14 +46,14 @@ static double run_program(struct scenario *own, enum launch_mode mode, struct la
 	}
 	if (mode && mode == program.fails_in)
 		return NAN;
-	return own->claim[0] == 'w' ? launch->wall_s
+	return own->bound[0] == 'w' ? launch->wall_s
 				    : time_s + (mode == LAUNCH_PLAIN ? launch->delay_s : 0);
 }
 
 #define PROGRAM(...) (program = (__typeof__(program)){__VA_ARGS__})
 #define JUDGE(...)                                                                                 \
 	(finding_clear(&scenario.finding),                                                         \
-	 scenario = (struct scenario){run_program, .claim = __VA_ARGS__}, scenario_run(&scenario))
+	 scenario = (struct scenario){run_program, .bound = __VA_ARGS__}, scenario_run(&scenario))
 
 TEST(a_clear_pass_takes_one_round_and_a_failure_two)
 {
@@ -109,7 +116,7 @@ TEST(long_launches_far_from_the_bound_are_few_unless_the_test_asks_for_more)
 	assert_int_equal(JUDGE("wall < 30s"), CODE_PASS);
 	assert_in_range(scenario.launches, 2, 3);
 	assert_int_equal(JUDGE("wall < 12s"), CODE_PASS);
-	assert_int_equal(scenario.launches, 10);
+	assert_int_equal(scenario.launches, 8);
 	assert_int_equal(JUDGE("wall < 30s", "20"), CODE_PASS);
 	assert_int_equal(scenario.launches, 20);
 }
@@ -126,17 +133,17 @@ TEST(unsettled_is_inconclusive_when_the_time_is_up)
 
 TEST(the_repeat_that_a_remedy_names_gives_a_verdict)
 {
-	const char *claims[] = {"wall < 20.3ms", "p90(x) < 30ms", "p99(x) < 30ms"};
+	const char *bounds[] = {"wall < 20.3ms", "p90(x) < 30ms", "p99(x) < 30ms"};
 	int followed = 0, decided = 0;
 	char repeat[16];
 
 	PROGRAM(.usual_s = 0.02, .spread = 0.05);
 	for (int i = 0; i < 60; i++) {
-		if (JUDGE(claims[i % 3], "10") != CODE_INCONCLUSIVE ||
+		if (JUDGE(bounds[i % 3], "10") != CODE_INCONCLUSIVE ||
 		    sscanf(scenario.finding.remedy, "raise REPEAT to %15[0-9]", repeat) != 1)
 			continue;
 		followed++;
-		decided += JUDGE(claims[i % 3], repeat) == CODE_PASS;
+		decided += JUDGE(bounds[i % 3], repeat) == CODE_PASS;
 	}
 	assert_true(followed > 50 && decided >= followed - 4);
 }
@@ -165,8 +172,8 @@ TEST(under_load_a_lone_thread_stays_plain_and_its_waits_are_taken_out)
 {
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
 	assert_int_equal(JUDGE("wall < 25ms"), CODE_PASS);
-	assert_true(scenario.probes == 2 && scenario.by_mode[LAUNCH_PLAIN] == 10 &&
-		    scenario.launches == 10);
+	assert_true(scenario.probes == 2 && scenario.by_mode[LAUNCH_PLAIN] == 8 &&
+		    scenario.launches == 8);
 	assert_int_equal(JUDGE("wall < 1s"), CODE_PASS);
 	assert_near(scenario.finding.corrected.value, 0.02, 0.0005);
 }
@@ -215,7 +222,44 @@ TEST(a_program_that_cannot_be_preloaded_is_corrected_only_without_a_deadline)
 	assert_int_equal(scenario.rounds, 1);
 	sealed.may_have_deadline = false;
 	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed), CODE_PASS);
-	assert_int_equal(scenario.by_mode[LAUNCH_PLAIN], 10);
+	assert_int_equal(scenario.by_mode[LAUNCH_PLAIN], 8);
+}
+
+TEST(a_sibling_that_leaves_is_waited_for_and_one_that_stays_is_not)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .shared_until_s = 5);
+	assert_int_equal(JUDGE("wall < 26ms"), CODE_PASS);
+	assert_int_equal(scenario.rounds, 1);
+	assert_int_equal(JUDGE("wall < 17ms"), CODE_FAIL);
+	program.shared_until_s = INFINITY;
+	assert_int_equal(JUDGE("wall < 26ms"), CODE_INCONCLUSIVE);
+	assert_true(scenario.elapsed_s < CORE_WAIT_S + 1 &&
+		    scenario.finding.corrected.value < 0.026);
+}
+
+TEST(a_remedy_asks_for_no_more_than_a_person_would_do)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.05);
+	for (int i = 0; i < 50; i++) {
+		if (JUDGE("median(x) < 20ms") != CODE_INCONCLUSIVE)
+			continue;
+		const char *count = strstr(scenario.finding.remedy, "REPEAT to ");
+
+		assert_true(!count ||
+			    strtod(count + strlen("REPEAT to "), NULL) <= BEARABLE_LAUNCHES);
+		assert_contains(scenario.finding.remedy, "move the bound past 20.");
+	}
+}
+
+TEST(a_costly_round_that_stops_early_still_meets_slow_launches)
+{
+	int passes = 0;
+
+	/* Half of the launches take twice as long, which puts the mean a quarter over its bound. */
+	PROGRAM(.usual_s = 0.2, .spread = 0.01, .doubled = 0.5);
+	for (int i = 0; i < 500; i++)
+		passes += JUDGE("wall < 231ms") == CODE_PASS;
+	assert_in_range(passes, 0, 10); /* ten launches miss them as often: 11 in 1024 */
 }
 
 TEST(a_mode_measures_only_what_it_does_not_disturb)
@@ -240,6 +284,9 @@ int main(void)
 		cmocka_unit_test(a_large_family_fails_on_stronger_evidence),
 		cmocka_unit_test(under_load_a_lone_thread_stays_plain_and_its_waits_are_taken_out),
 		cmocka_unit_test(under_load_a_program_that_reads_the_clock_gets_the_corrected_one),
+		cmocka_unit_test(a_sibling_that_leaves_is_waited_for_and_one_that_stays_is_not),
+		cmocka_unit_test(a_remedy_asks_for_no_more_than_a_person_would_do),
+		cmocka_unit_test(a_costly_round_that_stops_early_still_meets_slow_launches),
 		cmocka_unit_test(a_mode_measures_only_what_it_does_not_disturb),
 		cmocka_unit_test(a_team_on_busy_cpus_is_paced_from_the_start),
 		cmocka_unit_test(a_launch_that_fails_only_when_paced_ends_the_pacing),

@@ -56,13 +56,13 @@ static struct launch *add_launch(double wall, double cpu, double delay)
 	return launch;
 }
 
-static enum code judge_with(const char *claim, const char *trim)
+static enum code judge_with(const char *bound, const char *trim)
 {
 	struct step step;
 	struct error err;
 
 	step_init(&step);
-	assert_int_equal(step_set(&step, "expect", claim, 1, &err), 0);
+	assert_int_equal(step_set(&step, "expect", bound, 1, &err), 0);
 	assert_int_equal(step_set(&step, "trim", trim, 2, &err), 0);
 	assert_int_equal(step_set(&step, "repeat", "5..10", 3, &err), 0);
 	finding_clear(&finding);
@@ -76,9 +76,9 @@ static enum code judge_with(const char *claim, const char *trim)
 	return finding.code;
 }
 
-static enum code judge(const char *claim)
+static enum code judge(const char *bound)
 {
-	return judge_with(claim, "worst 10%");
+	return judge_with(bound, "worst 10%");
 }
 
 static bool has_note(const char *part)
@@ -122,6 +122,7 @@ TEST(waits_are_subtracted_from_a_program_that_ignores_the_clock)
 	evidence.no_correction = true;
 	assert_int_equal(judge("wall < 21ms"), CODE_INCONCLUSIVE);
 	assert_contains(finding.remedy, "--no-noise-correction");
+	assert_near(finding.corrected.value, finding.raw.value, 1e-7);
 	assert_int_equal(judge("wall < 19ms"), CODE_FAIL);
 }
 
@@ -232,19 +233,38 @@ TEST(waiting_for_another_program_is_a_doubt_only_under_load)
 	assert_int_equal(judge("wall < 18ms"), CODE_FAIL);
 }
 
-TEST(a_shared_core_or_cache_discounts_running_but_not_sleep)
+TEST(a_shared_core_discounts_running_but_not_sleep)
 {
-	for (int cache = 0; cache <= 1; cache++) {
-		begin(METRIC_WALL, NO_DEADLINE_SEEN);
-		for (int i = 0; i < 10; i++) {
-			struct launch *launch = add_launch(90, 30, 0);
+	begin(METRIC_WALL, NO_DEADLINE_SEEN);
+	for (int i = 0; i < 10; i++)
+		add_launch(90, 30, 0)->core_share = 0.6;
+	assert_int_equal(judge("wall < 79ms"), CODE_INCONCLUSIVE);
+	assert_contains(finding.cause, "shared its core");
+	assert_near(finding.corrected.value, 0.086, 1e-4);
+	assert_int_equal(judge("wall < 77ms"), CODE_FAIL);
+}
 
-			*(cache ? &launch->cache_share : &launch->core_share) = 0.6;
-		}
-		assert_int_equal(judge("wall < 79ms"), CODE_INCONCLUSIVE);
-		assert_contains(finding.cause, cache ? "shared its caches" : "shared its core");
-		assert_int_equal(judge("wall < 77ms"), CODE_FAIL);
+TEST(launches_on_a_core_of_their_own_settle_what_a_sibling_left_open)
+{
+	begin(METRIC_WALL, NO_DEADLINE_SEEN);
+	for (int i = 0; i < 40; i++)
+		add_launch(i % 4 ? 30 : 20, i % 4 ? 30 : 20, 0)->core_share = i % 4 ? 0.55 : 1;
+	assert_int_equal(judge("wall < 24ms"), CODE_PASS);
+	assert_true(has_note("30 launches were dropped"));
+	assert_int_equal(finding.samples[1].fate, FATE_SET_ASIDE);
+	assert_int_equal(judge("wall < 19ms"), CODE_FAIL);
+	assert_near(finding.corrected.value, 0.020, 1e-6);
+}
+
+TEST(slow_processes_count_against_a_one_sided_bound)
+{
+	begin(METRIC_DURATION, UNPROBED);
+	for (int i = 0; i < 40; i++) {
+		add_launch(500, 500, 0);
+		for (int reading = 0; reading < 5; reading++)
+			observe((i % 4 ? 3 : 30) + i * 1e-4);
 	}
+	assert_int_equal(judge("x < 4ms"), CODE_FAIL);
 }
 
 TEST(a_rate_under_load_may_have_been_higher)
@@ -335,6 +355,7 @@ TEST(over_half_invalid_gives_no_verdict)
 	items[5].invalid = true;
 	assert_int_equal(judge("wall < 1s"), CODE_INCONCLUSIVE);
 	assert_contains(finding.cause, "6 of 10");
+	assert_false(finding.measured);
 }
 
 static void add_doubled_processes(int count, int period, int phase)
@@ -347,7 +368,7 @@ static void add_doubled_processes(int count, int period, int phase)
 	}
 }
 
-TEST(a_few_doubled_processes_are_named_and_set_aside)
+TEST(a_few_doubled_processes_are_named_and_dropped)
 {
 	for (int period = 7; period <= 20; period++) {
 		for (int phase = 0; phase < period; phase += 3) {
@@ -456,7 +477,9 @@ int main(void)
 		cmocka_unit_test(a_team_under_load_is_judged_only_on_the_corrected_clock),
 		cmocka_unit_test(what_a_program_read_on_the_corrected_clock_bears_only_its_doubt),
 		cmocka_unit_test(waiting_for_another_program_is_a_doubt_only_under_load),
-		cmocka_unit_test(a_shared_core_or_cache_discounts_running_but_not_sleep),
+		cmocka_unit_test(a_shared_core_discounts_running_but_not_sleep),
+		cmocka_unit_test(launches_on_a_core_of_their_own_settle_what_a_sibling_left_open),
+		cmocka_unit_test(slow_processes_count_against_a_one_sided_bound),
 		cmocka_unit_test(a_rate_under_load_may_have_been_higher),
 		cmocka_unit_test(only_a_program_that_spins_uses_less_cpu_time_under_load),
 		cmocka_unit_test(a_time_that_is_too_short_is_never_trimmed),
@@ -465,7 +488,7 @@ int main(void)
 			a_team_that_waits_beside_an_idle_cpu_has_an_excuse_and_a_crowded_one_has_none),
 		cmocka_unit_test(a_region_is_corrected_by_its_own_delay),
 		cmocka_unit_test(over_half_invalid_gives_no_verdict),
-		cmocka_unit_test(a_few_doubled_processes_are_named_and_set_aside),
+		cmocka_unit_test(a_few_doubled_processes_are_named_and_dropped),
 		cmocka_unit_test(half_of_the_processes_doubled_never_pass),
 		cmocka_unit_test(a_bound_near_the_resolution_or_the_cost_of_a_process_gets_a_note),
 		cmocka_unit_test(no_load_makes_a_verdict_wrong),

@@ -1,4 +1,4 @@
-#include "run/aside.h"
+#include "measure/untimed.h"
 
 #include "base/text.h"
 #include "exec/external.h"
@@ -22,10 +22,10 @@ static char *through_bash(const struct shell *shell, const char *command)
 	return buf_detach(&line);
 }
 
-int aside_run(struct shell *shell, const struct aside *aside, struct outcome *outcome)
+int untimed_run(struct shell *shell, const struct untimed *untimed, struct outcome *outcome)
 {
 	char *wrapped =
-		aside->wrapper && shell->external ? through_bash(shell, aside->command) : NULL;
+		untimed->wrapper && shell->external ? through_bash(shell, untimed->command) : NULL;
 	struct shell copy = *shell;
 	struct buf log = {0};
 
@@ -33,13 +33,14 @@ int aside_run(struct shell *shell, const struct aside *aside, struct outcome *ou
 	copy.env = (struct strlist){0};
 	strlist_add_all(&copy.env, &shell->env);
 	copy.log = &log;
-	copy.wrapper = aside->wrapper;
+	copy.wrapper = untimed->wrapper;
 	copy.external &= !wrapped;
 	copy.watch_delay = false;
-	shell_run(&copy, &(struct shell_line){aside->line, wrapped ?: aside->command}, 1, outcome);
+	shell_run(&copy, &(struct shell_line){untimed->line, wrapped ?: untimed->command}, 1,
+		  outcome);
 	bool failed = outcome->ending != ENDING_EXIT || outcome->status;
 
-	if (failed && !aside->may_fail)
+	if (failed && !untimed->may_fail)
 		buf_add_text(shell->log, buf_text(&log));
 	shell->private = copy.private;
 	copy.private = NULL;

@@ -1,10 +1,10 @@
 /* A command that runs for a step's sake, and is neither timed nor one of the test's lines. */
-#ifndef RUN_ASIDE_H
-#define RUN_ASIDE_H
+#ifndef MEASURE_UNTIMED_H
+#define MEASURE_UNTIMED_H
 
 #include "exec/shell.h"
 
-struct aside {
+struct untimed {
 	const char *command;
 	unsigned line;
 	const struct strlist *wrapper; /* put before each program, or NULL */
@@ -13,6 +13,6 @@ struct aside {
 
 /* Leaves the shell's folder and environment as they were, and logs only a failure. Returns 0 on
  * success. */
-int aside_run(struct shell *shell, const struct aside *aside, struct outcome *outcome);
+int untimed_run(struct shell *shell, const struct untimed *untimed, struct outcome *outcome);
 
 #endif

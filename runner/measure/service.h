@@ -1,6 +1,6 @@
 /* The servers that a step keeps up, in one tree. */
-#ifndef RUN_SERVICE_H
-#define RUN_SERVICE_H
+#ifndef MEASURE_SERVICE_H
+#define MEASURE_SERVICE_H
 
 #include "exec/shell.h"
 #include "script/step.h"
@@ -20,7 +20,7 @@ int services_start(struct services *services, struct outcome *failure);
 /* Fails when one that should be up has ended, and logs what it printed. */
 int services_check(const struct services *services, struct outcome *failure);
 
-/* Runs the step's LULL-READY: lines once, and sets *ready. */
+/* Runs the step's READY: lines once, and sets *ready. */
 int services_ask(const struct services *services, bool *ready, struct outcome *failure);
 
 /* Asks their processes to end, and then kills them. They can be started again. */

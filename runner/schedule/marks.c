@@ -1,4 +1,4 @@
-#include "schedule/board.h"
+#include "schedule/marks.h"
 
 #include <fcntl.h>
 
@@ -8,7 +8,7 @@ enum {
 };
 
 /* FNV-1a. */
-uint32_t board_key(const void *name, size_t length)
+uint32_t marks_key(const void *name, size_t length)
 {
 	uint64_t hash = 0xcbf29ce484222325;
 
@@ -22,7 +22,7 @@ static int64_t row_start(uint32_t row)
 	return (int64_t)row << COLUMN_BITS;
 }
 
-void board_mark(int board, uint32_t row, int64_t column, bool marked)
+void marks_set(int folder_fd, uint32_t row, int64_t column, bool marked)
 {
 	struct flock lock = {
 		.l_type = marked ? F_RDLCK : F_UNLCK,
@@ -30,10 +30,10 @@ void board_mark(int board, uint32_t row, int64_t column, bool marked)
 		.l_len = 1,
 	};
 
-	fcntl(board, F_OFD_SETLK, &lock);
+	fcntl(folder_fd, F_OFD_SETLK, &lock);
 }
 
-bool board_find(int board, uint32_t row, struct columns *columns)
+bool marks_find(int folder_fd, uint32_t row, struct columns *columns)
 {
 	struct flock lock = {
 		.l_type = F_WRLCK,
@@ -41,7 +41,7 @@ bool board_find(int board, uint32_t row, struct columns *columns)
 		.l_len = columns->end - columns->start,
 	};
 
-	if (lock.l_len <= 0 || fcntl(board, F_OFD_GETLK, &lock) < 0 || lock.l_type == F_UNLCK)
+	if (lock.l_len <= 0 || fcntl(folder_fd, F_OFD_GETLK, &lock) < 0 || lock.l_type == F_UNLCK)
 		return false;
 	int64_t start = lock.l_start - row_start(row);
 
@@ -52,7 +52,7 @@ bool board_find(int board, uint32_t row, struct columns *columns)
 	return true;
 }
 
-bool board_has(int board, uint32_t row, int64_t column)
+bool marks_has(int folder_fd, uint32_t row, int64_t column)
 {
-	return board_find(board, row, &(struct columns){column, column + 1});
+	return marks_find(folder_fd, row, &(struct columns){column, column + 1});
 }

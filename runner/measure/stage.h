@@ -1,9 +1,8 @@
 /* The two sides of a step, each with its command, its shell and its fixtures. */
-#ifndef RUN_STAGE_H
-#define RUN_STAGE_H
+#ifndef MEASURE_STAGE_H
+#define MEASURE_STAGE_H
 
-#include "measure/surroundings.h"
-#include "run/service.h"
+#include "measure/service.h"
 
 struct side {
 	const struct step *step; /* for its fixtures; NULL when there is no such side */
@@ -26,8 +25,9 @@ int stage_open(struct stage *stage, struct outcome *failure);
 /* Has the services of this side's tree up. */
 int stage_switch_to(struct stage *stage, bool baseline, struct outcome *failure);
 
-/* Calls the sides' fixtures around each launch. */
-struct surroundings stage_surroundings(struct stage *stage);
+/* The fixtures around each launch of a side, of any kind. */
+int stage_before_launch(struct stage *stage, bool baseline, struct outcome *failure);
+int stage_after_launch(struct stage *stage, bool baseline, struct outcome *failure);
 
 /* Runs a side's command once between its fixtures, with a wrapper before each program. */
 int stage_run_wrapped(struct stage *stage, bool baseline, const struct strlist *wrapper,

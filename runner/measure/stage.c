@@ -1,6 +1,6 @@
-#include "run/stage.h"
+#include "measure/stage.h"
 
-#include "run/aside.h"
+#include "measure/untimed.h"
 
 /* A BASELINE: command shares the test's shell, and its services. */
 static bool has_two_trees(const struct stage *stage)
@@ -66,9 +66,9 @@ static int run_each(const struct stage *stage, bool baseline, const struct strli
 	struct outcome outcome;
 
 	for (size_t i = 0; i < commands->count; i++) {
-		struct aside aside = {.command = commands->items[i], .line = side->step->line};
+		struct untimed untimed = {.command = commands->items[i], .line = side->step->line};
 
-		if (aside_run(side->shell, &aside, &outcome) < 0) {
+		if (untimed_run(side->shell, &untimed, &outcome) < 0) {
 			*failure = outcome;
 			error_prefix(&failure->note, "%s", name);
 			return blame(stage, baseline, failure);
@@ -77,46 +77,36 @@ static int run_each(const struct stage *stage, bool baseline, const struct strli
 	return 0;
 }
 
-static int before_launch(void *state, bool baseline, struct outcome *failure)
+int stage_before_launch(struct stage *stage, bool baseline, struct outcome *failure)
 {
-	struct stage *stage = state;
-
 	if (stage_switch_to(stage, baseline && has_two_trees(stage), failure) < 0)
 		return -1;
-	return run_each(stage, baseline, &stage->sides[baseline].step->fixtures.prepare,
-			"LULL-PREPARE", failure);
+	return run_each(stage, baseline, &stage->sides[baseline].step->fixtures.prepare, "PREPARE",
+			failure);
 }
 
-static int after_launch(void *state, bool baseline, struct outcome *failure)
+int stage_after_launch(struct stage *stage, bool baseline, struct outcome *failure)
 {
-	struct stage *stage = state;
-
-	if (run_each(stage, baseline, &stage->sides[baseline].step->fixtures.cleanup,
-		     "LULL-CLEANUP", failure) < 0)
+	if (run_each(stage, baseline, &stage->sides[baseline].step->fixtures.cleanup, "CLEANUP",
+		     failure) < 0)
 		return -1;
 	if (services_check(&stage->services[baseline && has_two_trees(stage)], failure) < 0)
 		return blame(stage, baseline, failure);
 	return 0;
 }
 
-struct surroundings stage_surroundings(struct stage *stage)
-{
-	return (struct surroundings){has_two_trees(stage) ? stage->sides[1].shell : NULL,
-				     before_launch, after_launch, stage};
-}
-
 int stage_run_wrapped(struct stage *stage, bool baseline, const struct strlist *wrapper,
 		      struct outcome *failure)
 {
 	const struct side *side = &stage->sides[baseline];
-	struct aside aside = {side->command, side->step->line, .wrapper = wrapper};
+	struct untimed untimed = {side->command, side->step->line, .wrapper = wrapper};
 	struct outcome later;
 
-	if (before_launch(stage, baseline, failure) < 0)
+	if (stage_before_launch(stage, baseline, failure) < 0)
 		return -1;
-	if (aside_run(side->shell, &aside, failure) == 0)
-		return after_launch(stage, baseline, failure);
-	after_launch(stage, baseline, &later);
+	if (untimed_run(side->shell, &untimed, failure) == 0)
+		return stage_after_launch(stage, baseline, failure);
+	stage_after_launch(stage, baseline, &later);
 	return blame(stage, baseline, failure);
 }
 

@@ -1,4 +1,4 @@
-#include "run/service.h"
+#include "measure/service.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -6,7 +6,7 @@
 #include "exec/program.h"
 #include "exec/spawn.h"
 #include "exec/tree.h"
-#include "run/aside.h"
+#include "measure/untimed.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -110,11 +110,11 @@ static int ask(const struct services *services, bool last_time, struct outcome *
 	const struct strlist *commands = &services->step->fixtures.ready;
 
 	for (size_t i = 0; i < commands->count; i++) {
-		struct aside aside = {commands->items[i], services->step->line,
-				      .may_fail = !last_time};
+		struct untimed untimed = {commands->items[i], services->step->line,
+					  .may_fail = !last_time};
 
-		if (aside_run(services->shell, &aside, outcome) < 0)
-			return error_wrap(&outcome->note, "LULL-READY");
+		if (untimed_run(services->shell, &untimed, outcome) < 0)
+			return error_wrap(&outcome->note, "READY");
 	}
 	return 0;
 }
@@ -160,7 +160,7 @@ int services_start(struct services *services, struct outcome *failure)
 	for (size_t i = 0; i < count; i++) {
 		*failure = (struct outcome){ENDING_ERROR, .line = services->step->line};
 		if ((services->pids[i] = spawn(services, i, &failure->note)) < 0)
-			return error_wrap(&failure->note, "LULL-SERVICE");
+			return error_wrap(&failure->note, "SERVICE");
 	}
 	return await_ready(services, failure);
 }

@@ -1,4 +1,4 @@
-#include "run/simulation.h"
+#include "measure/simulation.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -147,13 +147,12 @@ static void judge_all(struct measurement *measurement, const struct step *step,
 	expectation_clear(&gate);
 }
 
-int simulation_run(struct context *context, struct stage *stage, const struct step *step,
-		   struct measurement *measurement)
+int simulation_run(struct stage *stage, const struct step *step, struct measurement *measurement,
+		   struct outcome *failure)
 {
-	char *valgrind =
-		command_find("valgrind", env_get(&context->shell.env, "PATH"), context->shell.cwd);
+	const struct shell *shell = stage->sides[0].shell;
+	char *valgrind = command_find("valgrind", env_get(&shell->env, "PATH"), shell->cwd);
 	struct estimate figures[2] = {{0}};
-	struct outcome failure;
 	size_t launches = 0;
 	int rc = 0;
 
@@ -166,10 +165,10 @@ int simulation_run(struct context *context, struct stage *stage, const struct st
 		return 0;
 	}
 	for (int baseline = 0; baseline <= !!step->baseline && rc == 0; baseline++)
-		rc = count_side(stage, baseline, valgrind, &figures[baseline], &launches, &failure);
+		rc = count_side(stage, baseline, valgrind, &figures[baseline], &launches, failure);
 	free(valgrind);
 	if (rc < 0)
-		return context_conclude_outcome(context, &failure);
+		return -1;
 	judge_all(measurement, step, figures);
 	strlist_adopt(&measurement->notes,
 		      xasprintf(SIMULATED_METRIC " took %zu launch%s under cachegrind", launches,

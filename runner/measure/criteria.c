@@ -1,7 +1,8 @@
-#include "measure/claims.h"
+#include "measure/criteria.h"
 
 #include "base/text.h"
 #include "script/expectation.h"
+#include "script/metric_name.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,9 +70,9 @@ static enum better which_is_better(const struct metric_set *metrics, const struc
 }
 
 /* Whether the lack of a baseline's value makes the metric new, rather than the test wrong. */
-static bool may_be_new(const struct metric_set *metrics, const struct claim *claim)
+static bool may_be_new(const struct metric_set *metrics, const struct criterion *criterion)
 {
-	const struct expectation *line = claim->line;
+	const struct expectation *line = criterion->line;
 
 	if (metrics->step->gate.on || !line || line->implied)
 		return true;
@@ -81,17 +82,17 @@ static bool may_be_new(const struct metric_set *metrics, const struct claim *cla
 	return false;
 }
 
-static void derive(const struct metric_set *metrics, struct claim *claim)
+static void derive(const struct metric_set *metrics, struct criterion *criterion)
 {
 	const struct step *step = metrics->step;
-	struct expectation *expectation = &claim->expectation;
-	struct metric *metric = claim->metric;
+	struct expectation *expectation = &criterion->expectation;
+	struct metric *metric = criterion->metric;
 	/* A line without bounds says with `relative` whether the gate applies to it. */
-	bool gated = step->gate.on && (!claim->line || claim->line->relative);
+	bool gated = step->gate.on && (!criterion->line || criterion->line->relative);
 
 	expectation_clear(expectation);
-	*expectation = claim->line ? expectation_about(claim->line, metric->name)
-				   : expectation_figure(metric->name, step->line);
+	*expectation = criterion->line ? expectation_about(criterion->line, metric->name)
+				       : expectation_figure(metric->name, step->line);
 	if (expectation->implied) {
 		expectation->relative = step->baseline || gated;
 		enum better better = gated ? which_is_better(metrics, metric) : BETTER_UNKNOWN;
@@ -100,10 +101,10 @@ static void derive(const struct metric_set *metrics, struct claim *claim)
 			expectation_gate(expectation, step->gate.slowdown, better == BETTER_HIGHER);
 	}
 	metric->bounded |=
-		expectation_has_bounds(expectation) || (claim->line && expectation->implied);
+		expectation_has_bounds(expectation) || (criterion->line && expectation->implied);
 	if (!expectation->relative || expectation->against || metric->seen_in[1] ||
 	    (step->baseline && !(metric->seen_in[0] && metrics->launches[1])) ||
-	    !may_be_new(metrics, claim))
+	    !may_be_new(metrics, criterion))
 		return;
 	free(expectation->text);
 	expectation->text = xstrdup(expectation->left);
@@ -115,41 +116,41 @@ static void derive(const struct metric_set *metrics, struct claim *claim)
 	expectation->high = INFINITY;
 }
 
-static void add_claim(struct metric_set *metrics, const struct expectation *line,
-		      struct metric *metric)
+static void add_criterion(struct metric_set *metrics, const struct expectation *line,
+			  struct metric *metric)
 {
-	struct claim *claim = xcalloc(1, sizeof(*claim));
+	struct criterion *criterion = xcalloc(1, sizeof(*criterion));
 
-	*claim = (struct claim){.metric = metric, .line = line};
+	*criterion = (struct criterion){.metric = metric, .line = line};
 	if (line && line->against) {
-		claim->against = metric_set_find(metrics, line->against);
-		claim->against->bounded = true;
+		criterion->against = metric_set_find(metrics, line->against);
+		criterion->against->bounded = true;
 	}
-	*APPEND(metrics->claims, metrics->claim_count) = claim;
+	*APPEND(metrics->criteria, metrics->criterion_count) = criterion;
 }
 
-void claims_start(struct metric_set *metrics)
+void criteria_start(struct metric_set *metrics)
 {
 	const struct step *step = metrics->step;
 
 	for (size_t i = 0; i < step->expectation_count; i++) {
-		add_claim(metrics, &step->expectations[i],
-			  metric_set_find(metrics, step->expectations[i].metric));
-		derive(metrics, metrics->claims[i]);
+		add_criterion(metrics, &step->expectations[i],
+			      metric_set_find(metrics, step->expectations[i].metric));
+		derive(metrics, metrics->criteria[i]);
 	}
 	for (size_t i = 0; i < step->validation_count; i++)
 		metric_set_find(metrics, step->validations[i].metric)->bounded = true;
 }
 
-static void claim_metric(struct metric_set *metrics, struct metric *metric)
+static void criterion_metric(struct metric_set *metrics, struct metric *metric)
 {
 	const struct step *step = metrics->step;
 	bool stated = false, compared = false, implied = false;
 
-	metric->claimed = true;
+	metric->has_criteria = true;
 	for (size_t i = 0; i < step->expectation_count; i++) {
 		const struct expectation *line = &step->expectations[i];
-		struct claim *first = metrics->claims[i];
+		struct criterion *first = metrics->criteria[i];
 
 		if (!line_covers(metrics, line, metric))
 			continue;
@@ -161,25 +162,25 @@ static void claim_metric(struct metric_set *metrics, struct metric *metric)
 			first->metric->seen = true;
 			first->metric = metric;
 		} else if (line->wildcard) {
-			add_claim(metrics, line, metric);
+			add_criterion(metrics, line, metric);
 		}
 	}
 	if (implied || !(stated || metric->reported))
 		return;
 	if (!stated || (step->gate.on && (!compared || isfinite(step->gate.slowdown))))
-		add_claim(metrics, NULL, metric);
+		add_criterion(metrics, NULL, metric);
 }
 
-void claims_update(struct metric_set *metrics)
+void criteria_update(struct metric_set *metrics)
 {
 	for (size_t i = 0; i < metrics->all_count; i++) {
 		struct metric *metric = metrics->all[i];
 
-		if (!metric->claimed && metric->seen_in[0])
-			claim_metric(metrics, metric);
+		if (!metric->has_criteria && metric->seen_in[0])
+			criterion_metric(metrics, metric);
 	}
-	for (size_t i = 0; i < metrics->claim_count; i++)
-		derive(metrics, metrics->claims[i]);
+	for (size_t i = 0; i < metrics->criterion_count; i++)
+		derive(metrics, metrics->criteria[i]);
 }
 
 static bool would_be_compared(const struct metric_set *metrics, const struct metric *metric)
@@ -197,7 +198,7 @@ static bool would_be_compared(const struct metric_set *metrics, const struct met
 	return compared;
 }
 
-void claims_list_gone(const struct metric_set *metrics, struct measurement *measurement)
+void criteria_list_gone(const struct metric_set *metrics, struct measurement *measurement)
 {
 	for (size_t i = 0; metrics->launches[0] && i < metrics->all_count; i++) {
 		const struct metric *metric = metrics->all[i];
@@ -215,25 +216,26 @@ void claims_list_gone(const struct metric_set *metrics, struct measurement *meas
 	}
 }
 
-unsigned claims_family(const struct metric_set *metrics)
+unsigned criteria_family(const struct metric_set *metrics)
 {
 	unsigned bounded = 0;
 
-	for (size_t i = 0; i < metrics->claim_count; i++) {
-		const struct claim *claim = metrics->claims[i];
+	for (size_t i = 0; i < metrics->criterion_count; i++) {
+		const struct criterion *criterion = metrics->criteria[i];
 
 		/* Those that were written out one by one each keep their own chance. */
-		bounded += expectation_has_bounds(&claim->expectation) &&
-			   (metrics->step->gate.on || !claim->line || claim->line->wildcard);
+		bounded +=
+			expectation_has_bounds(&criterion->expectation) &&
+			(metrics->step->gate.on || !criterion->line || criterion->line->wildcard);
 	}
 	return (bounded ?: 1) * (metrics->step->family ?: 1);
 }
 
-void claims_clear(struct metric_set *metrics)
+void criteria_clear(struct metric_set *metrics)
 {
-	for (size_t i = 0; i < metrics->claim_count; i++) {
-		expectation_clear(&metrics->claims[i]->expectation);
-		free(metrics->claims[i]);
+	for (size_t i = 0; i < metrics->criterion_count; i++) {
+		expectation_clear(&metrics->criteria[i]->expectation);
+		free(metrics->criteria[i]);
 	}
-	free(metrics->claims);
+	free(metrics->criteria);
 }

@@ -4,8 +4,8 @@
  * else has.
  *
  * The layout is shared with every other version of lull. A byte's offset is ROW << 40 | COLUMN. */
-#ifndef SCHEDULE_BOARD_H
-#define SCHEDULE_BOARD_H
+#ifndef SCHEDULE_MARKS_H
+#define SCHEDULE_MARKS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -28,15 +28,15 @@ struct columns {
 };
 
 /* The row for a name. Two names share one with a chance of 1 in 4 million. */
-uint32_t board_key(const void *name, size_t length);
+uint32_t marks_key(const void *name, size_t length);
 
-/* `board` is a descriptor of the folder. With -1 marks are not made and none is found. */
-void board_mark(int board, uint32_t row, int64_t column, bool marked);
+/* `folder_fd` is a descriptor of the folder. With -1 marks are not made and none is found. */
+void marks_set(int folder_fd, uint32_t row, int64_t column, bool marked);
 
 /* Whether another descriptor has marked one of the columns, which are then narrowed to a run of
  * marked ones. */
-bool board_find(int board, uint32_t row, struct columns *columns);
+bool marks_find(int folder_fd, uint32_t row, struct columns *columns);
 
-bool board_has(int board, uint32_t row, int64_t column);
+bool marks_has(int folder_fd, uint32_t row, int64_t column);
 
 #endif

@@ -1,10 +1,10 @@
-#include "run/profile.h"
+#include "measure/profile.h"
 
 #include "base/digits.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "exec/command.h"
-#include "run/aside.h"
+#include "measure/untimed.h"
 #include "supervisor/standard.h"
 
 #include <ctype.h>
@@ -74,18 +74,16 @@ static char *one_benchmark(const char *command, const struct finding *benchmark)
 	return narrowed;
 }
 
-static char *folder_for(const struct context *context, const struct measurement *measurement)
+static char *folder_for(const char *root, const char *test, const struct measurement *measurement)
 {
-	char *test = test_name(context->test);
 	char *name = xasprintf("%.150s-%u%s%.50s", test, measurement->line,
 			       measurement->label ? "-" : "", measurement->label ?: "");
 
 	for (char *at = name; *at; at++)
 		*at = isalnum((unsigned char)*at) || strchr(".-=", *at) ? *at : '_';
-	char *folder = path_join(context->options->profile_folder, name);
+	char *folder = path_join(root, name);
 
 	free(name);
-	free(test);
 	return folder;
 }
 
@@ -141,8 +139,8 @@ static int read_side(struct profile *profile, bool baseline, struct outcome *fai
 	text_add_quoted(&command, stem);
 	buf_add_char(&command, ' ');
 	text_add_quoted(&command, profile->perf);
-	int rc = aside_run(profile->stage->sides[0].shell, &(struct aside){.command = command.data},
-			   failure);
+	int rc = untimed_run(profile->stage->sides[0].shell,
+			     &(struct untimed){.command = command.data}, failure);
 
 	profile->totals[baseline] = count_samples(list, profile->samples[baseline]);
 	remove(list);
@@ -226,16 +224,17 @@ static void describe(struct profile *profile, const struct finding *benchmark,
 				       profile->folder));
 }
 
-void profile_failure(struct context *context, struct stage *stage, struct measurement *measurement)
+void profile_failure(struct stage *stage, struct measurement *measurement, const char *folder,
+		     const char *test)
 {
+	const struct shell *shell = stage->sides[0].shell;
 	struct finding *finding = worst_failure(measurement);
 
-	if (!finding || !stage->sides[0].command || !context->options->profile_folder)
+	if (!finding || !stage->sides[0].command)
 		return;
 	struct profile profile = {
-		stage,
-		command_find("perf", env_get(&context->shell.env, "PATH"), context->shell.cwd),
-		folder_for(context, measurement), .samples = {json_object(), json_object()}};
+		stage, command_find("perf", env_get(&shell->env, "PATH"), shell->cwd),
+		folder_for(folder, test, measurement), .samples = {json_object(), json_object()}};
 	const struct finding *benchmark =
 		stage->sides[0].step->source.kind == SOURCE_GOOGLE_BENCHMARK
 			? benchmark_of(measurement, finding)
