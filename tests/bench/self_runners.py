@@ -12,16 +12,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from conditions import CPUS
+from overhead import LIT_CONFIG
 from self_cases import Case
 
 LULL_WAYS = ["timing-sensitive", "deflake", "lull-ctest", "lull-exec"]
 PEERS = ["lit", "lit-retries", "ctest-repeat"]
 LULL_CONFIG = "[suite]\nname = gauntlet\nsuffixes = .test\ntimeout = 120\n"
-LIT_CONFIG = """import lit.formats
-config.name = "gauntlet"
-config.suffixes = [".test"]
-config.test_format = lit.formats.ShTest()
-"""
 # In the condition "own", the load is the suite's: threaded fillers, at so many jobs.
 OWN_JOBS = 16
 
