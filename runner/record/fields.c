@@ -192,6 +192,16 @@ static const struct field use_fields[] = {
 static const struct shape use_shape = SHAPE(use_fields);
 #undef RECORD
 
+#define RECORD struct load_period
+static const struct field period_fields[] = {
+	FIELD(start_s, REAL),
+	FIELD(end_s, REAL),
+	FIELD(foreign_cpus, REAL, .absent = NAN),
+	FIELD(own_cpus, REAL, .absent = NAN),
+};
+static const struct shape period_shape = SHAPE(period_fields);
+#undef RECORD
+
 #define RECORD struct tally
 static const struct field tally_fields[] = {
 	FIELD(runs, UNSIGNED),
@@ -227,6 +237,7 @@ static const struct field result_fields[] = {
 	FIELD(code, ENUM, .name_of = stored_code, .required = true),
 	{.key = "elapsed", .kind = FIELD_REAL, .offset = offsetof(RECORD, elapsed_s)},
 	FIELD(output, TEXT),
+	ARRAY_FIELD(stored_metrics, stored_metric_count, own_metric_shape),
 	/* LIT_FIELD_COUNT ends here. */
 	FIELD(suite, TEXT, .required = true),
 	FIELD(path, TEXT, .required = true),
@@ -266,6 +277,7 @@ static const struct field host_fields[] = {
 	FIELD(cpus, UNSIGNED),
 	FIELD(memory_gib, UNSIGNED),
 	FIELD(load, OBJECT, .shape = &use_shape, .optional = true),
+	ARRAY_FIELD(periods, period_count, period_shape),
 	FIELD(warnings, TEXTS),
 };
 const struct shape host_shape = SHAPE(host_fields);

@@ -18,7 +18,7 @@ extern const struct shape run_shape;
 
 /* A result's first fields are lit's, which stand outside the `lull` object in JSON. */
 enum {
-	LIT_FIELD_COUNT = 3
+	LIT_FIELD_COUNT = 4
 };
 
 /* An enum's stored names; NULL past the last. */
