@@ -111,9 +111,8 @@ int command_history(int argc, char **argv)
 	struct history_options options = {.filter = ""};
 	const struct syntax syntax = {
 		.usage = "usage: lull history [options] FILE\n\n"
-			 "Shows each test's trend and headroom, and which tests are flaky, often\n"
-			 "inconclusive or costly, from the runs that `lull --history FILE` "
-			 "recorded.",
+			 "Shows each test's trend and headroom, and which tests are excused,\n"
+			 "flaky or costly, from the runs that `lull --history FILE` recorded.",
 		.groups = &FLAG_GROUP("Options", flags, &options),
 		.group_count = 1,
 	};

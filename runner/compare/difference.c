@@ -91,6 +91,37 @@ static struct measurement set_beside(const struct result *result, const struct r
 	return measurement;
 }
 
+/* What a test's own lines found against it stays, and with it the test's code. */
+static void keep_objections(struct result *result)
+{
+	size_t steps = 0;
+
+	for (size_t i = 0; i < result->measurement_count; i++) {
+		struct measurement step = result->measurements[i];
+		size_t kept = 0;
+
+		for (size_t j = 0; j < step.finding_count; j++) {
+			if (step.findings[j].code == CODE_PASS)
+				finding_clear(&step.findings[j]);
+			else
+				step.findings[kept++] = step.findings[j];
+		}
+		step.finding_count = kept;
+		step.compared = false;
+		if (kept)
+			result->measurements[steps++] = step;
+		else
+			measurement_clear(&step);
+	}
+	result->measurement_count = steps;
+	while (result->stored_metric_count) {
+		free(result->stored_metrics[--result->stored_metric_count].name);
+		free(result->stored_metrics[result->stored_metric_count].json);
+	}
+	free(result->stored_metrics);
+	result->stored_metrics = NULL;
+}
+
 static void replace(struct result *result, const struct result *old, double slowdown)
 {
 	if (!result_was_judged(result) && result->code != CODE_PASS &&
@@ -98,12 +129,7 @@ static void replace(struct result *result, const struct result *old, double slow
 		return;
 	struct measurement measurement = set_beside(result, old, slowdown);
 
-	for (size_t i = 0; i < result->measurement_count; i++)
-		measurement_clear(&result->measurements[i]);
-	result->measurement_count = 0;
-	result->code = CODE_PASS;
-	free(result->reason);
-	result->reason = NULL;
+	keep_objections(result);
 	for (size_t i = 0; i < measurement.finding_count; i++) {
 		const struct finding *finding = &measurement.findings[i];
 

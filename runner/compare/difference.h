@@ -4,9 +4,9 @@
 
 #include "record/result.h"
 
-/* Replaces the measurements of `run` with their ratios to those of the same key in `old`, and its
- * codes with the gate's. A test that failed without a figure keeps its code. `slowdown` is as in
- * struct gate. */
+/* Sets the figures of `run` beside those of the same key in `old`. The ratios take the place of
+ * the findings that passed, and the gate can only make a code worse. `slowdown` is as in struct
+ * gate. */
 void difference_take(struct run_record *run, const struct run_record *old, double slowdown);
 
 /* Whether all that the two runs measured comes from one kind of machine. */

@@ -3,6 +3,7 @@
 #include "base/digits.h"
 #include "base/text.h"
 #include "console/columns.h"
+#include "judge/constants.h"
 #include "record/legible.h"
 
 #include <ctype.h>
@@ -168,7 +169,7 @@ static void add_figures(struct strlist *cells, const struct measurement *measure
 			const struct finding *finding)
 {
 	bool measured = finding && finding->measured,
-	     paired = has_ratio(finding) && !finding->against;
+	     paired = has_ratio(finding) && !finding->against && measurement->compared;
 
 	strlist_add(cells, paired ? quantity_text(finding_divisor(measurement, finding),
 						  finding->dimension)
@@ -251,6 +252,12 @@ char *comparison_caption(const struct comparison *comparison)
 	else if (strcmp(comparison->old_name, new_name) == 0)
 		caveat = " Both sides are the same commit.";
 	return xasprintf("Old: %s. New: %s.%s", comparison->old_name, new_name, caveat);
+}
+
+char *comparison_confidence(void)
+{
+	return xasprintf("Each end of an interval holds with at least %g%% confidence.",
+			 100 * (1 - ERROR_RATE));
 }
 
 void comparison_add(struct buf *out, const struct run_record *run)

@@ -1,6 +1,7 @@
 #include "console/explain.h"
 
 #include "base/digits.h"
+#include "console/columns.h"
 #include "console/explain_samples.h"
 #include "console/line_form.h"
 #include "record/legible.h"
@@ -192,10 +193,10 @@ static void add_fates(struct buf *out, const struct measurement *measurement,
 	}
 	buf_printf(out, "%zu kept, %zu trimmed, %zu dropped", fates[FATE_KEPT], fates[FATE_TRIMMED],
 		   fates[FATE_INVALID]);
-	add_count(out, fates[FATE_SET_ASIDE], "set aside");
+	add_count(out, fates[FATE_SET_ASIDE], "left out");
 	add_count(out, disturbed, "disturbed");
 	add_count(out, baseline, "of the baseline");
-	add_count(out, fates[FATE_SUPERSEDED], "in earlier rounds");
+	add_count(out, fates[FATE_SUPERSEDED], "in other rounds");
 	add_count(out, measurement->broken_records,
 		  measurement->broken_records == 1 ? "broken record" : "broken records");
 	buf_printf(out, " (%zu process%s, %u round%s)", measurement->launch_count,
@@ -346,6 +347,31 @@ void explain_standing(struct buf *out, const struct result *result, struct stric
 		end_with(out, reason);
 }
 
+static void add_trials(struct buf *out, const struct result *result)
+{
+	struct strlist cells = {0};
+
+	if (!result->trial_count)
+		return;
+	buf_add_text(out, "the experiment:\n");
+	for (size_t i = 0; i < result->trial_count; i++) {
+		const struct trial *trial = &result->trials[i];
+
+		strlist_adopt(&cells, xasprintf("%zu", i + 1));
+		strlist_add(&cells, trial->arm);
+		strlist_adopt(
+			&cells,
+			isfinite(trial->delay_s)
+				? xasprintf("delay %s",
+					    quantity_text(trial->delay_s, DIMENSION_TIME).text)
+				: xstrdup(""));
+		strlist_adopt(&cells, trial->reason ? xasprintf("failed: %s", trial->reason)
+						    : xstrdup("passed"));
+	}
+	columns_add(out, &cells, "rlll");
+	strlist_clear(&cells);
+}
+
 static void add_remarks(struct buf *out, const struct result *result, const char *indent)
 {
 	for (size_t i = 0; i < result->attempt_count; i++) {
@@ -372,6 +398,7 @@ void explain_result(struct buf *out, const struct result *result, const char *fi
 	for (size_t i = 0; i < result->measurement_count; i++)
 		explain_measurement(out, file, &result->measurements[i]);
 	add_remarks(out, result, "");
+	add_trials(out, result);
 }
 
 void explain_after_log(struct buf *out, const struct result *result, const char *file)

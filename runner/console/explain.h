@@ -11,8 +11,9 @@ const char *explain_reason(const struct result *result);
 /* A line on why a result counts as passed or failed, unless its code says that. */
 void explain_standing(struct buf *out, const struct result *result, struct strictness strictness);
 
-/* All that the log does not say: the reason, earlier attempts, measurements, the tally of a stress
- * run and warnings. `log` is the log shown beside it, or NULL. Nothing for a plain pass. */
+/* All that the log does not say: the reason, measurements, earlier attempts, the tally of a stress
+ * run, warnings and an experiment's trials. `log` is the log shown beside it, or NULL. Nothing for
+ * a plain pass. */
 void explain_result(struct buf *out, const struct result *result, const char *file,
 		    const char *log);
 

@@ -21,6 +21,7 @@ struct console_options {
 	enum output_shown output;
 	bool listed[CODE_COUNT]; /* --show-CODE: named in the summary, beside the failures */
 	bool time_tests, show_samples, suggest_bounds;
+	bool skips_sleeps; /* --skip-sleeps, which is then not suggested */
 	bool measure;   /* `lull measure`: one test, always explained, with no header or summary */
 	bool tabulated; /* with `measure`: the caller shows the figures of a pass */
 	struct strictness strictness;

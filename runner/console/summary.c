@@ -15,6 +15,7 @@
 enum {
 	SLOWEST_SHOWN = 20,
 	STOPPED_SHOWN = 3,
+	LONG_SLEEP_S = 3, /* of a run's wall time */
 	BAR_WIDTH = 40,
 	TIME_BIN_LIMIT = 25,
 };
@@ -281,14 +282,39 @@ static void add_failure_rates(struct buf *out, const struct run_record *run)
 	free(sorted);
 }
 
+static void add_sleeps(struct buf *out, const struct run_record *run, bool skips_sleeps)
+{
+	double total_s = 0, sleeping_s = 0, skipped_s = 0;
+
+	for (size_t i = 0; i < run->count; i++) {
+		const struct result *result = &run->results[i];
+
+		total_s += result->elapsed_s;
+		skipped_s += result->time.skipped_s;
+		if (!result->timing && result->time.sleeping_s > 0)
+			sleeping_s += result->time.sleeping_s;
+	}
+	double share = sleeping_s / total_s;
+
+	if (skipped_s > 0)
+		buf_printf(out, "Skipped Sleeps: %.2fs\n", skipped_s);
+	else if (!skips_sleeps && share > 0.5 && share * run->elapsed_s >= LONG_SLEEP_S)
+		buf_printf(out,
+			   "The tests were asleep for %.0f%% of their time; --skip-sleeps may save "
+			   "much of that.\n",
+			   100 * share);
+}
+
 static void add_counts(struct buf *out, const struct run_record *run, struct summary_rows rows,
 		       const struct console_options *options, bool colour)
 {
 	bool terse = options->quiet || options->terse_summary;
 	int label_width = 0, count_width = 0;
 
-	if (!terse)
+	if (!terse) {
 		buf_printf(out, "\nTesting Time: %.2fs\n", run->elapsed_s);
+		add_sleeps(out, run, options->skips_sleeps);
+	}
 	buf_printf(out, "\nTotal Discovered Tests: %zu\n", run->count);
 	for (size_t at = 0; at < rows.count; at++) {
 		struct summary_row *row = &rows.items[at];

@@ -101,6 +101,14 @@ char *git_find_top(const char *folder)
 	return top;
 }
 
+char *git_find_head(const char *folder)
+{
+	struct buf out = {0};
+
+	return take_line(&out, run(folder, GIT_ARGUMENTS("rev-parse"),
+				   GIT_ARGUMENTS("-q", "--verify", "HEAD"), &out));
+}
+
 bool git_run(const char *top, const char *const *arguments, struct buf *out)
 {
 	return run(top, GIT_ARGUMENTS("--git-dir=.git", "--work-tree=.", "--literal-pathspecs"),

@@ -12,6 +12,9 @@ void git_forget_repository(void);
 /* The real path of the checkout that holds the folder, which the caller frees; or NULL. */
 char *git_find_top(const char *folder);
 
+/* The commit that is checked out there, which the caller frees; or NULL. */
+char *git_find_head(const char *folder);
+
 /* Runs git in the repository at TOP/.git and no other, with arguments that end in NULL. Appends
  * what it prints to `out`, and tells whether it succeeded. */
 bool git_run(const char *top, const char *const *arguments, struct buf *out);

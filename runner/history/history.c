@@ -1,6 +1,7 @@
 #include "history/history.h"
 
 #include "base/text.h"
+#include "console/explain.h"
 #include "record/fields.h"
 #include "record/json_in.h"
 #include "record/json_out.h"
@@ -14,6 +15,7 @@
 
 struct figure {
 	char *key, *left;
+	unsigned step; /* from 1; 0 in the records of earlier releases */
 	enum dimension dimension;
 	bool is_ratio;
 	enum code code;
@@ -28,6 +30,7 @@ struct entry {
 	enum code code;
 	double elapsed_s;
 	unsigned reruns;
+	char *excuse;
 	double foreign_cpus;
 	struct figure *figures;
 	size_t figure_count;
@@ -37,6 +40,7 @@ struct entry {
 static const struct field figure_fields[] = {
 	FIELD(key, TEXT, .required = true),
 	FIELD(left, TEXT, .required = true),
+	FIELD(step, UNSIGNED),
 	FIELD(dimension, ENUM, .name_of = stored_dimension),
 	FIELD(is_ratio, BOOL),
 	FIELD(code, ENUM, .name_of = stored_code),
@@ -59,6 +63,7 @@ static const struct field entry_fields[] = {
 	FIELD(code, ENUM, .name_of = stored_code, .required = true),
 	FIELD(elapsed_s, REAL),
 	FIELD(reruns, UNSIGNED),
+	FIELD(excuse, TEXT),
 	FIELD(foreign_cpus, REAL, .absent = NAN),
 	ARRAY_FIELD(figures, figure_count, figure_shape),
 };
@@ -67,7 +72,7 @@ static const struct shape entry_shape = SHAPE(entry_fields);
 
 static unsigned reruns_of(const struct result *result)
 {
-	unsigned reruns = (unsigned)result->attempt_count;
+	unsigned reruns = (unsigned)result_attempts(result) - 1;
 
 	for (size_t i = 0; i < result->measurement_count; i++)
 		reruns += result->measurements[i].rounds ? result->measurements[i].rounds - 1 : 0;
@@ -89,6 +94,7 @@ static void put_entry(struct json_out *out, const struct run_record *run,
 		.code = result->code,
 		.elapsed_s = result->elapsed_s,
 		.reruns = reruns_of(result),
+		.excuse = result_is_excused(result) ? (char *)explain_reason(result) : NULL,
 		.foreign_cpus = load->cpus ? load->foreign_cpus : NAN,
 	};
 
@@ -97,6 +103,7 @@ static void put_entry(struct json_out *out, const struct run_record *run,
 		*APPEND(entry.figures, entry.figure_count) = (struct figure){
 			.key = metric->key,
 			.left = metric->finding->left,
+			.step = (unsigned)(metric->measurement - result->measurements) + 1,
 			.dimension = metric_dimension(metric),
 			.is_ratio = metric->is_ratio,
 			.code = metric->finding->code,
@@ -129,7 +136,7 @@ void history_write(FILE *file, const struct run_record *run)
 
 struct reading {
 	struct history *history;
-	json_t *places; /* of tracks, trends and revisions, by `key` */
+	json_t *places; /* of tracks, trends and texts, by `key` */
 	struct buf key;
 	struct json_in in;
 };
@@ -157,7 +164,7 @@ static size_t place_of(struct reading *reading, size_t kind, const char *first, 
 }
 
 enum {
-	KIND_REVISION,
+	KIND_TEXT,
 	KIND_TRACK,
 	KIND_TREND, /* plus its track's position */
 };
@@ -186,6 +193,27 @@ static bool leads_to_ratio(const struct figure *figure, const struct figure *end
 	return rest && *rest == '/' && figure[1].is_ratio && !figure->is_ratio;
 }
 
+/* Whether two lines of one step bound the same figure, which then has one trend. */
+static bool is_same_figure(const struct figure *a, const struct figure *b)
+{
+	const char *divisor = strrchr(a->key, '/');
+
+	return strcmp(a->left, b->left) == 0 && a->is_ratio == b->is_ratio &&
+	       (a->step ? a->step == b->step : a->value == b->value) &&
+	       (!a->is_ratio || (divisor && text_ends_with(b->key, divisor)));
+}
+
+static const struct figure *first_of(const struct entry *entry, const struct figure *figure)
+{
+	const struct figure *end = entry->figures + entry->figure_count;
+
+	for (const struct figure *at = entry->figures; strchr(figure->key, '#') && at < figure;
+	     at++)
+		if (isfinite(at->value) && !leads_to_ratio(at, end) && is_same_figure(at, figure))
+			return at;
+	return figure;
+}
+
 static void add_figures(struct reading *reading, struct track *track, const struct entry *entry)
 {
 	for (size_t i = 0; i < entry->figure_count; i++) {
@@ -197,8 +225,17 @@ static void add_figures(struct reading *reading, struct track *track, const stru
 		}
 		if (!isfinite(figure->value))
 			continue;
-		struct trend *trend = trend_of(reading, track, figure);
+		const struct figure *first = first_of(entry, figure);
+		struct trend *trend = trend_of(reading, track, first);
 
+		if (first != figure && trend->count) {
+			struct trend_point *point = &trend->points[trend->count - 1];
+
+			point->bound_low = fmax(point->bound_low, figure->bound_low);
+			point->bound_high = fmin(point->bound_high, figure->bound_high);
+			point->code = code_combine(point->code, figure->code);
+			continue;
+		}
 		if (own)
 			trend->own_dimension = own->dimension;
 		*APPEND(trend->points, trend->count) = (struct trend_point){
@@ -212,17 +249,17 @@ static void add_figures(struct reading *reading, struct track *track, const stru
 	}
 }
 
-static const char *keep_revision(struct reading *reading, const char *revision)
+static const char *keep_text(struct reading *reading, const char *text)
 {
-	struct strlist *revisions = &reading->history->revisions;
+	struct strlist *texts = &reading->history->texts;
 
-	if (!revision || !*revision)
+	if (!text || !*text)
 		return NULL;
-	size_t place = place_of(reading, KIND_REVISION, revision, "", revisions->count);
+	size_t place = place_of(reading, KIND_TEXT, text, "", texts->count);
 
-	if (place == revisions->count)
-		strlist_add(revisions, revision);
-	return revisions->items[place];
+	if (place == texts->count)
+		strlist_add(texts, text);
+	return texts->items[place];
 }
 
 static void add_entry(struct reading *reading, const struct entry *entry)
@@ -239,7 +276,8 @@ static void add_entry(struct reading *reading, const struct entry *entry)
 	*APPEND(track->runs, track->count) = (struct past_run){
 		.time_unix_s = entry->time_unix_s,
 		.elapsed_s = entry->elapsed_s,
-		.revision = keep_revision(reading, entry->revision),
+		.revision = keep_text(reading, entry->revision),
+		.excuse = keep_text(reading, entry->excuse),
 		.foreign_cpus = fabs(entry->foreign_cpus) < 1e6 ? (float)entry->foreign_cpus : NAN,
 		.reruns = entry->reruns,
 		.code = entry->code,
@@ -319,6 +357,6 @@ void history_clear(struct history *history)
 	for (size_t i = 0; i < history->count; i++)
 		track_clear(&history->tracks[i]);
 	free(history->tracks);
-	strlist_clear(&history->revisions);
+	strlist_clear(&history->texts);
 	*history = (struct history){0};
 }

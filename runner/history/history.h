@@ -15,7 +15,7 @@ enum {
 struct history {
 	struct track *tracks; /* in order of machine and name */
 	size_t count;
-	struct strlist revisions;         /* which the runs borrow */
+	struct strlist texts;             /* the revisions and excuses that the runs borrow */
 	size_t broken, first_broken_line; /* records that were passed over */
 	size_t too_new;                   /* the same, for a version above HISTORY_VERSION */
 };

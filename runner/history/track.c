@@ -128,7 +128,7 @@ bool track_is_flaky(const struct track *track)
 		enum code code = track->runs[i].code;
 		bool failed = code_is_failure(code);
 
-		if (code == CODE_FLAKYPASS)
+		if (code == CODE_FLAKYPASS && !track->runs[i].excuse)
 			return true;
 		if (code == CODE_INCONCLUSIVE)
 			continue;
@@ -153,6 +153,20 @@ bool track_is_often_inconclusive(const struct track *track)
 	return count >= 2 && 5 * count >= track->count - first;
 }
 
+size_t track_excuses(const struct track *track, const struct past_run **last)
+{
+	size_t count = 0;
+
+	*last = NULL;
+	for (size_t i = track_window(track); i < track->count; i++) {
+		if (track->runs[i].excuse) {
+			*last = &track->runs[i];
+			count++;
+		}
+	}
+	return count;
+}
+
 size_t track_failing_since(const struct track *track)
 {
 	size_t since = track->count;
@@ -171,7 +185,7 @@ struct track_cost track_cost(const struct track *track)
 	struct track_cost cost = {0};
 
 	for (size_t i = 0; i < track->count; i++) {
-		/* Older records do not count their reruns. */
+		/* A record of an earlier release may not count its reruns. */
 		cost.reruns += MAX(track->runs[i].reruns, track->runs[i].code == CODE_FLAKYPASS);
 		cost.lost_verdicts += track->runs[i].code == CODE_INCONCLUSIVE;
 	}

@@ -11,6 +11,7 @@ enum {
 struct past_run {
 	double time_unix_s, elapsed_s;
 	const char *revision; /* borrowed; or NULL */
+	const char *excuse;   /* borrowed: the proof, if it was excused; or NULL */
 	float foreign_cpus;   /* other programs' load, or NAN */
 	unsigned reruns;      /* further attempts and rounds */
 	enum code code;
@@ -47,11 +48,14 @@ void track_clear(struct track *track);
 /* The first run of the window. */
 size_t track_window(const struct track *track);
 
-/* Within the window, it passed with a retry, failed once between two passes, or changed sides
- * three times. */
+/* Within the window, it passed with a retry that proved nothing, failed once between two passes, or
+ * changed sides three times. */
 bool track_is_flaky(const struct track *track);
 /* In a fifth of the window's runs or more, and at least twice. */
 bool track_is_often_inconclusive(const struct track *track);
+
+/* How many of the window's runs were excused. Sets *last to the latest of them, or NULL. */
+size_t track_excuses(const struct track *track, const struct past_run **last);
 
 /* The first of the failures that it ends in, which inconclusive runs do not part; `count` if it
  * ends in none. */

@@ -142,11 +142,13 @@ static void add_suggestion(struct buf *out, const struct trend *trend)
 	}
 }
 
-static char mark_of(enum code code)
+static char mark_of(const struct past_run *run)
 {
-	if (code_is_failure(code))
+	if (code_is_failure(run->code))
 		return 'F';
-	return code == CODE_INCONCLUSIVE ? '?' : code == CODE_FLAKYPASS ? 'r' : '.';
+	if (run->code == CODE_FLAKYPASS)
+		return run->excuse ? 'e' : 'r';
+	return run->code == CODE_INCONCLUSIVE ? '?' : '.';
 }
 
 static void add_track(struct buf *out, const struct track *track,
@@ -157,7 +159,7 @@ static void add_track(struct buf *out, const struct track *track,
 	struct buf failing = {0};
 
 	for (size_t i = first; i < track->count; i++)
-		marks[i - first] = mark_of(track->runs[i].code);
+		marks[i - first] = mark_of(&track->runs[i]);
 	if (!options->show_all && !track->trend_count && !marks[strspn(marks, ".")])
 		return;
 	buf_add_text(out, "  ");
@@ -189,44 +191,91 @@ static void add_list(struct buf *out, const char *title, const struct track *con
 		if (!belongs(tracks[i]))
 			continue;
 		for (size_t j = first; j < tracks[i]->count; j++)
-			marked += strchr(marks, mark_of(tracks[i]->runs[j].code)) != NULL;
+			marked += strchr(marks, mark_of(&tracks[i]->runs[j])) != NULL;
 		buf_add_text(out, "  ");
 		legible_add(out, tracks[i]->name, CONTROLS_NONE);
 		buf_printf(out, " (%zu of %zu runs)\n", marked, tracks[i]->count - first);
 	}
 }
 
-struct costly {
+/* A track with its place in a list. */
+struct ranked {
 	const struct track *track;
-	struct track_cost cost;
+	size_t score;
 };
 
-static int compare_costliest_first(const void *left, const void *right)
+static int highest_first(const void *left, const void *right)
 {
-	const struct costly *a = left, *b = right;
-	size_t a_sum = a->cost.reruns + a->cost.lost_verdicts;
-	size_t b_sum = b->cost.reruns + b->cost.lost_verdicts;
+	const struct ranked *a = left, *b = right;
 
-	return a_sum != b_sum ? (a_sum < b_sum ? 1 : -1) : strcmp(a->track->name, b->track->name);
+	if (a->score != b->score)
+		return a->score < b->score ? 1 : -1;
+	return strcmp(a->track->name, b->track->name);
+}
+
+/* Leaves out those that score 0, and sets *count. The caller frees the list. */
+static struct ranked *rank(const struct track *const *tracks, size_t *count,
+			   size_t (*score)(const struct track *track))
+{
+	struct ranked *list = xcalloc(*count, sizeof(*list));
+	size_t listed = 0;
+
+	for (size_t i = 0; i < *count; i++) {
+		list[listed] = (struct ranked){tracks[i], score(tracks[i])};
+		listed += list[listed].score > 0;
+	}
+	qsort(list, *count = listed, sizeof(*list), highest_first);
+	return list;
+}
+
+static size_t excuses_of(const struct track *track)
+{
+	const struct past_run *last;
+
+	return track_excuses(track, &last);
+}
+
+static void add_excused(struct buf *out, const struct track *const *tracks, size_t count)
+{
+	struct ranked *list = rank(tracks, &count, excuses_of);
+
+	if (count)
+		buf_printf(out, "\nExcused Tests (%zu), most often first:\n", count);
+	for (size_t i = 0; i < count; i++) {
+		const struct past_run *last;
+
+		track_excuses(list[i].track, &last);
+		buf_add_text(out, "  ");
+		legible_add(out, list[i].track->name, CONTROLS_NONE);
+		buf_add_text(out, ": ");
+		history_add_excuses(out, list[i].track);
+		buf_add_text(out, "\n    ");
+		legible_add(out, last->excuse, CONTROLS_NONE);
+		buf_add_char(out, '\n');
+	}
+	free(list);
+}
+
+static size_t cost_of(const struct track *track)
+{
+	struct track_cost cost = track_cost(track);
+
+	return cost.reruns + cost.lost_verdicts;
 }
 
 static void add_costliest(struct buf *out, const struct track *const *tracks, size_t count)
 {
-	struct costly *list = xcalloc(count, sizeof(*list));
-	size_t listed = 0;
+	struct ranked *list = rank(tracks, &count, cost_of);
 
-	for (size_t i = 0; i < count; i++) {
-		list[listed] = (struct costly){tracks[i], track_cost(tracks[i])};
-		listed += list[listed].cost.reruns || list[listed].cost.lost_verdicts;
-	}
-	qsort(list, listed, sizeof(*list), compare_costliest_first);
-	if (listed)
+	if (count)
 		buf_printf(out,
 			   "\nCostliest Tests (%zu of %zu):\n  reruns  lost verdicts    runs\n",
-			   MIN(listed, COSTLIEST_SHOWN), listed);
-	for (size_t i = 0; i < listed && i < COSTLIEST_SHOWN; i++) {
-		buf_printf(out, "  %6zu  %13zu  %6zu  ", list[i].cost.reruns,
-			   list[i].cost.lost_verdicts, list[i].track->count);
+			   MIN(count, COSTLIEST_SHOWN), count);
+	for (size_t i = 0; i < count && i < COSTLIEST_SHOWN; i++) {
+		struct track_cost cost = track_cost(list[i].track);
+
+		buf_printf(out, "  %6zu  %13zu  %6zu  ", cost.reruns, cost.lost_verdicts,
+			   list[i].track->count);
 		legible_add(out, list[i].track->name, CONTROLS_NONE);
 		buf_add_char(out, '\n');
 	}
@@ -272,6 +321,7 @@ static void add_machine(struct buf *out, const struct track *const *tracks, size
 	}
 	for (size_t i = 0; i < count; i++)
 		add_track(out, tracks[i], options);
+	add_excused(out, tracks, count);
 	add_list(out, "Flaky", tracks, count, track_is_flaky, "Fr");
 	add_list(out, "Often Inconclusive", tracks, count, track_is_often_inconclusive, "?");
 	add_costliest(out, tracks, count);
@@ -280,9 +330,11 @@ static void add_machine(struct buf *out, const struct track *const *tracks, size
 void trends_add(struct buf *out, const struct track *const *tracks, size_t count,
 		const struct trends_options *options)
 {
-	buf_add_text(out, options->changes ? "Changes of level, oldest first\n"
-					   : "Runs, oldest first: . passed, r passed with retry, ? "
-					     "inconclusive, F failed\n");
+	buf_add_text(out,
+		     options->changes
+			     ? "Changes of level, oldest first\n"
+			     : "Runs, oldest first: . passed, e excused, r passed with retry, ? "
+			       "inconclusive, F failed\n");
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		const char *machine = tracks[first]->machine;
 

@@ -11,8 +11,8 @@ struct trends_options {
 	bool changes; /* list the changes instead */
 };
 
-/* For each machine: each track's outcomes, trends and headroom, then the flaky, the often
- * inconclusive and the costliest ones. The tracks are in the history's order. */
+/* For each machine: each track's outcomes, trends and headroom, then the excused, the flaky, the
+ * often inconclusive and the costliest ones. The tracks are in the history's order. */
 void trends_add(struct buf *out, const struct track *const *tracks, size_t count,
 		const struct trends_options *options);
 

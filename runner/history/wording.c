@@ -101,3 +101,14 @@ void history_add_failing(struct buf *out, const struct track *track)
 	buf_add_text(out, "; last passed ");
 	history_add_when(out, &track->runs[passed - 1]);
 }
+
+void history_add_excuses(struct buf *out, const struct track *track)
+{
+	const struct past_run *last;
+	size_t count = track_excuses(track, &last), runs = track->count - track_window(track);
+
+	if (!last)
+		return;
+	buf_printf(out, "excused in %zu of %zu run%s, last on ", count, runs, runs == 1 ? "" : "s");
+	history_add_when(out, last);
+}

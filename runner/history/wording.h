@@ -18,4 +18,7 @@ void history_add_change(struct buf *out, const struct track *track, const struct
 /* "failing since WHEN; last passed WHEN". Nothing unless it is failing and has passed before. */
 void history_add_failing(struct buf *out, const struct track *track);
 
+/* "excused in 3 of 50 runs, last on WHEN". Nothing if it was excused in none. */
+void history_add_excuses(struct buf *out, const struct track *track);
+
 #endif

@@ -11,6 +11,7 @@
 
 #define MARK_EVERY_S 1.0
 #define LOOKS_SHARE 0.005 /* the most of one CPU that the regular looks take */
+#define PERIOD_LIMIT 300  /* in the record of the load over time */
 #define SHOW_EVERY_NS (250 * NS_PER_MS)
 #define LONG_TEST_NS NS_PER_S
 
@@ -167,6 +168,24 @@ void monitor_mark_stopped(struct result *result, const char *cause)
 				   waiting ? wait->awaited : "", cause);
 }
 
+static void record_periods(const struct monitor *monitor, struct host *host)
+{
+	const struct usage_mark *marks = monitor->marks, *from = marks;
+	double least_s = fmax(2 * USAGE_LEAST_SPAN_S, host->load.span_s / PERIOD_LIMIT);
+
+	for (const struct usage_mark *to = marks + 1; to < marks + monitor->mark_count; to++) {
+		if (to->at_s - from->at_s < least_s)
+			continue;
+		struct cpu_use use =
+			usage_between(from, to - from + 1, host->load.cpus, 0, INFINITY);
+
+		*APPEND(host->periods, host->period_count) =
+			(struct load_period){from->at_s, to->at_s, use.foreign_cpus, use.own_cpus};
+		strlist_clear(&use.busiest);
+		from = to;
+	}
+}
+
 void monitor_close(struct monitor *monitor)
 {
 	struct run_record *run = monitor->recorder->run;
@@ -175,6 +194,7 @@ void monitor_close(struct monitor *monitor)
 
 	add_mark(monitor, monitor->table.count || machine_runnable_tasks() > 1);
 	host->load = use_between(monitor, 0, INFINITY);
+	record_periods(monitor, host);
 	for (size_t i = 0; i < run->count; i++)
 		timing |= run->results[i].timing && run->results[i].span_count;
 	if (timing)

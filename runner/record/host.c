@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "exec/git.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,7 +65,7 @@ void host_describe(struct host *host)
 	host->fingerprint = fingerprint(host);
 }
 
-char *host_revision(void)
+char *host_revision(const struct run_record *run)
 {
 	static const char *const variables[] = {"LULL_REVISION", "GITHUB_SHA", "CI_COMMIT_SHA",
 						"GIT_COMMIT"};
@@ -73,7 +74,11 @@ char *host_revision(void)
 		char *revision = getenv(variables[i]);
 
 		if (revision && *revision)
-			return revision;
+			return xstrdup(revision);
 	}
-	return NULL;
+	char *folder = run->count && run->results->file ? path_folder(run->results->file) : NULL;
+	char *head = (folder ? git_find_head(folder) : NULL) ?: git_find_head(".");
+
+	free(folder);
+	return head;
 }

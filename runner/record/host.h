@@ -9,7 +9,8 @@
  * pool of like CI runners shares one trend. */
 void host_describe(struct host *host);
 
-/* The commit that the CI service or LULL_REVISION names, or NULL. */
-char *host_revision(void);
+/* What the environment calls the code under test, or else the commit of the checkout that holds the
+ * tests or the working folder; or NULL. The caller frees it. */
+char *host_revision(const struct run_record *run);
 
 #endif

@@ -195,6 +195,13 @@ int json_in_skip(struct json_in *in, const char *key, void *context)
 	return value.kind != SCALAR_BAD ? 0 : expected(in, "a value");
 }
 
+bool json_in_at_number(struct json_in *in)
+{
+	int next = peek(in);
+
+	return next == '-' || (next >= '0' && next <= '9');
+}
+
 int json_in_number(struct json_in *in, double *out)
 {
 	struct scalar value = read_scalar(in);

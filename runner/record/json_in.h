@@ -30,6 +30,7 @@ int json_in_array(struct json_in *in, json_visitor *visit, void *context);
 json_visitor json_in_skip;
 /* null gives NAN. */
 int json_in_number(struct json_in *in, double *out);
+bool json_in_at_number(struct json_in *in);
 /* Passes over the byte order mark that an editor may have put first. */
 void json_in_skip_mark(struct json_in *in);
 /* Refuses anything but white space. */

@@ -54,12 +54,31 @@ static int read_own_test_member(struct json_in *in, const char *key, void *conte
 	return json_in_member(in, key, &test->fields);
 }
 
+/* The rules that derive them have changed, and may again. A format's own are stored elsewhere. */
+static int read_metric(struct json_in *in, const char *key, void *context)
+{
+	struct result *result = context;
+	double value;
+
+	if (!json_in_at_number(in))
+		return json_in_skip(in, key, NULL);
+	struct own_metric *metric = APPEND(result->stored_metrics, result->stored_metric_count);
+
+	metric->name = xstrdup(key);
+	int rc = json_in_number(in, &value);
+
+	metric->json = xasprintf("%.17g", value);
+	return rc;
+}
+
 static int read_test_member(struct json_in *in, const char *key, void *context)
 {
 	struct test_reading *test = context;
 
 	if (strcmp(key, "lull") == 0)
 		return json_in_object(in, read_own_test_member, test);
+	if (strcmp(key, "metrics") == 0)
+		return json_in_object(in, read_metric, test->fields.record);
 	if (strcmp(key, "code") == 0)
 		return json_in_member(in, key, &test->shown);
 	return json_in_member(in, key, &test->fields);

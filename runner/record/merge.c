@@ -37,7 +37,8 @@ static int check_match(const struct merge_part *first, const struct merge_part *
 			first->name, other->name);
 	if (a->revision && b->revision && strcmp(a->revision, b->revision) != 0)
 		return error_set(err,
-				 "%s is from revision %s, but %s is from %s; remove the stale one",
+				 "%s is from revision %s, but %s is from %s; remove the stale one, "
+				 "or give both runs one LULL_REVISION",
 				 first->name, a->revision, other->name, b->revision);
 	return 0;
 }
@@ -119,8 +120,13 @@ static void absorb(struct run_record *merged, struct run_record *part, unsigned 
 		result->host += merged->host_count;
 		delay_result(result, delay_s);
 	}
-	for (size_t i = 0; i < part->host_count; i++)
+	for (size_t i = 0; i < part->host_count; i++) {
 		*APPEND(merged->hosts, merged->host_count) = part->hosts[i];
+		for (size_t j = 0; j < part->hosts[i].period_count; j++) {
+			part->hosts[i].periods[j].start_s += delay_s;
+			part->hosts[i].periods[j].end_s += delay_s;
+		}
+	}
 	merged->jobs += part->jobs;
 	merged->elapsed_s = fmax(merged->elapsed_s, delay_s + part->elapsed_s);
 	adopt_text(&merged->selection_id, &part->selection_id);

@@ -18,6 +18,7 @@ static void add_finding(struct metrics *metrics, const struct measurement *measu
 {
 	*APPEND(metrics->items, metrics->count) = (struct metric){
 		.key = xstrdup(key),
+		.measurement = measurement,
 		.finding = finding,
 		.figure = finding_own_figure(measurement, finding),
 		.bound_low = finding->relative ? -INFINITY : finding->bound_low,
@@ -27,6 +28,7 @@ static void add_finding(struct metrics *metrics, const struct measurement *measu
 		*APPEND(metrics->items, metrics->count) = (struct metric){
 			.key = xasprintf("%s/%s", key,
 					 finding->against ? finding->against : "baseline"),
+			.measurement = measurement,
 			.finding = finding,
 			.figure = finding_figure(finding),
 			.is_ratio = true,

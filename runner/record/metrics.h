@@ -8,6 +8,7 @@ struct metric {
 	/* The EXPECT's left side, then "[LABEL]" if its step has one, "#2" if repeated, and for a
 	 * ratio "/baseline" or the other metric's name. */
 	char *key;
+	const struct measurement *measurement;
 	const struct finding *finding;
 	struct estimate figure;
 	bool is_ratio;

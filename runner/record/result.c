@@ -29,6 +29,11 @@ bool result_was_judged(const struct result *result)
 	return false;
 }
 
+bool result_is_excused(const struct result *result)
+{
+	return result->code == CODE_FLAKYPASS && result->trial_count;
+}
+
 /* An experiment's first failure is both a trial and an attempt. */
 size_t result_attempts(const struct result *result)
 {

@@ -181,6 +181,8 @@ bool result_was_stopped(const struct result *result);
 /* Whether a finding accounts for its code, as none does when a command failed. */
 bool result_was_judged(const struct result *result);
 
+/* It failed, and an experiment showed that the clock alone decided that. */
+bool result_is_excused(const struct result *result);
 /* How often it was started. */
 size_t result_attempts(const struct result *result);
 

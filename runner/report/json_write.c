@@ -7,6 +7,7 @@
 #include "report/formats.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void put_own_metrics(struct json_out *out, const struct own_metric *metrics, size_t count)
 {
@@ -32,13 +33,25 @@ static void put_part(struct json_out *out, const char *test_name, const struct p
 	free(name);
 }
 
+static bool is_own_metric(const struct result *result, const char *name)
+{
+	for (size_t i = 0; i < result->own_metric_count; i++)
+		if (strcmp(result->own_metrics[i].name, name) == 0)
+			return true;
+	return false;
+}
+
 static void put_metrics(struct json_out *out, const struct result *result)
 {
-	struct metrics metrics = metrics_of(result);
+	const struct own_metric *stored = result->stored_metrics;
+	struct metrics metrics = stored ? (struct metrics){0} : metrics_of(result);
 
-	if (!metrics.count && !result->own_metric_count)
+	if (!stored && !metrics.count && !result->own_metric_count)
 		return;
 	json_out_open(out, "metrics", '{');
+	for (size_t i = 0; stored && i < result->stored_metric_count; i++)
+		if (!is_own_metric(result, stored[i].name))
+			json_out_named_number(out, stored[i].name, strtod(stored[i].json, NULL));
 	for (size_t i = 0; i < metrics.count; i++)
 		json_out_named_number(out, metrics.items[i].key, metrics.items[i].figure.value);
 	put_own_metrics(out, result->own_metrics, result->own_metric_count);

@@ -138,8 +138,10 @@ static void put_attempts(struct junit *junit, const struct result *result, const
 {
 	for (size_t i = 0; i < result->attempt_count; i++) {
 		const struct attempt *attempt = &result->attempts[i];
-		char *message = xasprintf("attempt %zu: %s", i + 1,
-					  attempt->reason ? attempt->reason : "failed");
+		bool excused = result_is_excused(result);
+		char *message = xasprintf(
+			"attempt %zu: %s%s%s", i + 1, attempt->reason ? attempt->reason : "failed",
+			excused ? "; excused: " : "", excused ? explain_reason(result) : "");
 
 		open_element(junit, element);
 		put_attribute(junit, "type", code_name(CODE_FAIL));

@@ -129,7 +129,7 @@ static void put_detail(FILE *file, const struct result *result, struct strictnes
 static bool needs_detail(const struct result *result, struct strictness strictness)
 {
 	return summary_names(result, strictness) || result_was_stopped(result) ||
-	       (result->code == CODE_FLAKYPASS && result->timing);
+	       (result->code == CODE_FLAKYPASS && result->timing) || result_is_excused(result);
 }
 
 static void put_details(FILE *file, const struct report *report)

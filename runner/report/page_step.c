@@ -1,10 +1,11 @@
-/* A step's findings and their samples, for the page. */
+#include "report/page_step.h"
+
 #include "console/explain.h"
 #include "console/explain_samples.h"
 #include "console/line_form.h"
 #include "record/fields.h"
 #include "record/legible.h"
-#include "report/page_data.h"
+#include "report/page_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,19 +32,32 @@ static double plotted(const struct plot *plot, const struct sample *sample)
 	return (plot->corrected ? sample_corrected(sample) : sample->value) / plot->unit;
 }
 
+static bool is_baseline(const struct plot *plot, const struct sample *sample)
+{
+	return plot->step->launches[sample->launch].baseline;
+}
+
+/* A comparison also leaves the baseline's samples with findings that do not use them. */
+static bool is_plotted(const struct plot *plot, const struct sample *sample)
+{
+	return isfinite(plotted(plot, sample)) &&
+	       (!is_baseline(plot, sample) || (plot->finding->relative && !plot->finding->against));
+}
+
 static const char *mark_of(const struct plot *plot, const struct sample *sample)
 {
+	if (is_baseline(plot, sample))
+		return sample->fate == FATE_KEPT ? "baseline" : "unused";
 	if (sample->fate == FATE_SUPERSEDED)
 		return "earlier";
-	if (sample->fate == FATE_INVALID || sample->fate == FATE_SET_ASIDE)
-		return "dropped";
-	if (sample->fate == FATE_KEPT && plot->step->launches[sample->launch].baseline)
-		return "baseline";
-	return stored_fate(sample->fate);
+	return sample->fate == FATE_KEPT || sample->fate == FATE_TRIMMED ? stored_fate(sample->fate)
+									 : "dropped";
 }
 
 static void describe(struct buf *out, const struct plot *plot, size_t index)
 {
+	static const char *const fates[FATE_COUNT] = {"kept", "trimmed", "dropped", "left out",
+						      "of another round"};
 	const struct sample *sample = &plot->finding->samples[index];
 	const struct launch *launch = &plot->step->launches[sample->launch];
 	enum dimension dimension = plot->finding->dimension;
@@ -53,8 +67,7 @@ static void describe(struct buf *out, const struct plot *plot, size_t index)
 	if (value != sample->value)
 		buf_printf(out, ", corrected from %s",
 			   quantity_text(sample->value, dimension).text);
-	buf_printf(out, ": %s%s%s\nSample %zu, process %u, round %u: ",
-		   sample->fate == FATE_INVALID ? "dropped" : stored_fate(sample->fate),
+	buf_printf(out, ": %s%s%s\nSample %zu, process %u, round %u: ", fates[sample->fate],
 		   launch->baseline ? ", baseline" : "", sample->disturbed ? ", disturbed" : "",
 		   index + 1, sample->launch + 1, launch->round);
 	explain_evidence(out, launch);
@@ -84,7 +97,7 @@ static void put_sample(struct json_out *out, const struct plot *plot, size_t ind
 	json_out_close(out, ']');
 }
 
-/* One from each stretch, and the two extremes. The place in the stretch varies, or a pattern in the
+/* One from each stride, and the two extremes. The place in the stride varies, or a pattern in the
  * samples, such as the turns of a baseline, could hide a whole kind of them. */
 static void put_samples(struct json_out *out, const struct plot *plot, size_t room)
 {
@@ -103,19 +116,27 @@ static void put_samples(struct json_out *out, const struct plot *plot, size_t ro
 		bool chosen = i % stride == (uint64_t)scattered * stride >> 32;
 
 		if ((chosen || i == lowest || i == highest) &&
-		    isfinite(plotted(plot, &finding->samples[i])))
+		    is_plotted(plot, &finding->samples[i]))
 			put_sample(out, plot, i);
 	}
 	json_out_close(out, ']');
+}
+
+/* The figure and the trimming go by corrected samples, which the first release did not store. */
+static bool uses_corrected(const struct measurement *step, const struct finding *finding)
+{
+	for (size_t i = 0; i < finding->sample_count; i++)
+		if (fabs(finding->samples[i].corrected - finding->samples[i].value) > 0)
+			return true;
+	return finding_is_corrected(finding) ||
+	       (finding->relative && fabs(finding_divisor(step, finding) - finding->baseline) > 0);
 }
 
 static void put_plot(struct json_out *out, const struct measurement *step,
 		     const struct finding *finding, size_t room)
 {
 	double divisor = finding->relative ? finding_divisor(step, finding) : NAN;
-	struct plot plot = {step, finding,
-			    .corrected = finding_is_corrected(finding) ||
-					 (isfinite(divisor) && divisor != finding->baseline)};
+	struct plot plot = {step, finding, .corrected = uses_corrected(step, finding)};
 	/* A spread is not on the scale of its samples. */
 	bool level = finding->measured && line_form_read(finding->text).statistic != STAT_STDDEV;
 	bool as_ratio = level && isnormal(divisor);

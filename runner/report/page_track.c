@@ -1,7 +1,8 @@
-/* A test's past runs and trends, for the page. */
+#include "report/page_track.h"
+
 #include "base/digits.h"
 #include "history/wording.h"
-#include "report/page_data.h"
+#include "report/page_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,6 +26,8 @@ static void put_runs(struct json_out *out, const struct track *track, size_t fir
 		json_out_open(out, NULL, '[');
 		json_out_text(out, NULL, code_name(run->code));
 		history_add_when(&text, run);
+		if (run->excuse)
+			buf_add_text(&text, ", excused");
 		if (run->reruns)
 			buf_printf(&text, ", %u rerun%s", run->reruns, run->reruns == 1 ? "" : "s");
 		if (isfinite(run->foreign_cpus))
@@ -95,6 +98,7 @@ void page_put_track(struct json_out *out, const struct track *track, size_t trac
 	size_t room = MAX(MIN(TRACK_ROOM, PAGE_ROOM / track_count), LEAST_ROOM);
 	size_t first = track->count - MIN(track->count, room);
 	struct track_cost cost = track_cost(track);
+	const struct past_run *excused;
 	struct buf text = {0};
 
 	json_out_open(out, "track", '{');
@@ -105,6 +109,10 @@ void page_put_track(struct json_out *out, const struct track *track, size_t trac
 	json_out_number(out, "lost_verdicts", (double)cost.lost_verdicts);
 	history_add_failing(&text, track);
 	page_put_text(out, "failing", &text);
+	json_out_number(out, "excuse_count", (double)track_excuses(track, &excused));
+	page_put_line(out, "excuse", excused ? excused->excuse : NULL);
+	history_add_excuses(&text, track);
+	page_put_text(out, "excuses", &text);
 	put_runs(out, track, first);
 	json_out_open(out, "trends", '[');
 	for (size_t i = 0; i < track->trend_count && i < TREND_LIMIT; i++)

@@ -104,6 +104,7 @@ int reports_write(const struct report_options *options, const struct run_record 
 	struct run_record placed = *run;
 	struct host here = {0};
 	struct buf failures = {0};
+	char *revision = NULL;
 
 	for (size_t i = 0; i < COUNT_OF(formats); i++) {
 		if (!path_of(options, &formats[i]))
@@ -113,7 +114,8 @@ int reports_write(const struct report_options *options, const struct run_record 
 			host_describe(&here);
 			placed.hosts = &here;
 			placed.host_count = 1;
-			placed.revision = run->revision ? run->revision : host_revision();
+			if (!run->revision && (options->json || options->html || options->history))
+				placed.revision = revision = host_revision(run);
 		}
 		if (write_format(&formats[i], (struct report){.options = options, .run = &placed},
 				 err) < 0)
@@ -122,7 +124,10 @@ int reports_write(const struct report_options *options, const struct run_record 
 	int rc = failures.length ? error_set(err, "%s", failures.data) : 0;
 
 	buf_clear(&failures);
-	here.load.busiest = here.warnings = (struct strlist){0}; /* the run's */
+	free(revision);
+	here.load.busiest = here.warnings = (struct strlist){0}; /* the run's, like the periods */
+	here.periods = NULL;
+	here.period_count = 0;
 	shape_clear(&host_shape, &here);
 	return rc;
 }

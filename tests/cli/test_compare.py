@@ -232,6 +232,18 @@ def test_diff_says_what_it_is_and_does_not_gate_across_machines(project):
     assert run.status == 0 and "different kinds of machine" in run.err, run
 
 
+def test_diff_keeps_a_stored_failure_and_does_not_pass_what_it_did_not_compare(project):
+    for name, metric, bound in ("old", "a", 1000), ("failed", "a", 5), ("other", "b", 1000):
+        project.write("figures", figures(**{metric: 10}))
+        project.run_one(STEP + f"# EXPECT: {metric} < {bound}\n")
+        (project.path / "result.json").rename(project.path / f"{name}.json")
+    run = project.lull("diff", "--max-slowdown=10%", "-o", "result.json", "old.json", "failed.json")
+    assert (run.status, run.test["code"]) == (1, "FAIL"), run
+    assert [(row[1], row[-1]) for row in rows(run)] == [("a < 5", "FAIL"), ("a", "PASS")]
+    run = project.lull("diff", "--max-slowdown=10%", "old.json", "other.json")
+    assert run.status == 1 and "compared nothing" in run.out, run
+
+
 GOOD = ["--baseline", "echo lull-sample: a 10 cycles", "--expect", "a <= 1.05 x baseline"]
 
 

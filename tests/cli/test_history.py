@@ -1,7 +1,9 @@
 """--history and lull history."""
 import json
+import re
 
 from conftest import ROOT
+from repository import Repository
 
 RECORDS = (ROOT / "tests/fixtures/history-v1.jsonl").read_text("utf-8")
 
@@ -73,6 +75,48 @@ def test_runs_add_up_to_a_trend(project):
     assert "nap  ▁▁█  15 ms, 25.0% headroom, +50.0% on the earlier median" in out
     last = json.loads((project.path / "history").read_text().splitlines()[-1])
     assert last["revision"] == "r15"
+
+
+def page_data(path):
+    return json.loads(re.search(r'id="report">([^<]*)<', path.read_text("utf-8"))[1])
+
+
+def test_a_plain_checkout_names_the_commits_around_a_change(project):
+    repo, commits = Repository(project), []
+    for name in "GITHUB_SHA", "CI_COMMIT_SHA":
+        project.env.pop(name, None)
+    for ms in 10, 10, 10, 15, 15, 15:
+        repo.commit({"suite/a.test": f"MEASURE: echo lull-sample: nap {ms}ms\nEXPECT: nap < 20ms\n"})
+        commits.append(repo.git("rev-parse", "--short=12", "HEAD").strip())
+        project.lull("--max-wait=0", "--history=history", "--html=page.html", repo.top / "suite")
+    between = f"between {commits[2]} and {commits[3]}"
+    assert between in project.lull("history", "history", "--changes").out
+    trend, = page_data(project.path / "page.html")["tests"][0]["track"]["trends"]
+    assert trend["changes"][0]["text"].endswith(between)
+
+
+def test_two_bounds_on_one_figure_make_one_trend(project):
+    step = "MEASURE: echo lull-sample: nap {}ms\nEXPECT: nap < 20ms\n"
+    for _ in range(2):
+        project.run_one(step.format(10) + "EXPECT: nap > 12ms\n", "--history=history", "--html=page.html")
+    trend, = page_data(project.path / "page.html")["tests"][0]["track"]["trends"]
+    assert (trend["bound_low"], trend["bound_high"], trend["points"][-1][2]) == (0.012, 0.02, "FAIL")
+    project.run_one(step.format(10) * 2, "--history=two steps")
+    assert "nap#2" in project.lull("history", "two steps").out
+    assert "wall#2" not in shown(project, [record(0, figure(0.5), figure(0.5, key="wall#2"))])
+
+
+def test_excused_tests_are_listed_most_often_first(project):
+    runs = {"often": "ee.e", "once": ".e..", "retried": "r..."}
+    out = shown(project, [
+        record(night, name=name, code="PASS" if mark == "." else "FLAKYPASS",
+               excuse=f"proof {night}" if mark == "e" else None)
+        for name, marks in runs.items() for night, mark in enumerate(marks)])
+    assert all(f"{name}  [{marks}]" in out for name, marks in runs.items())
+    assert ("Excused Tests (2), most often first:\n"
+            "  often: excused in 3 of 4 runs, last on 2026-01-04 00:00 UTC (r3)\n    proof 3\n"
+            "  once: excused in 1 of 4 runs, last on 2026-01-02 00:00 UTC (r1)\n    proof 1\n"
+            "\nFlaky Tests (1):\n  retried") in out
 
 
 def test_cut_last_record_loses_only_itself(project):

@@ -1,5 +1,4 @@
 """lull merge."""
-import json
 
 import pytest
 from conftest import ROOT

@@ -69,6 +69,18 @@ def test_first_result_format_opens_whole(project):
     assert first.tests["timing/slow.c"]["output"].count("slow.c:3: FAIL") == 1
 
 
+def test_stored_metrics_stay_as_an_earlier_rule_gave_them(project):
+    """The first release gave the raw figure unless the verdict rested on the corrected one."""
+    result = json.loads(RESULT.read_text("utf-8"))
+    slow = next(test for test in result["tests"] if test["name"].endswith("slow.c"))
+    slow["lull"]["measurements"][0]["findings"][0]["corrected"]["value"] = 0.012
+    project.write("result.json.old", json.dumps(result))
+    for _ in range(2):
+        run = project.lull("merge", "result.json.old", "-o", "result.json")
+        assert run.tests["timing/slow.c"]["metrics"] == {"sleep": 0.01253}
+        project.write("result.json.old", json.dumps(run.report))
+
+
 def test_result_as_other_tools_save_it(project):
     plain = project.lull("merge", RESULT, "-o", "result.json").report
     text = json.dumps({**plain, "added": [{"later": None}]}, indent="\t", sort_keys=True)

@@ -19,6 +19,8 @@ class Stored:
         self.project = project
         self.result = json.loads((ROOT / "tests/fixtures/result-v1.json").read_text("utf-8"))
         self.tests = {test["lull"]["path"]: test["lull"] for test in self.result["tests"]}
+        for test in self.result["tests"]:
+            test.pop("metrics", None)
         self.step = self.tests["timing/slow.c"]["measurements"][0]
         self.finding = self.step["findings"][0]
 
@@ -147,3 +149,34 @@ def test_measure_prints_no_pass_when_quiet(project):
 
     assert (measure(9).out, measure(9).status) == ("", 0)
     assert "FAIL: n < 2" in measure(2).out
+
+
+PROOF = "failed 2 of 2 times when shown the delay, and passed 2 of 2 with it taken out"
+TRIALS = [{"arm": arm, "reason": reason, "elapsed_s": 0.1, "delay_s": 0.061}
+          for arm, reason in [("real clock", "too late")]
+          + [("delay shown", "too late"), ("delay taken out", None)] * 2]
+
+
+def test_an_excuse_comes_with_its_proof(stored):
+    stored.tests["retried.test"].update(reason=PROOF, trials=TRIALS)
+    reports = stored.report("-s")
+    assert lacking(reports, PROOF) == {"benchmark.json", "trace.json"}
+    assert lacking(reports, "delay taken out") == {"console", *FOR_PROGRAMS}
+    assert re.search(r"FLAKYPASS: .* 5 attempts", reports["console"])
+    case = ElementTree.fromstring(reports["r.xml"]).find(".//testcase[@name='retried.test']")
+    assert case.find("flakyFailure").get("message").endswith(PROOF)
+
+
+@pytest.mark.parametrize("timing, elapsed, sleeping, skipped, said", [
+    (False, 1, 0, 12.5, "Skipped Sleeps: 12.50s"),
+    (False, 20, 18, 0, "--skip-sleeps"),
+    (True, 20, 18, 0, None),
+    (False, 20, 8, 0, None),
+    (False, 2, 1.9, 0, None),
+])
+def test_the_summary_speaks_of_sleeps_when_they_matter(stored, timing, elapsed, sleeping, skipped, said):
+    test, = stored.result["tests"] = [test for test in stored.result["tests"] if test["name"].endswith("plain.test")]
+    stored.result["elapsed"] = test["elapsed"] = elapsed
+    test["lull"].update(timing=timing, time={"attempts": 1, "sleeping_s": sleeping, "skipped_s": skipped})
+    lines = [line for line in stored.report()["console"].splitlines() if "sleep" in line.lower()]
+    assert [said in line for line in lines] == [True] if said else lines == []

@@ -81,7 +81,7 @@ warning: a child outlived the test and was killed: sleep
   expected  9.5 ms to 10.5 ms
   measured  12.53 ms (interval 12.41 ms to 12.65 ms)
   margin    19.3% over the bound
-  samples   6 kept, 1 trimmed, 1 dropped; 1 disturbed; 1 in earlier rounds; 1 broken record (9 processes, 2 rounds)
+  samples   6 kept, 1 trimmed, 1 dropped; 1 disturbed; 1 in other rounds; 1 broken record (9 processes, 2 rounds)
   cause     the whole interval is above the bound in two rounds
   histogram of the measured values (# kept, . left out)
        12.4 ms to 12.5 ms          1 |#
@@ -96,7 +96,7 @@ cc slow.c
   expected  9.5 ms to 10.5 ms
   measured  12.53 ms (interval 12.41 ms to 12.65 ms)
   margin    19.3% over the bound
-  samples   6 kept, 1 trimmed, 1 dropped; 1 disturbed; 1 in earlier rounds; 1 broken record (9 processes, 2 rounds)
+  samples   6 kept, 1 trimmed, 1 dropped; 1 disturbed; 1 in other rounds; 1 broken record (9 processes, 2 rounds)
   cause     the whole interval is above the bound in two rounds
   histogram of the measured values (# kept, . left out)
        12.4 ms to 12.5 ms          1 |#

@@ -1,10 +1,14 @@
 // The charts of samples, past runs and scans.
 const TOP = 16, BOTTOM = 30, RIGHT = 8, LETTER_WIDTH = 7.5;
+// A trimmed sample is on the scale within so many times the range of the rest.
+const TRIMMED_REACH = 2;
 
 const disc = r => (x, y) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
+const diamond = (x, y) => `M${x} ${y - 3.5}l3.5 3.5l-3.5 3.5l-3.5 -3.5z`;
 const MARKS = {
-  earlier: {label: "earlier round", path: disc(2.5)},
-  baseline: {label: "baseline", path: (x, y) => `M${x} ${y - 3.5}l3.5 3.5l-3.5 3.5l-3.5 -3.5z`},
+  earlier: {label: "other round, uncorrected", path: disc(2.5)},
+  unused: {label: "baseline, left out", path: diamond},
+  baseline: {label: "baseline", path: diamond},
   kept: {label: "kept", path: disc(2.5)},
   trimmed: {label: "trimmed", path: disc(2.5)},
   dropped: {label: "dropped", path: (x, y) => `M${x - 3} ${y - 3}l6 6m0 -6l-6 6`},
@@ -12,7 +16,7 @@ const MARKS = {
   pass: {label: "passed", path: disc(3.5)},
   fail: {label: "failed", path: (x, y) => `M${x - 3.5} ${y - 3.5}h7v7h-7z`},
   inconclusive: {label: "inconclusive", path: disc(3)},
-  off: {label: "off the scale", path: (x, y) => `M${x - 4} ${y + (y > TOP ? -2 : 2)}l4 ${y > TOP ? 6 : -6}l4 ${y > TOP ? -6 : 6}z`},
+  off: {label: "off the scale", path: (x, y) => `M${x - 3} ${y + (y > TOP ? 4 : -4)}l3 ${y > TOP ? 4 : -4}l3 ${y > TOP ? -4 : 4}z`},
 };
 
 // The axes of a chart whose scale covers `values`, and those bounds that lie within `reach` times
@@ -51,7 +55,7 @@ function frame(svg, width, {values, dimension, bounds = [], reach = 0, logarithm
     drawBounds() {
       const far = bounds.find(bound => bound != null);
       svg.append(...near.map(bound => rule("bound", bound)));
-      if (near.length) return strokeEntry("bound", "bound");
+      if (near.length) return strokeEntry(`bound ${near.map(bound => quantity(bound, dimension, 4)).join(" to ")}`, "bound");
       return far !== undefined && element("span", {}, `the bound is far ${far > high ? "above" : "below"}`);
     },
   };
@@ -63,7 +67,7 @@ function drawMarks(svg, spots) {
     const own = spots.filter(spot => spot.marks.includes(mark));
     if (!own.length) return null;
     svg.append(shape("path", {class: mark, d: own.map(spot => path(spot.x, spot.y)).join("")}));
-    return legendEntry(label, shape("path", {class: mark, d: path(8, 6)}));
+    return legendEntry(label, shape("path", {class: mark, d: path(8, mark === "off" ? 12 : 6)}));
   });
 }
 
@@ -71,11 +75,16 @@ function samplesChart(finding) {
   const {samples, total, dimension, corrected, figure, bound_low, bound_high} = finding.plot;
   const kept = samples.filter(([, , mark]) => mark === "kept" || mark === "baseline");
   const values = (kept.length ? kept : samples).map(([, value]) => value).concat(figure ?? []);
+  // Unless it passed, the distance to the bound is what the reader came for.
+  if (finding.code !== "PASS") values.push(...[bound_low, bound_high].filter(bound => bound != null));
+  const low = least(values), high = most(values), reach = TRIMMED_REACH * Math.max(high - low, 0.02 * Math.abs(high));
+  values.push(...samples.filter(([, value, mark]) => mark === "trimmed" && value >= low - reach && value <= high + reach)
+    .map(([, value]) => value));
   return samples.length && explorer(`Samples for ${finding.text}`, 200, (svg, width) => {
     const axes = frame(svg, width, {values, dimension, bounds: [bound_low, bound_high], reach: 3});
     const spots = samples.map(([index, value, mark, disturbed, text]) => ({
       x: axes.x((index + 0.5) / total), y: axes.y(value), text,
-      marks: [axes.isOff(value) ? "off" : mark, disturbed && "disturbed"]}));
+      marks: [mark, axes.isOff(value) && "off", disturbed && "disturbed"]}));
     const legend = drawMarks(svg, spots);
     if (figure != null) {
       svg.append(axes.rule("figure", figure));

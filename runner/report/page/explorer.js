@@ -3,12 +3,13 @@ const HINT = "Point, tap or use the arrow keys for details.";
 const STRIDES = {ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10,
                  Home: -Infinity, End: Infinity};
 
-// A spot is a box, which may have no size, with its `text` and perhaps a `test` to open.
+// A spot is a box, which may have no size, with its `text` and perhaps a `test` to open. It wins
+// over a spot that is nearer by less than its `pull`, in pixels, and over a wider one that is as near.
 function nearest(spots, x, y) {
   let best = -1, shortest = Infinity;
   spots.forEach((spot, i) => {
     const distance = Math.hypot(Math.max(spot.x - x, x - spot.x - (spot.width ?? 0), 0),
-                                Math.max(spot.y - y, y - spot.y - (spot.height ?? 0), 0));
+                                Math.max(spot.y - y, y - spot.y - (spot.height ?? 0), 0)) - (spot.pull ?? 0) + (spot.width ?? 0) / 1e4;
     if (distance < shortest) [best, shortest] = [i, distance];
   });
   return best;

@@ -5,7 +5,7 @@ const FAILURES = ["FAIL", "XPASS", "TIMEOUT", "UNRESOLVED"];
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  for (const child of children.flat(2)) if (child) node.append(child);
+  for (const child of children.flat(3)) if (child) node.append(child);
   return node;
 }
 
@@ -25,10 +25,18 @@ function toneOf(code, fails = FAILURES.includes(code)) {
 const badge = (text, tone = toneOf(text)) => element("span", {class: `badge ${tone}`}, text);
 const number = count => count.toLocaleString("en");
 const plural = (count, one, many = one + "s") => `${number(count)} ${count === 1 ? one : many}`;
-const sentence = text => text[0].toUpperCase() + text.slice(1);
+const sentence = text => text.replace(/^[a-z]+(?=[ :]|$)/, word => word[0].toUpperCase() + word.slice(1));
 const pairs = list => list.flatMap((item, i) => i % 2 ? [] : [[item, list[i + 1]]]);
+const sum = values => values.reduce((a, b) => a + b, 0);
 const least = values => values.reduce((a, b) => Math.min(a, b), Infinity);
 const most = values => values.reduce((a, b) => Math.max(a, b), -Infinity);
+
+// `sides` has an l or an r for each column. The table scrolls sideways on a narrow screen.
+function grid(label, headings, sides, rows) {
+  const row = tag => cells => element("tr", {}, cells.map((cell, i) => element(tag, {class: sides[i]}, cell)));
+  return element("div", {class: "grid", role: "group", "aria-label": label, tabindex: 0},
+    element("table", {}, element("thead", {}, row("th")(headings)), element("tbody", {}, rows.map(row("td")))));
+}
 
 // For axes and durations. The figures that were judged come as text.
 const UNITS = {
@@ -36,6 +44,8 @@ const UNITS = {
   bytes: [[1, " B"], [2 ** 10, " KiB"], [2 ** 20, " MiB"], [2 ** 30, " GiB"]],
   cycles: [[1, ""]],
   count: [[1, ""]],
+  "bytes/s": [[1, " B/s"], [1e3, " kB/s"], [1e6, " MB/s"], [1e9, " GB/s"]],
+  "1/s": [[1, "/s"]],
   ratio: [[1, " x"]],
 };
 

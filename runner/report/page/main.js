@@ -1,5 +1,4 @@
 // The header, the controls and the list, which is built a page at a time.
-const OPENED_FAILURES = 3, FOLDS = ["machine", "timeline"];
 const filters = [];
 let view, listed = [], opened = new Set(), typing = false;
 
@@ -17,6 +16,7 @@ function summaryOf(test) {
   const change = lastChange(test);
   const badges = [test.suitability === IN_OUTPUT && badge("found in output", "idle"),
                   test.warnings.length && badge("warning", "doubt"),
+                  isExcused(test) && badge("excused", "doubt"),
                   change && badge(`changed ${change.size}`, "doubt"),
                   test.track?.flaky && badge("flaky", "doubt"),
                   test.track?.often_inconclusive && badge("often inconclusive", "doubt")];
@@ -64,7 +64,7 @@ function showMore() {
 function showControls(found) {
   if (byId("search").value !== view.search) byId("search").value = view.search;
   byId("order").value = view.order;
-  for (const id of FOLDS) byId(id).open = view.folds.has(id);
+  for (const id in FOLDS) byId(id).open = view.folds.has(id);
   for (const {button, kind, key} of filters) {
     const [codes, traits] = kind === "codes" ? [new Set([key]), view.traits] : [view.codes, [...view.traits, key]];
     button.firstChild.textContent = number(found.filter(test => passesFilters(test, codes, traits)).length);
@@ -74,10 +74,13 @@ function showControls(found) {
 
 function show() {
   const selection = select(view);
-  listed = selection.listed;
-  opened = view.open ?? new Set(listed.slice(0, OPENED_FAILURES)
-    .filter(test => listed.length === 1 || test.group.fails).map(test => test.id));
-  view.rows = Math.max(view.rows, listed.findLastIndex(test => opened.has(test.id)) + 1);
+  const failures = selection.listed.filter(test => test.group.fails);
+  // Several failures stay closed, so that all of them are in sight.
+  const sole = [selection.listed, failures].find(some => some.length === 1) ?? [];
+  opened = view.open ?? new Set(sole.map(test => test.id));
+  // An open test that is far down the list comes to its top.
+  const isFar = (test, place) => place >= view.rows && opened.has(test.id);
+  listed = [...selection.listed.filter(isFar), ...selection.listed.filter((test, place) => !isFar(test, place))];
   showControls(selection.found);
   byId("tests").replaceChildren();
   extendList();
@@ -132,18 +135,14 @@ function showHeader() {
 }
 
 function showFolds() {
-  const models = new Set(report.hosts.map(host => `${host.cpu_model ?? "unknown"}, ${plural(host.cpus, "CPU")}`));
-  const load = report.machine.find(remark => remark.startsWith("Load"));
-  const warnings = report.machine.filter(remark => remark.startsWith("Doctor")).length;
-  byId("load").append(load?.replace(/^Load: /, "") ?? "its load was not measured",
-                      ...warnings ? [" ", badge(plural(warnings, "warning"), "doubt")] : []);
-  byId("remarks").append(...[...models, ...report.machine].map(text => element("li", {}, text)));
-  const started = tests.filter(test => test.elapsed > 0);
-  byId("timeline").hidden = !started.length;
-  for (const id of FOLDS) {
-    byId(id).addEventListener("toggle", () => {
-      if (id === "timeline" && started.length && byId(id).children.length === 1) byId(id).append(timelineChart(started));
-      if (byId(id).open === view.folds.has(id)) return;
+  for (const [id, makeView] of Object.entries(FOLDS)) {
+    const fold = byId(id), content = makeView();
+    fold.hidden = !content;
+    if (!content) continue;
+    fill(fold.querySelector("span"), {}, [content.gist]);
+    fold.addEventListener("toggle", () => {
+      if (fold.children.length === 1) fold.append(content.body());
+      if (fold.open === view.folds.has(id)) return;
       if (!view.folds.delete(id)) view.folds.add(id);
       record();
     });
@@ -157,6 +156,7 @@ function keepClearOfBar() {
 }
 
 showHeader();
+if (report.comparison) fill(byId("comparison"), {}, comparisonView(report.comparison)).hidden = false;
 showFolds();
 followAddress();
 new ResizeObserver(keepClearOfBar).observe(byId("bar"));

@@ -4,6 +4,10 @@ const PAGE_ROWS = 200;
 const URGENCY = ["FAIL", "XPASS", "TIMEOUT", "UNRESOLVED", "INCONCLUSIVE", "FLAKYPASS", "SKIPPED",
                  "PASS", "XFAIL", "UNSUPPORTED", "EXCLUDED"];
 
+// A reason need not name its own test's file.
+const shorten = (test, reason) => reason.replace(/^.*?:(\d+): /, (all, line) =>
+  test.file && all.endsWith(`${test.file}:${line}: `) ? `line ${line}: ` : all);
+
 // A group is a row of the console's summary. Its key is its code, unless two groups have that.
 for (const group of report.groups) {
   const isFirst = report.groups.find(other => other.code === group.code) === group;
@@ -17,9 +21,7 @@ tests.forEach((test, place) => {
   // Two suites may share a name, and so two tests.
   const id = testsById.has(name) ? `${name} #${place}` : name;
   const group = report.groups[test.group];
-  const reason = test.file ? test.reason?.replace(new RegExp("^.*?:(\\d+): "), (all, line) =>
-    all.endsWith(`${test.file}:${line}: `) ? `line ${line}: ` : all) : test.reason;
-  testsById.set(id, Object.assign(test, {name, id, place, group, reason, tone: group.tone}));
+  testsById.set(id, Object.assign(test, {name, id, place, group, reason: test.reason && shorten(test, test.reason), tone: group.tone}));
 });
 
 const ORDERS = new Map(Object.entries({
@@ -34,6 +36,7 @@ const lastChange = test => test.track?.trends.flatMap(trend => trend.changes)
 
 // A test is listed if it has any chosen code, and every chosen trait.
 const TRAITS = new Map(Object.entries({
+  excused: {label: "Excused", holds: isExcused},
   timing: {label: "Timing", holds: test => test.timing},
   changed: {label: "Changed in History", holds: lastChange},
   flaky: {label: "Flaky in History", holds: test => test.track?.flaky},
@@ -63,7 +66,7 @@ function addressOf({search, order = "failures", codes = [], traits = [], folds =
   ]);
 }
 
-const linkTo = (test, text) => element("a", {href: addressOf({search: test.name, open: new Set([test.id])})}, text);
+const linkTo = (test, text) => element("a", {href: addressOf({open: new Set([test.id])})}, text);
 
 // How well a test suits a search: the lower the better.
 const EXACT = 0, PHRASE_IN_NAME = 1, WORDS_IN_NAME = 2, IN_OUTPUT = 3, UNSUITED = 4;
