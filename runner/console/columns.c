@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 enum {
-	WIDEST_COLUMN = 72 /* a longer cell pushes only its own row aside */
+	WIDEST_COLUMN = 72 /* a longer cell shifts only its own row */
 };
 
 static int width_of(const char *text)

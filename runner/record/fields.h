@@ -1,5 +1,5 @@
 /* The stored form of results: the one place that lists their fields. A member that is added to
- * result.h or judge/finding.h needs a row in fields.c and a line in docs/reports.md. Keys are a
+ * result.h or judge/finding.h needs a row in fields.c and a line in docs/json.md. Keys are a
  * released interface: none is renamed or given a new meaning. */
 #ifndef RECORD_FIELDS_H
 #define RECORD_FIELDS_H

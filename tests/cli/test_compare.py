@@ -112,6 +112,52 @@ def test_the_command_of_a_pull_request_recipe(repo, recipe):
     assert "10.0% slower" in (repo.top / "results.md").read_text()
 
 
+BLOCKS = re.findall(r"^```\w*\n(.*?)^```$", (ROOT / "docs/comparing.md").read_text(), re.M | re.S)
+
+
+def follow(repo, start):
+    """Runs the manual's block of commands that starts so."""
+    block, = (block for block in BLOCKS if block.startswith(start))
+    repo.project.write("bin/lull", f"#!/bin/sh\nexec '{LULL}' \"$@\"\n", executable=True)
+    env = {**repo.project.env, "PATH": f"{repo.project.path}/bin:{repo.project.env['PATH']}",
+           "LIT_OPTS": "--max-wait=0"}
+    return subprocess.run(["sh", "-ec", block], cwd=repo.top, env=env, text=True, capture_output=True)
+
+
+def benchmark(ns):
+    run = {"name": "BM_a", "run_type": "iteration", "iterations": 9, "real_time": ns, "cpu_time": ns,
+           "time_unit": "ns"}
+    return {"my_benchmark": f"#!/bin/sh\necho '{json.dumps({'context': {}, 'benchmarks': [run]})}'\n"}
+
+
+MANUALS_SUITE = {"benchmarks/lull.ini": BLOCKS[1], "benchmarks/all.test": BLOCKS[2], **benchmark(100),
+                 "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(p NONE)\n"
+                                   "configure_file(my_benchmark . COPYONLY)\n",
+                 "Makefile": "all:\n\tmkdir -p build && cp my_benchmark build\n"}
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+def test_the_manuals_gate(repo):
+    repo.change(MANUALS_SUITE, benchmark(200))
+    done = follow(repo, "lull compare")
+    assert done.returncode == 1 and re.search("BM_a .* 2.0 x slower", done.stdout), done
+
+
+def test_the_manuals_bisection_and_difference(repo):
+    repo.commit({**MANUALS_SUITE, ".gitignore": "build\nOutput\n.lit*\n*.json\n"})
+    repo.git("tag", "v1.0")
+    for subject, files in ("One", {}), ("Slow", benchmark(200)), ("Last", {}):
+        repo.commit(files, subject)
+    done = follow(repo, "git bisect")
+    assert repo.git("log", "-1", "--format=%s", "bisect/bad") == "Slow\n", done
+    for name, ns in ("last-night", 100), ("tonight", 200):
+        repo.write({"build/my_benchmark": benchmark(ns)["my_benchmark"],
+                    "benchmarks/all.test": BLOCKS[2] + "# EXPECT: BM_a < 1s\n"})
+        repo.project.lull("--max-wait=0", "-o", f"{name}.json", "benchmarks", cwd=repo.top)
+    done = follow(repo, "lull diff")
+    assert done.returncode == 1 and "2.0 x slower" in done.stdout, done
+
+
 def test_a_step_without_a_line_compares_wall_and_what_is_asked_for(repo):
     repo.change({"suite/a.test": "# MEASURE: true\n# REPEAT: 2\n"}, {})
     run = repo.compare("--metric=max-rss")

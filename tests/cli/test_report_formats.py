@@ -96,7 +96,7 @@ def test_every_stored_field_is_documented(project):
 
     run = project.lull("merge", RESULT, "-o", "result.json", "--history", "history")
     records = [json.loads(line) for line in (project.path / "history").read_text().splitlines()]
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/reports.md").read_text("utf-8")))
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/json.md").read_text("utf-8")))
     assert keys([run.report, records]) - documented == set()
 
 
