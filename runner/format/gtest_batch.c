@@ -54,6 +54,19 @@ static void compose_environment(struct strlist *env, const struct start *start)
 	env_unset(env, "GTEST_SHARD_INDEX");
 }
 
+/* How many of the cases one filter holds. It ends with a whole suite, if it can. */
+static size_t count_fitting(const struct logged_case *cases, size_t count)
+{
+	size_t fitting = 0;
+
+	for (size_t bytes = 0; fitting < count && bytes < FILTER_BYTES; fitting++)
+		bytes += strlen(cases[fitting].name) + 1;
+	for (size_t end = fitting; end > 0; end--)
+		if (end == count || !gtest_share_suite(cases[end - 1].name, cases[end].name))
+			return end;
+	return fitting;
+}
+
 /* Runs as many of the cases as one filter holds, and leaves their number in the log. */
 static void start_program(struct start *start, size_t count)
 {
@@ -61,9 +74,10 @@ static void start_program(struct start *start, size_t count)
 	struct strlist argv = {0}, env = {0};
 	struct buf filter = {0};
 
-	for (; start->log.count < count && filter.length < FILTER_BYTES; start->log.count++) {
+	start->log.count = count_fitting(start->log.cases, count);
+	for (size_t i = 0; i < start->log.count; i++) {
 		buf_add_text(&filter, filter.length ? ":" : "--gtest_filter=");
-		gtest_add_pattern(&filter, start->log.cases[start->log.count].name);
+		gtest_add_pattern(&filter, start->log.cases[i].name);
 	}
 	strlist_add_all(&argv, start->how->argv);
 	strlist_adopt(&argv, buf_detach(&filter));
@@ -183,11 +197,9 @@ static void suspect_suites(const struct start *start)
 	const struct logged_case *cases = start->log.cases;
 
 	for (size_t first = 0, end; first < start->log.count; first = end) {
-		size_t length = strcspn(cases[first].name, ".") + 1;
-
 		for (end = first + 1; end < start->log.count; end++)
 			if (cases[end].is_suspect != cases[first].is_suspect ||
-			    strncmp(cases[end].name, cases[first].name, length) != 0)
+			    !gtest_share_suite(cases[end].name, cases[first].name))
 				break;
 		if (cases[first].is_suspect)
 			suspect(start, cases + first, end - first);

@@ -129,8 +129,7 @@ static int add_cases(const struct site *site, struct gtest_program *program, str
 	program->members = xcalloc(program->names.count, sizeof(*program->members));
 	for (size_t i = 0; rc == 0 && i < program->names.count; i++) {
 		struct gtest_member *member = &program->members[i];
-		bool goes_on =
-			i && strncmp(names[i], names[i - 1], strcspn(names[i], ".") + 1) == 0;
+		bool goes_on = i && gtest_share_suite(names[i - 1], names[i]);
 
 		*member = (struct gtest_member){
 			.program = program,

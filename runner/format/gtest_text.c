@@ -61,6 +61,11 @@ bool gtest_is_disabled(const char *name)
 	       strstr(name, "/DISABLED_");
 }
 
+bool gtest_share_suite(const char *name, const char *other)
+{
+	return strncmp(name, other, strcspn(name, ".") + 1) == 0;
+}
+
 void gtest_add_pattern(struct buf *filter, const char *name)
 {
 	for (; *name; name++)

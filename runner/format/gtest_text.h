@@ -11,6 +11,7 @@
 bool gtest_read_list(const char *text, size_t length, struct strlist *names);
 
 bool gtest_is_disabled(const char *name);
+bool gtest_share_suite(const char *name, const char *other);
 
 /* Adds the pattern that selects the case in --gtest_filter. */
 void gtest_add_pattern(struct buf *filter, const char *name);

@@ -9,6 +9,11 @@
 
 #define BATCH_SECONDS 1.0
 
+enum {
+	BATCH_LIMIT = 2048, /* tests; each start of a large program costs milliseconds */
+	SUITE_LIMIT = 512,  /* a larger suite counts as several */
+};
+
 struct place {
 	uintptr_t key;   /* 0 for a test that stays alone */
 	uintptr_t suite; /* 0 where the format has none */
@@ -58,7 +63,7 @@ static struct unit measure_suite(const struct test *tests, const struct place *p
 	do {
 		suite.seconds += tests[places[suite.count].index].previous_s;
 		failed |= tests[places[suite.count].index].previous_failed;
-	} while (++suite.count < MIN(count, BATCH_LIMIT) && places->suite &&
+	} while (++suite.count < MIN(count, SUITE_LIMIT) && places->suite &&
 		 places[suite.count].suite == places->suite);
 	*may_split = suite.seconds >= BATCH_SECONDS && !failed;
 	return suite;

@@ -4,13 +4,9 @@
 
 #include "suite/suite.h"
 
-enum {
-	BATCH_LIMIT = 512
-};
-
 /* Moves the members of each batch up behind its first, and sets their `followers`. A test stays
  * alone if it is deflaked or needs anything of the scheduler. For several jobs there are enough
- * batches to keep them busy, but a suite is split only when it is too large for one, or passed
+ * batches to keep them busy, but a suite is split only when it is very large, or passed
  * slowly last time. */
 void batches_form(struct test *tests, size_t count, unsigned jobs);
 

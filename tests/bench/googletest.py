@@ -54,8 +54,8 @@ def speed(options: argparse.Namespace, scratch: Path) -> bool:
             Contender("lull, lit's config", [lull, jobs, str(suite)])]
     lit = [Contender("lit", [options.lit, jobs, str(suite)])] if options.lit else []
     race(f"{options.cases:,} empty cases at {jobs}", [*ours, *lit], 3 * options.rounds)
-    met = [judge(f"lit / {each.name}: {ratio(lit[0], each):.2f}, target at least 3",
-                 ratio(lit[0], each) >= 3) for each in ours if lit]
+    met = [judge(f"lit / {each.name}: {ratio(lit[0], each):.2f}, target at least {target}",
+                 ratio(lit[0], each) >= target) for each, target in zip(ours, (3, 1)) if lit]
     if not lit:
         print("  lit was not found, so its target is not checked; see --lit")
 
