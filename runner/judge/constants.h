@@ -19,6 +19,10 @@
 #define LONG_ROUND_S 10.0
 /* Chosen: a round that has taken this long is judged from its fifth launch on. */
 #define COSTLY_ROUND_S 0.3
+/* Chosen: a comparison in doubt goes on past the default REPEAT, to at most so many pairs. After
+ * this long it does so only if its estimate is outside the bound, or may yet be. */
+#define COMPARISON_LAUNCHES 1000
+#define LONG_COMPARISON_S 30.0
 /* Chosen: a remedy asks for no more launches than this, and no more time. */
 #define BEARABLE_LAUNCHES 1000
 #define BEARABLE_S 600

@@ -307,7 +307,8 @@ struct estimate estimate_ratio(const struct sample_set *test, const struct sampl
 
 	for (size_t pair = 0; pair < a.processes; pair++)
 		a.pulls[pair] = (a.pulls[pair] - out.value * b.pulls[pair]) / b.value;
-	out = mean_interval(out.value, &a, how->error_rate);
+	/* Pairing has taken out the drift that batches would allow for. */
+	out = around(out.value, standard_error(a.pulls, a.processes), a.degrees, how->error_rate);
 	free(a.pulls);
 	free(b.pulls);
 	return out;

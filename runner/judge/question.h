@@ -33,6 +33,7 @@ struct verdict {
 	double core_part; /* the same for a shared core */
 	size_t launches;
 	size_t shared_launches; /* left out, since a sibling was busy */
+	bool is_outside;        /* the figure, going by the upper ends of the brackets */
 	bool is_precise;        /* more launches would hardly move the figure */
 	double launches_needed; /* to end the doubt, going by these; infinite when none would */
 	size_t valid, invalid;  /* samples */

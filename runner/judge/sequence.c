@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum {
-	FIRST_LOOK = 2, /* launches: the fewest that have a spread */
-};
-
 static double error_rate_at(unsigned look)
 {
 	return ERROR_RATE / (look * (look + 1.0));
@@ -34,18 +30,13 @@ static enum code code_so_far(const struct question_state *state, bool out_of_tim
 	return state->passes > state->fails ? CODE_PASS : CODE_INCONCLUSIVE;
 }
 
-static bool may_await_cores(const struct situation *now)
-{
-	return now->patient && now->core_wait_s < CORE_WAIT_S;
-}
-
 /* Whether another round could give it a verdict. Noise passes, and a wide spread seldom does. */
 static bool is_open(const struct sequence *sequence, const struct situation *now, size_t i)
 {
 	const struct question_state *state = &sequence->states[i];
 	enum doubt doubt = state->verdict.doubt;
-	bool is_always_shared =
-		state->verdict.noise == NOISE_CORE && doubt == DOUBT_NOISE && !may_await_cores(now);
+	bool is_always_shared = state->verdict.noise == NOISE_CORE && doubt == DOUBT_NOISE &&
+				!budget_may_await_cores(now);
 	unsigned rounds = !now->patient || doubt == DOUBT_INVALID || doubt == DOUBT_TOO_FEW ||
 					  is_always_shared
 				  ? 1
@@ -69,28 +60,6 @@ static bool is_served(const struct sequence *sequence, const struct situation *n
 	if (!expectation_has_bounds(question->expectation))
 		return !(now->can_leave_out && closed);
 	return is_open(sequence, now, i) && closed != sequence->round;
-}
-
-static size_t valid_launches(const struct sequence *sequence, const struct situation *now)
-{
-	return now->launches - now->invalid_launches -
-	       (sequence->at_start.launches - sequence->at_start.invalid_launches);
-}
-
-static bool has_time_for(const struct situation *now, double launches)
-{
-	return now->left_s > (launches - 1 + TIME_RESERVE) * now->launch_s + REST_S;
-}
-
-/* What is not needed for a verdict leaves half of the time to the rest of the test. */
-static bool has_spare_time(const struct situation *now)
-{
-	return now->left_s > now->elapsed_s && has_time_for(now, 1);
-}
-
-static bool is_long(const struct sequence *sequence, const struct situation *now)
-{
-	return now->elapsed_s - sequence->at_start.elapsed_s > LONG_ROUND_S;
 }
 
 static void begin_round(struct sequence *sequence, const struct situation *now,
@@ -124,10 +93,11 @@ static struct step_action launch(struct sequence *sequence, const struct situati
 				     .counts_from_s = now->left_s / (INTERVAL_LAUNCHES + 1)};
 
 	if (!taken && sequence->warm_ups < step->warmup &&
-	    (!now->launch_s || has_time_for(now, INTERVAL_LAUNCHES))) {
+	    (!now->launch_s || budget_has_time_for(now, INTERVAL_LAUNCHES))) {
 		action.kind = ACTION_WARM_UP;
 		sequence->warm_ups++;
-	} else if (sequence->awaits_cores && may_await_cores(now) && has_spare_time(now)) {
+	} else if (sequence->awaits_cores && budget_may_await_cores(now) &&
+		   budget_has_spare_time(now)) {
 		action.await_core_s =
 			fmax(fmin(CORE_WAIT_S - now->core_wait_s, now->left_s / 4), 0);
 	}
@@ -143,7 +113,7 @@ static bool escalate(struct sequence *sequence, const struct situation *now,
 	bool is_loaded = fmax(loss_disturbance(&evidence), loss_load(&evidence)) > WIDE_PART &&
 			 now->step->repeat_max >= INTERVAL_LAUNCHES;
 
-	if (evidence.no_correction || !has_time_for(now, INTERVAL_LAUNCHES))
+	if (evidence.no_correction || !budget_has_time_for(now, INTERVAL_LAUNCHES))
 		return false;
 	for (size_t i = 0; i < now->question_count; i++) {
 		const struct verdict *verdict = &sequence->states[i].verdict;
@@ -205,22 +175,11 @@ static void look(struct question_state *state, const struct question *question,
 	}
 }
 
-/* A doubt that stays takes the colour of its estimate, so a rough estimate is worth improving. */
-static bool is_worth_more(const struct sequence *sequence, const struct situation *now,
-			  const struct verdict *verdict)
-{
-	if (verdict->doubt == DOUBT_NOISE && verdict->noise == NOISE_CORE)
-		return may_await_cores(now);
-	if (!is_long(sequence, now))
-		return verdict->doubt != DOUBT_NOISE || isfinite(verdict->launches_needed);
-	return verdict->launches_needed <= 2.0 * now->step->repeat_max ||
-	       (verdict->doubt == DOUBT_SPREAD && !verdict->is_precise);
-}
-
 /* Whether the round's latest look leaves anything that more of its launches could settle. */
 static bool wants_more(const struct sequence *sequence, const struct situation *now)
 {
-	bool wants = false, is_early = valid_launches(sequence, now) < now->step->repeat_min;
+	bool wants = false,
+	     is_early = budget_valid_launches(&sequence->at_start, now) < now->step->repeat_min;
 
 	for (size_t i = 0; i < now->question_count; i++) {
 		const struct verdict *verdict = &sequence->states[i].verdict;
@@ -235,7 +194,7 @@ static bool wants_more(const struct sequence *sequence, const struct situation *
 			return false;
 		if (verdict->doubt == DOUBT_NONE || verdict->doubt == DOUBT_INVALID)
 			continue;
-		wants |= is_early || is_worth_more(sequence, now, verdict);
+		wants |= is_early || budget_is_worth_more(&sequence->at_start, now, verdict);
 	}
 	return wants;
 }
@@ -260,9 +219,8 @@ static void close_question(struct sequence *sequence, const struct situation *no
 		state->launches_against = MAX(state->launches_against, state->verdict.launches);
 	state->passes += code == CODE_PASS;
 	state->fails += code == CODE_FAIL;
-	/* A long round has outlasted passing noise, so another would find the same spread. */
 	if (code == CODE_INCONCLUSIVE && counts_doubt)
-		state->doubts += 1 + (is_spread && is_long(sequence, now));
+		state->doubts += 1 + (is_spread && budget_is_thorough(&sequence->at_start, now));
 	state->closed_round = sequence->round;
 }
 
@@ -271,15 +229,14 @@ static void close_decided(struct sequence *sequence, const struct situation *now
 {
 	for (size_t i = 0; i < now->question_count; i++)
 		if (is_served(sequence, now, i) &&
-		    sequence->states[i].verdict.code != CODE_INCONCLUSIVE)
-			close_question(sequence, now, i, false);
+		    !budget_is_worth_more(&sequence->at_start, now, &sequence->states[i].verdict))
+			close_question(sequence, now, i, true);
 }
 
 /* Returns the first question that needs another round, or their count. */
 static size_t close_round(struct sequence *sequence, const struct situation *now)
 {
-	size_t first_open = now->question_count;
-	bool one_failed = false, is_over = false;
+	bool one_failed = false, has_failed = false;
 
 	for (size_t i = 0; i < now->question_count; i++)
 		one_failed |= is_open(sequence, now, i) && is_served(sequence, now, i) &&
@@ -287,12 +244,14 @@ static size_t close_round(struct sequence *sequence, const struct situation *now
 	for (size_t i = 0; i < now->question_count; i++) {
 		if (is_served(sequence, now, i))
 			close_question(sequence, now, i, !one_failed || now->step->gate.on);
-		is_over |= code_so_far(&sequence->states[i], false) == CODE_FAIL &&
-			   !now->step->gate.on;
-		if (is_open(sequence, now, i))
-			first_open = MIN(first_open, i);
+		has_failed |= code_so_far(&sequence->states[i], false) == CODE_FAIL;
 	}
-	return is_over ? now->question_count : first_open;
+	/* Once the step is red, only a comparison goes on, to confirm its other failures. */
+	for (size_t i = 0; i < now->question_count; i++)
+		if (is_open(sequence, now, i) &&
+		    (!has_failed || (now->step->gate.on && sequence->states[i].fails)))
+			return i;
+	return now->question_count;
 }
 
 static struct step_action end_round(struct sequence *sequence, const struct situation *now)
@@ -305,64 +264,14 @@ static struct step_action end_round(struct sequence *sequence, const struct situ
 	for (size_t i = 0; i < now->question_count; i++)
 		is_owed |= is_open(sequence, now, i) &&
 			   (sequence->states[i].fails || !sequence->states[i].doubts);
-	sequence->out_of_time = !has_time_for(now, FIRST_LOOK) || !(is_owed || has_spare_time(now));
+	sequence->out_of_time =
+		!budget_has_time_for(now, FIRST_LOOK) || !(is_owed || budget_has_spare_time(now));
 	if (sequence->out_of_time)
 		return (struct step_action){.kind = ACTION_FINISH};
 	begin_round(sequence, now,
 		    sequence->escalated ? mode_for(now, now->questions[open].series->kind)
 					: LAUNCH_PLAIN);
 	return (struct step_action){.kind = ACTION_REST, .rest_s = REST_S};
-}
-
-/* Whether all that is judged is the mean time of a launch. */
-static bool judges_only_wall(const struct situation *now)
-{
-	for (size_t i = 0; i < now->question_count; i++) {
-		const struct question *question = &now->questions[i];
-
-		if (expectation_has_bounds(question->expectation) &&
-		    (question->series->kind != METRIC_WALL || question->expectation->relative ||
-		     question->expectation->statistic != STAT_MEAN))
-			return false;
-	}
-	return expectation_has_bounds(now->questions[0].expectation);
-}
-
-static bool is_costly(const struct sequence *sequence, const struct situation *now)
-{
-	return valid_launches(sequence, now) >= INTERVAL_LAUNCHES && judges_only_wall(now) &&
-	       now->elapsed_s - sequence->at_start.elapsed_s > COSTLY_ROUND_S;
-}
-
-/* Long launches are not all needed where the test has not asked for them, and the timeout may not
- * allow them. */
-static bool is_time_to_look(const struct sequence *sequence, const struct situation *now)
-{
-	const struct step *step = now->step;
-	size_t valid = valid_launches(sequence, now);
-	size_t least = MIN(MAX(step->repeat_min, INTERVAL_LAUNCHES), step->repeat_max);
-	bool is_default =
-		step->repeat_min == DEFAULT_REPEAT_MIN && step->repeat_max == DEFAULT_REPEAT_MAX;
-
-	if (valid >= least)
-		return valid >= sequence->next_look || !sequence->next_look ||
-		       (valid == least && sequence->next_look < least * LOOK_GROWTH);
-	return valid >= MAX(sequence->next_look, FIRST_LOOK) &&
-	       ((is_default && (is_long(sequence, now) || is_costly(sequence, now))) ||
-		!has_time_for(now, (double)(FAILURES_NEEDED * least - valid)));
-}
-
-/* Whether a round may take another launch. */
-static bool has_room(const struct sequence *sequence, const struct situation *now)
-{
-	size_t valid = valid_launches(sequence, now);
-	size_t invalid = now->invalid_launches - sequence->at_start.invalid_launches;
-
-	if (valid >= now->step->repeat_max || invalid > MAX(valid, now->step->repeat_min))
-		return false;
-	if (valid < now->step->repeat_min)
-		return valid + invalid < FIRST_LOOK || has_time_for(now, 1);
-	return now->samples - sequence->at_start.samples < ROUND_SAMPLES && has_spare_time(now);
 }
 
 /* A metric that several launches have not shown will not appear. */
@@ -384,7 +293,7 @@ static struct step_action begin(struct sequence *sequence, const struct situatio
 {
 	bool is_wary = now->busy && !now->evidence.no_correction &&
 		       now->step->repeat_max >= INTERVAL_LAUNCHES &&
-		       (now->cpus > 1 || (now->step->warmup && judges_only_wall(now)));
+		       (now->cpus > 1 || (now->step->warmup && budget_judges_only_wall(now)));
 
 	if (is_wary && !now->evidence.traits[0].probed)
 		return (struct step_action){.kind = ACTION_PROBE};
@@ -444,8 +353,10 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 			    mode_for(now, METRIC_WALL) == sequence->mode
 				    ? LAUNCH_PLAIN
 				    : mode_for(now, METRIC_WALL));
-	size_t valid = valid_launches(sequence, now);
-	bool is_last = !has_room(sequence, now), looks = is_last || is_time_to_look(sequence, now);
+	size_t valid = budget_valid_launches(&sequence->at_start, now);
+	bool is_last = !budget_has_room(&sequence->at_start, now),
+	     looks = is_last ||
+		     budget_is_time_to_look(&sequence->at_start, now, sequence->next_look);
 
 	/* A preview gives no verdict. It spares the launches that load would make useless. */
 	if (!looks && (sequence->previewed || valid < FIRST_LOOK))
@@ -465,7 +376,7 @@ struct step_action sequence_next(struct sequence *sequence, const struct situati
 			close_decided(sequence, now);
 		return launch(sequence, now);
 	}
-	bool was_cut_short = valid < now->step->repeat_max && !has_spare_time(now);
+	bool was_cut_short = valid < now->step->repeat_max && !budget_has_spare_time(now);
 
 	action = end_round(sequence, now);
 	sequence->out_of_time |= action.kind == ACTION_FINISH && was_cut_short;

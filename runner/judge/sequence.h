@@ -5,27 +5,7 @@
 #ifndef JUDGE_SEQUENCE_H
 #define JUDGE_SEQUENCE_H
 
-#include "judge/question.h"
-
-enum {
-	ROUND_SAMPLES = 1000000, /* after so many, a round takes no more launches than it must */
-};
-
-/* All that the judge may know. A launch of the command and one of its baseline count as one. */
-struct situation {
-	const struct step *step;
-	const struct question *questions; /* launches may add more, but none moves */
-	size_t question_count;
-	struct evidence evidence; /* but for its round */
-	size_t launches, invalid_launches, samples;
-	unsigned cpus;
-	double elapsed_s, left_s; /* since the step began, and until its timeout */
-	double launch_s;          /* the longest that a launch has taken of late */
-	double core_wait_s;       /* spent so far on waiting for cores that nobody shares */
-	bool can_leave_out;       /* a launch can measure some questions without the rest */
-	bool patient;             /* time may be spent on waiting for interference to pass */
-	bool busy;                /* other load was on its CPUs when the step began */
-};
+#include "judge/budget.h"
 
 enum action_kind {
 	ACTION_WARM_UP,

@@ -154,7 +154,10 @@ static struct estimate estimate_figure(struct look *look, enum figure figure)
 	struct estimate estimate;
 
 	if (look->expectation->relative) {
-		struct sample_set bottom = figures(&look->bottom, opposites[figure]);
+		/* What the corrected clock leaves in doubt, both sides bore alike. */
+		bool is_alike = !isnan(look->evidence->launches[top.launches[0]].private_s);
+		struct sample_set bottom =
+			figures(&look->bottom, is_alike ? figure : opposites[figure]);
 
 		estimate = estimate_ratio(&top, &bottom, &look->how);
 	} else {
@@ -270,6 +273,7 @@ static void find_doubt(struct look *look, struct estimate least, struct estimate
 	}
 	/* Twice what would just do, since the distance is itself an estimate. */
 	verdict->launches_needed = 2 * (double)verdict->launches * shrinkage * shrinkage;
+	verdict->is_outside = !expectation_admits(expectation, whole.value);
 	verdict->is_precise = whole.high - whole.low < 2 * NOTABLE_PART * fabs(whole.value);
 	verdict->doubt = points.high - points.low > distance ? DOUBT_NOISE : DOUBT_SPREAD;
 	if (distance > 0 && (isinf(whole.low) || isinf(whole.high))) {

@@ -106,13 +106,14 @@ static void update_situation(struct sampling *sampling)
 		deadline_ns == NO_DEADLINE ? INFINITY : seconds_of(deadline_ns - clock_now_ns());
 }
 
-/* Other tests share caches with it, so a later round runs alone. Waiting is not the step's time. */
+/* Other tests share caches with it, so a later round runs alone, unless other programs do so
+ * anyway. Waiting is not the step's time. */
 static int rest(struct sampling *sampling, double seconds)
 {
 	struct context *context = sampling->context;
 	int64_t from_ns = clock_now_ns();
 
-	sampling->need.alone = true;
+	sampling->need.alone = !sampling->situation.busy;
 	sampling->need.rest_ns = (int64_t)(seconds * 1e9);
 	sampling->need.quiet_ns = sampling->sequence.escalated ? 0 : LATER_QUIET_NS;
 	if (context_reserve(context, &sampling->need) < 0)

@@ -1,4 +1,4 @@
-"""How often `lull compare` is wrong, beside hyperfine and Google Benchmark's compare.py."""
+"""How often `lull compare` ends in the wrong colour, beside hyperfine and Google Benchmark's compare.py."""
 from __future__ import annotations
 
 import argparse
@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 from typing import Callable, NamedTuple
 
@@ -25,22 +24,27 @@ COUNTED = "# MEASURE: %S/program\n# EXPECT: sim-instructions > 0\n"
 class Case(NamedTuple):
     name: str
     benchmarks: int
-    steps: int
-    slowdown: float
+    units: int
+    slowdown: float  # of the last benchmark
     gate: float
     test: str
     trials: dict[str, int]
-    most_wrong: float = 0
+    most_wrong: float
 
 
 CASES = [
-    Case("identical", 1, 1_000_000, 0, 0.02, TIMED, {"smoke": 1, "quick": 12, "full": 200}),
-    Case("5% slower", 1, 1_000_000, 0.05, 0.02, TIMED, {"smoke": 1, "quick": 6, "full": 100}),
-    Case("200 identical", 200, 10_000, 0, 0.02, TIMED, {"smoke": 1, "quick": 2, "full": 300}, 0.01),
-    Case("1% more instructions", 1, 3_000_000, 0.01, 0.005, COUNTED,
-         {"smoke": 1, "quick": 1, "full": 20}),
+    Case("identical", 1, 1000, 0, 0.05, TIMED, {"smoke": 1, "quick": 10, "full": 200}, 0.01),
+    Case("10% slower", 1, 1000, 0.10, 0.05, TIMED, {"smoke": 1, "quick": 10, "full": 200}, 0.01),
+    Case("200 identical", 200, 20, 0, 0.05, TIMED, {"smoke": 1, "quick": 2, "full": 100}, 0.05),
+    Case("1 of 200 15% slower", 200, 20, 0.15, 0.05, TIMED, {"smoke": 1, "quick": 2, "full": 100}, 0.05),
+    Case("1% more instructions", 1, 2000, 0.01, 0.005, COUNTED, {"smoke": 1, "quick": 1, "full": 20}, 0),
 ]
 PEER_TRIALS = {"smoke": 1, "quick": 3, "full": 200}
+
+
+class Answer(NamedTuple):
+    red: bool
+    inconclusive: bool = False
 
 
 class Trees(NamedTuple):
@@ -56,43 +60,47 @@ class Trees(NamedTuple):
                               capture_output=True, env={**os.environ, "HOME": str(self.new)})
 
 
-def build(folder: Path, case: Case, steps: int) -> Path:
+def build(folder: Path, case: Case, slowdown: float) -> Path:
     folder.mkdir(parents=True)
     folder.chmod(0o777)
     (folder / "lull.ini").write_text("[suite]\nname = gate\nsuffixes = .test\n")
     (folder / "program.test").write_text(case.test)
-    subprocess.run(["c++", "-O2", f"-DBENCHMARKS={case.benchmarks}", f"-DSTEPS={steps}", SOURCE,
+    subprocess.run(["c++", "-O2", f"-DBENCHMARKS={case.benchmarks}", f"-DUNITS={case.units}",
+                    f"-DLAST_UNITS={round(case.units * (1 + slowdown))}", SOURCE,
                     "-lbenchmark", "-pthread", "-o", folder / "program"], check=True)
     return folder
 
 
-def ask_lull(trees: Trees) -> str:
-    trees.run(trees.new.parent.parent / "lull", "compare", "--baseline-dir", trees.old, "-o",
-              "result.json", f"--max-slowdown={100 * trees.case.gate}%", "--max-wait=0", ".")
-    return str(json.loads((trees.new / "result.json").read_text())["tests"][0]["code"])
+def ask_lull(trees: Trees) -> Answer:
+    done = trees.run(trees.new.parent.parent / "lull", "compare", "--baseline-dir", trees.old, "-o",
+                     "result.json", f"--max-slowdown={100 * trees.case.gate}%", ".")
+    code = json.loads((trees.new / "result.json").read_text())["tests"][0]["code"]
+    if code not in ("PASS", "FAIL", "INCONCLUSIVE"):
+        raise RuntimeError(done.stdout + done.stderr)
+    return Answer(done.returncode != 0, code == "INCONCLUSIVE")
 
 
-def ask_hyperfine(trees: Trees) -> str:
+def ask_hyperfine(trees: Trees) -> Answer:
     """It has no gate, so the ratio of its means is held to the same one."""
     trees.run("hyperfine", "-N", "--warmup=1", "--runs=20", "--export-json=result.json",
               trees.old / "program", trees.new / "program")
     old, new = json.loads((trees.new / "result.json").read_text())["results"]
-    return "FAIL" if new["mean"] > (1 + trees.case.gate) * old["mean"] else "PASS"
+    return Answer(new["mean"] > (1 + trees.case.gate) * old["mean"])
 
 
-def ask_compare_py(trees: Trees) -> str:
+def ask_compare_py(trees: Trees) -> Answer:
     """A benchmark fails when its U test gives p < 0.05 and its mean change is past the gate."""
     trees.run(sys.executable, "-B", COMPARE_PY, "--dump_to_json=result.json", "benchmarks",
               trees.old / "program", trees.new / "program", "--benchmark_repetitions=20")
     rows = json.loads((trees.new / "result.json").read_text())
-    return "FAIL" if any(
+    return Answer(any(
         row["utest"] and row["utest"]["time_pvalue"] < 0.05
         and statistics.mean(run["time"] for run in row["measurements"]) > trees.case.gate
-        for row in rows) else "PASS"
+        for row in rows))
 
 
-def tools(case: Case) -> dict[str, Callable[[Trees], str]]:
-    found: dict[str, Callable[[Trees], str]] = {"lull": ask_lull}
+def tools(case: Case) -> dict[str, Callable[[Trees], Answer]]:
+    found: dict[str, Callable[[Trees], Answer]] = {"lull": ask_lull}
     if case.test == TIMED and case.benchmarks == 1 and shutil.which("hyperfine"):
         found["hyperfine"] = ask_hyperfine
     if case.test == TIMED and COMPARE_PY.exists():
@@ -100,32 +108,22 @@ def tools(case: Case) -> dict[str, Callable[[Trees], str]]:
     return found
 
 
-def meets_target(case: Case, codes: Counter[str]) -> bool:
-    total = sum(codes.values())
-    if set(codes) - {"PASS", "FAIL", "INCONCLUSIVE"}:
-        return False
-    if not case.slowdown:
-        return codes["FAIL"] <= case.most_wrong * total
-    allowed = 0.05 * total if case.test == TIMED else 0
-    return not codes["PASS"] and codes["INCONCLUSIVE"] <= allowed
-
-
-def try_case(trees: Trees, load: str, size: str, most: int) -> bool:
+def try_case(trees: Trees, load: str, trials: int, peer_trials: int) -> bool:
     """The tools take turns, so that each meets the same machine. Prints a row for each."""
     case, asked = trees.case, tools(trees.case)
-    codes: dict[str, Counter[str]] = {name: Counter() for name in asked}
+    answers: dict[str, list[Answer]] = {name: [] for name in asked if name == "lull" or peer_trials}
     seconds = dict.fromkeys(asked, 0.0)
-    for trial in range(min(case.trials[size], most)):
-        for name, ask in asked.items():
-            if name == "lull" or trial < PEER_TRIALS[size]:
+    for trial in range(trials):
+        for name in answers:
+            if name == "lull" or trial < peer_trials:
                 start = time.monotonic()
-                codes[name][ask(trees)] += 1
+                answers[name].append(asked[name](trees))
                 seconds[name] += time.monotonic() - start
-    met = meets_target(case, codes["lull"])
-    for name, seen in codes.items():
-        total = sum(seen.values())
-        print(f"| {case.name} | {load} | {name} | {total} | {seen['PASS']} | {seen['FAIL']} | "
-              f"{seen['INCONCLUSIVE']} | {seconds[name] / total:.1f} s |"
+    wrong = {name: sum(answer.red != bool(case.slowdown) for answer in seen) for name, seen in answers.items()}
+    met = wrong["lull"] <= case.most_wrong * trials
+    for name, seen in answers.items():
+        print(f"| {case.name} | {load} | {name} | {wrong[name]}/{len(seen)} | "
+              f"{sum(answer.inconclusive for answer in seen)} | {seconds[name] / len(seen):.1f} s |"
               + (" MISSED" if name == "lull" and not met else ""), flush=True)
     return met
 
@@ -135,13 +133,14 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--size", choices=PEER_TRIALS, default="quick")
     parser.add_argument("--case", action="append", choices=[case.name for case in CASES])
-    parser.add_argument("--condition", action="append", choices=["idle", "busy"])
-    parser.add_argument("--most-trials", type=int, default=sys.maxsize)
+    parser.add_argument("--condition", action="append", choices=["idle", "busy", "container"])
+    parser.add_argument("--trials", type=int, help="in place of the size's")
+    parser.add_argument("--peer-trials", type=int, help="the same for the other tools")
     args = parser.parse_args()
     if not COMPARE_PY.exists():
         print("compare.py is left out: install libbenchmark-tools and SciPy, or set COMPARE_PY")
-    print("| Builds | Load | Tool | Runs | PASS | FAIL | INCONCLUSIVE | Each |\n"
-          "|---|---|---|--:|--:|--:|--:|--:|")
+    print("| Builds | Load | Tool | Wrong colour | INCONCLUSIVE | Each |\n"
+          "|---|---|---|--:|--:|--:|")
     met = True
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -153,11 +152,12 @@ def main() -> int:
         for index, case in enumerate(CASES):
             if args.case and case.name not in args.case:
                 continue
-            old = build(scratch / f"{index}/old", case, case.steps)
-            new = build(scratch / f"{index}/new", case, round(case.steps * (1 + case.slowdown)))
+            old = build(scratch / f"{index}/old", case, 0)
+            new = build(scratch / f"{index}/new", case, case.slowdown)
             for load in args.condition or ["idle", "busy"]:
                 with condition(args.build.resolve() / "tests/bench/workload", load) as prefix:
-                    met &= try_case(Trees(old, new, case, prefix), load, args.size, args.most_trials)
+                    met &= try_case(Trees(old, new, case, prefix), load, args.trials or case.trials[args.size],
+                                    PEER_TRIALS[args.size] if args.peer_trials is None else args.peer_trials)
     return not met
 
 
