@@ -1,22 +1,28 @@
 #include "measure/simulation.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "exec/command.h"
+#include "exec/interrupt.h"
+#include "exec/tree.h"
 #include "judge/figure.h"
 #include "judge/stats.h"
+#include "kernel/proc.h"
 #include "script/expectation.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* Two launches that differ by less than this part show that the count repeats. */
 #define REPEATABLE 1e-4
 
 enum {
-	MOST_LAUNCHES = 10
+	MOST_LAUNCHES = 10,
+	ORPHAN_WAIT_S = 30, /* for what the command left running */
 };
 
 /* Each process leaves a file that ends in "summary: COUNT". */
@@ -67,6 +73,29 @@ static struct strlist cachegrind_command(const char *valgrind, const char *folde
 	return words;
 }
 
+static void note_simulated(pid_t process, pid_t thread, void *found)
+{
+	struct task_stat stat;
+
+	if (process == thread && task_read_stat(thread, &stat) && stat.state != 'Z')
+		*(bool *)found |=
+			text_after(stat.name, "cachegrind-") || text_after(stat.name, "valgrind");
+}
+
+/* A process leaves its count only when it ends. Returns whether all did. */
+static bool await_orphans(int64_t deadline_ns)
+{
+	int64_t until_ns = MIN(clock_now_ns() + ORPHAN_WAIT_S * NS_PER_S, deadline_ns);
+
+	for (;; clock_sleep_ns(20 * NS_PER_MS)) {
+		bool found = false;
+
+		tree_visit(getpid(), note_simulated, &found);
+		if (!found || interrupt_requested() || clock_now_ns() > until_ns)
+			return !found;
+	}
+}
+
 static int count_once(struct stage *stage, bool baseline, const char *valgrind, double *count,
 		      struct outcome *failure)
 {
@@ -81,6 +110,13 @@ static int count_once(struct stage *stage, bool baseline, const char *valgrind, 
 	if (rc == 0 && (rc = stage_run_wrapped(stage, baseline, &wrapper, failure)) < 0)
 		error_prefix(&failure->note, "%s under valgrind",
 			     baseline ? "the baseline" : "the command");
+	if (rc == 0 && !await_orphans(stage->sides[0].shell->deadline_ns)) {
+		*failure = trouble;
+		failure->ending = interrupt_requested() ? ENDING_INTERRUPTED : ENDING_ERROR;
+		rc = error_set(&failure->note,
+			       "the command left a process running, whose work cannot be counted; "
+			       "have it wait for that process, or start a server with SERVICE:");
+	}
 	*count = sum_counts(folder);
 	if (rc == 0 && !*count) {
 		*failure = trouble;

@@ -266,6 +266,14 @@ int step_set(struct step *step, const char *keyword, const char *value, unsigned
 	return rc < 0 ? error_wrap(err, "%s", keyword) : 0;
 }
 
+static bool is_only_simulated(const struct step *step)
+{
+	for (size_t i = 0; i < step->expectation_count; i++)
+		if (strcmp(step->expectations[i].metric, SIMULATED_METRIC) != 0)
+			return false;
+	return step->expectation_count && !step->growth_count;
+}
+
 int step_check(const struct step *step, struct error *err)
 {
 	if (!step->expectation_count && !step->growth_count && !step->gate.on)
@@ -280,6 +288,9 @@ int step_check(const struct step *step, struct error *err)
 				err,
 				"'%s' needs a BASELINE: command to compare with, or `lull compare`",
 				step->expectations[i].text);
+	if (step->validation_count && is_only_simulated(step))
+		return error_set(err, "VALIDATE: does not apply to " SIMULATED_METRIC
+				      "; remove it, or add an EXPECT: on another metric");
 	if (step->fixtures.ready.count && !step->fixtures.services.count)
 		return error_set(err, "READY: has no server to wait for; add SERVICE:");
 	if (step->snippet && step->source.kind != SOURCE_LINES)

@@ -145,23 +145,23 @@ static void add_string(struct buf *strings, const char *text)
 	buf_add(strings, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-/* `asking` is the environment that tells the program what to measure, which holds for both sides.
+/* `own` is the command's shell. What it asks to have measured holds for both sides.
  */
 static void send_side(const struct supervisor *supervisor, const struct shell *shell,
-		      const char *command, const struct strlist *asking)
+		      const char *command, const struct shell *own)
 {
 	static const char *const requests[] = {"LULL_EVENTS", "LULL_USAGE", "BENCHMARK_FILTER"};
 	struct wire_setup setup = {.pipefail = shell->pipefail,
 				   .external = shell->external,
-				   .sheds_footprint = shell->sheds_footprint,
+				   .sheds_footprint = own->sheds_footprint,
 				   .limits = shell->limits};
 	struct strlist env = {0};
 	struct buf strings = {0};
 
 	strlist_add_all(&env, &shell->env);
 	for (size_t i = 0; i < COUNT_OF(requests); i++)
-		if (env_get(asking, requests[i]))
-			env_set(&env, requests[i], env_get(asking, requests[i]));
+		if (env_get(&own->env, requests[i]))
+			env_set(&env, requests[i], env_get(&own->env, requests[i]));
 	add_string(&strings, shell->cwd);
 	add_string(&strings, command);
 	add_string(&strings, shell->tmp_base);
@@ -183,9 +183,9 @@ enum ending supervisor_start(struct supervisor *supervisor, const struct shell *
 	supervisor->shell = (struct shell){.log = shell->log, .private = shell->private};
 	if (spawn(supervisor, err) < 0)
 		return ENDING_ERROR;
-	send_side(supervisor, shell, command, &shell->env);
+	send_side(supervisor, shell, command, shell);
 	send_side(supervisor, supervisor->baseline_shell ? supervisor->baseline_shell : shell,
-		  baseline, &shell->env);
+		  baseline, shell);
 	return await_reply(supervisor, shell->deadline_ns, &reply, err);
 }
 

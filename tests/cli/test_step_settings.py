@@ -207,13 +207,18 @@ def test_an_expectation_holds_against_every_baseline(project, values):
 
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
-def test_simulated_counts_see_one_percent_in_a_child(project):
+def test_simulated_counts_see_one_percent_in_a_child_that_outlives_the_command(project):
     build(project, "spin", SPIN, "-O1")
     run = measure(project, "--baseline", "sh -c './spin 3000000; true'",
                   "--expect", "sim-instructions <= 1.005 x baseline",
-                  "--", "sh", "-c", "./spin 3032000; true")
+                  "--", "sh", "-c", "./spin 3032000 & true")
     assert run.test["code"] == "FAIL" and "took 4 launches" in run.out, run
     assert run.test["metrics"]["sim-instructions/baseline"] == pytest.approx(1.01, abs=0.001)
+
+
+def test_a_validation_that_could_not_apply_is_refused(project):
+    run = measure(project, "--expect=sim-instructions < 5", "--validate=wall < 1s", "--", "true")
+    assert run.status == 2 and "does not apply" in run.err, run
 
 
 def test_without_valgrind_the_count_is_unsupported(project):
