@@ -6,8 +6,7 @@ from typing import Any
 
 TIMES = ["wall_s", "cpu_s", "delay_s", "observer_delay_s", "steal_s", "foreign_s", "throttled_s",
          "asleep_s", "private_s", "active_s", "together_s", "outside_s", "tracing_s"]
-NUMBERS = ["paced", "several_tasks", "voluntary_switches", "involuntary_switches", "core_share",
-           "cache_share"]
+NUMBERS = ["paced", "several_tasks", "voluntary_switches", "involuntary_switches", "core_share"]
 LAUNCHES_OF_A_MODE = 30
 
 

@@ -1,7 +1,6 @@
 /* Launches that the gauntlet recorded in every condition, judged again with no clock involved.
  * tests/bench/gauntlet_record.py writes them. A step's launches are dealt out again by their mode,
- * from a different start on each pass, so the judge may ask for more or fewer than it once did.
- * The memory-bound workload is left out: other guests move its truth, and leave no evidence. */
+ * from a different start on each pass, so the judge may ask for more or fewer than it once did. */
 #include "stepping.h"
 
 #include <stdio.h>
@@ -27,6 +26,7 @@ static struct recording {
 	struct pool pools[LAUNCH_MODE_COUNT];
 } * recordings, *playing;
 static size_t recording_count;
+static bool has_witness;
 
 static double next_number(char **text)
 {
@@ -54,7 +54,6 @@ static void add_launch(struct recording *recording, char *line)
 	launch->voluntary_switches = next_number(&line);
 	launch->involuntary_switches = next_number(&line);
 	launch->core_share = next_number(&line);
-	launch->cache_share = next_number(&line);
 	struct pool *pool = &recording->pools[launch->paced              ? LAUNCH_PACED
 					      : isnan(launch->private_s) ? LAUNCH_PLAIN
 									 : LAUNCH_CORRECTED];
@@ -109,17 +108,19 @@ static double deal(struct scenario *scenario, enum launch_mode mode, struct laun
 	const struct recorded *one = &pool->items[pool->next++ % pool->count];
 
 	*launch = one->launch;
+	launch->core_share = has_witness ? launch->core_share : NAN;
 	return one->value;
 }
 
 struct tally {
-	size_t verdicts, undecided, wrong, by_mode[LAUNCH_MODE_COUNT];
+	size_t verdicts, undecided, good_red, slow_green, by_mode[LAUNCH_MODE_COUNT];
 };
 
-static struct tally replay(void)
+static struct tally replay(bool with_witness)
 {
 	struct tally tally = {0};
 
+	has_witness = with_witness;
 	for (size_t i = 0; i < recording_count * PASSES; i++) {
 		playing = &recordings[i / PASSES];
 		struct scenario scenario = {deal,
@@ -133,43 +134,49 @@ static struct tally replay(void)
 			playing->pools[mode].next =
 				playing->pools[mode].count * (i % PASSES) / PASSES;
 		enum code code = scenario_run(&scenario);
-		bool is_wrong = code == (strcmp(playing->truth, "good") ? CODE_PASS : CODE_FAIL);
+		const struct finding *finding = &scenario.finding;
+		bool is_good = strcmp(playing->truth, "good") == 0;
+		bool is_green =
+			code == CODE_PASS || (code == CODE_INCONCLUSIVE && finding->measured &&
+					      finding->corrected.value >= finding->bound_low &&
+					      finding->corrected.value <= finding->bound_high);
 
-		if (is_wrong)
-			print_message("wrong: %s %s\n", playing->truth, playing->name);
 		tally.verdicts++;
-		tally.wrong += is_wrong;
+		tally.good_red += is_good && !is_green;
+		tally.slow_green += !is_good && is_green;
 		tally.undecided += code == CODE_INCONCLUSIVE;
 		for (int mode = 0; mode < LAUNCH_MODE_COUNT; mode++)
 			tally.by_mode[mode] += scenario.by_mode[mode];
 		finding_clear(&scenario.finding);
 	}
-	print_message("%zu verdicts, %zu undecided\n", tally.verdicts, tally.undecided);
+	print_message("%zu results: %zu good and red, %zu slow and green, %zu undecided\n",
+		      tally.verdicts, tally.good_red, tally.slow_green, tally.undecided);
 	return tally;
 }
 
-TEST(no_recorded_step_gets_a_wrong_verdict)
+/* Half of the steps are good, with 15% to 25% of headroom, and half are 10% to 25% slow. The
+ * memory-bound workload once changed speed after its truth was taken. */
+TEST(recorded_steps_end_in_the_right_colour)
 {
-	struct tally tally = replay();
+	struct tally tally = replay(true);
 
 	assert_true(recording_count > 100);
-	assert_int_equal(tally.wrong, 0);
+	assert_in_range(tally.good_red, 0, tally.verdicts / 2 / 100);
+	assert_in_range(tally.slow_green, 0, tally.verdicts / 2 / 100);
+	assert_in_range(tally.undecided, 0, tally.verdicts / 10);
 	assert_true(tally.by_mode[LAUNCH_CORRECTED] > 0 && tally.by_mode[LAUNCH_PACED] > 0);
 }
 
-/* They were recorded beside a sibling that came and went, which is the cause of most doubts. */
-TEST(but_for_a_shared_core_nine_in_ten_get_a_verdict)
+TEST(without_the_witness_of_shared_cores_more_good_steps_are_red)
 {
-	struct tally tally = replay();
-
-	assert_in_range(tally.undecided, 0, tally.verdicts / 10);
+	assert_true(replay(false).good_red > replay(true).good_red);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(no_recorded_step_gets_a_wrong_verdict),
-		cmocka_unit_test(but_for_a_shared_core_nine_in_ten_get_a_verdict),
+		cmocka_unit_test(recorded_steps_end_in_the_right_colour),
+		cmocka_unit_test(without_the_witness_of_shared_cores_more_good_steps_are_red),
 	};
 
 	return cmocka_run_group_tests(tests, read_recordings, free_recordings);
