@@ -19,8 +19,8 @@ struct build {
 	struct catalog *catalog;
 	struct known_suite *known;
 	const char *configuration;
-	double timeout_s;     /* for tests without one */
-	unsigned group_limit; /* of its CMake's regular expressions */
+	double timeout_s; /* for tests without one */
+	unsigned version; /* as in struct ctest_properties */
 	bool has_custom_commands, allocates_resources;
 	struct ctest_entry *entries;
 	size_t count;
@@ -101,7 +101,7 @@ static struct ctest_kind *new_kind(struct build *build, const json_t *list)
 	host_whole_environment(options, &config->environment);
 	add_own_variables(build, &config->environment);
 	kind->configuration = build->configuration;
-	if (ctest_read_properties(properties, list, build->group_limit, &err) < 0 ||
+	if (ctest_read_properties(properties, list, build->version, &err) < 0 ||
 	    check_resources(build, properties, &err) < 0 ||
 	    ctest_change_environment(properties, &config->environment, &err) < 0)
 		kind->problem = xstrdup(err.text);
@@ -307,8 +307,9 @@ static int read_build(struct build *build, const char *folder, struct error *err
 {
 	const char *cache = "CMakeCache.txt";
 	double timeout_s = read_number(folder, "DartConfiguration.tcl", "TimeOut:", 0);
-	bool is_old = read_number(folder, cache, "CMAKE_CACHE_MAJOR_VERSION:INTERNAL=", 4) < 4 &&
-		      read_number(folder, cache, "CMAKE_CACHE_MINOR_VERSION:INTERNAL=", 0) < 26;
+	double version =
+		100 * read_number(folder, cache, "CMAKE_CACHE_MAJOR_VERSION:INTERNAL=", 9) +
+		read_number(folder, cache, "CMAKE_CACHE_MINOR_VERSION:INTERNAL=", 0);
 
 	/* ctest would fail the tests that it then leaves out of its list. */
 	if (!build->configuration &&
@@ -317,7 +318,7 @@ static int read_build(struct build *build, const char *folder, struct error *err
 				 "it has several configurations; choose one with --ctest-config");
 	build->known = catalog_bare_suite(build->catalog, folder);
 	build->timeout_s = MIN(MAX(timeout_s, 0), LONGEST_TIMEOUT_S);
-	build->group_limit = is_old ? 9 : 31;
+	build->version = (unsigned)MIN(MAX(version, 0), 999);
 	build->allocates_resources =
 		has_line(folder, "CTestTestfile.cmake", "set(CTEST_RESOURCE_SPEC_FILE ");
 

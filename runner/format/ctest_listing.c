@@ -98,10 +98,10 @@ static struct expressions *expressions_in(struct ctest_properties *properties, s
 	return has_some ? (void *)((char *)properties + known[row].offset) : NULL;
 }
 
-static int compile_all(struct ctest_properties *properties, size_t row, unsigned group_limit,
-		       struct error *err)
+static int compile_all(struct ctest_properties *properties, size_t row, struct error *err)
 {
 	struct expressions *expressions = expressions_in(properties, row);
+	unsigned group_limit = properties->version < 326 ? 9 : 31;
 	int rc = 0;
 
 	if (!expressions)
@@ -126,14 +126,15 @@ static int compile_all(struct ctest_properties *properties, size_t row, unsigned
 	return rc;
 }
 
-int ctest_read_properties(struct ctest_properties *properties, const json_t *list,
-			  unsigned group_limit, struct error *err)
+int ctest_read_properties(struct ctest_properties *properties, const json_t *list, unsigned version,
+			  struct error *err)
 {
-	*properties = (struct ctest_properties){.timeout_s = -1, .skip_status = -1, .grace_s = 1};
+	*properties = (struct ctest_properties){
+		.version = version, .timeout_s = -1, .skip_status = -1, .grace_s = 1};
 	for (size_t i = 0; i < json_array_size(list); i++)
 		read_property(properties, json_array_get(list, i));
 	for (size_t row = 0; row < COUNT_OF(known); row++)
-		if (compile_all(properties, row, group_limit, err) < 0)
+		if (compile_all(properties, row, err) < 0)
 			return error_wrap(err, "%s", known[row].name);
 	return 0;
 }
@@ -161,15 +162,19 @@ static bool extend(struct strlist *env, const char *name, const char *operation)
 	return false;
 }
 
+/* Before 4.4, CTest extends a variable that it has just unset from the value that it had before. */
 static bool modify(struct strlist *env, const struct strlist *before, const char *name,
-		   const char *operation)
+		   const char *operation, unsigned version)
 {
 	const char *value = text_after(operation, "set:");
 
-	if (text_after(operation, "reset:"))
+	if (text_after(operation, "reset:")) {
 		value = env_get(before, name);
-	else if (!value && !text_after(operation, "unset:"))
+	} else if (!value && !text_after(operation, "unset:")) {
+		if (version < 404 && !env_get(env, name) && env_get(before, name))
+			env_set(env, name, env_get(before, name));
 		return extend(env, name, operation);
+	}
 	if (value)
 		env_set(env, name, value);
 	else
@@ -198,7 +203,8 @@ int ctest_change_environment(const struct ctest_properties *properties, struct s
 		const char *entry = properties->modifications.items[i];
 		char *name = xstrndup(entry, strcspn(entry, "="));
 
-		if (!entry[strlen(name)] || !modify(env, &before, name, entry + strlen(name) + 1))
+		if (!entry[strlen(name)] ||
+		    !modify(env, &before, name, entry + strlen(name) + 1, properties->version))
 			rc = error_set(err,
 				       "ENVIRONMENT_MODIFICATION: expected NAME=OPERATION:VALUE "
 				       "with one of CMake's operations, not '%s'",

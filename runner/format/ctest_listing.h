@@ -17,6 +17,7 @@ struct expressions {
 
 /* A test's properties. A zeroed struct can be cleared. */
 struct ctest_properties {
+	unsigned version; /* of its CMake: 325 for 3.25 */
 	char *folder;
 	struct strlist environment, modifications, labels, required_files, locks;
 	struct strlist depends, sets_up, cleans_up, requires;
@@ -29,9 +30,9 @@ struct ctest_properties {
 	struct strlist warnings; /* on those that do not do what their author may think */
 };
 
-/* `list` is a test's "properties". Clear them either way. `group_limit` is as in cmake_regex.h. */
-int ctest_read_properties(struct ctest_properties *properties, const json_t *list,
-			  unsigned group_limit, struct error *err);
+/* `list` is a test's "properties". Clear them either way. */
+int ctest_read_properties(struct ctest_properties *properties, const json_t *list, unsigned version,
+			  struct error *err);
 
 /* Applies ENVIRONMENT and then ENVIRONMENT_MODIFICATION. */
 int ctest_change_environment(const struct ctest_properties *properties, struct strlist *env,

@@ -156,31 +156,40 @@ static bool fails_as_a_whole(const struct start *start)
 	return !log->summed_up || outcome->ending != ENDING_EXIT || outcome->status != 1;
 }
 
-/* As it does, whatever the exit status, with the cases of a suite whose set-up failed. */
-static bool ctest_skips(const struct start *start, const struct logged_case *entry)
+/* Whether CTest calls each case that ran skipped, whatever the exit status, as it does in a suite
+ * whose set-up failed. */
+static bool ctest_skips_all(const struct start *start, const struct logged_case *cases,
+			    size_t count)
 {
 	const struct batch *batch = start->batch;
+	bool any = false;
 
-	return entry->state == CASE_SKIPPED &&
-	       start->how->judge_as_ctest(&batch->tests[entry->tag],
-					  batch->results[entry->tag].output,
-					  CODE_FAIL) == CODE_UNSUPPORTED;
+	for (size_t i = 0; start->how->judge_as_ctest && i < count; i++) {
+		size_t tag = cases[i].tag;
+
+		if (cases[i].state == CASE_UNSEEN && start->log.summed_up)
+			continue;
+		any = cases[i].state == CASE_SKIPPED &&
+		      start->how->judge_as_ctest(&batch->tests[tag], batch->results[tag].output,
+						 CODE_FAIL) == CODE_UNSUPPORTED;
+		if (!any)
+			break;
+	}
+	return any;
 }
 
 /* Makes these cases, which are not empty, the suspects of one failure. */
 static void suspect(const struct start *start, const struct logged_case *cases, size_t count)
 {
 	const struct batch *batch = start->batch;
-	bool ctest_skips_all = start->how->judge_as_ctest;
 	struct stray_failure *stray = xcalloc(1, sizeof(*stray));
 	struct buf output = {0};
 
 	for (size_t i = 0; i < count; i++) {
 		batch->strays[cases[i].tag] = stray;
 		stray->last_suspect = MAX(stray->last_suspect, cases[i].tag);
-		ctest_skips_all = ctest_skips_all && ctest_skips(start, &cases[i]);
 	}
-	if (ctest_skips_all)
+	if (ctest_skips_all(start, cases, count))
 		return;
 	capture_show(&start->log.between, &output);
 	stray->output = buf_detach(&output);

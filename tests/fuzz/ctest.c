@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	python_widen(&wide, (const char *)data, size);
 	json_t *list = json_loadb(buf_text(&wide), wide.length, 0, NULL);
 
-	if (ctest_read_properties(&properties, list, 9, &err) == 0 &&
+	if (ctest_read_properties(&properties, list, 325, &err) == 0 &&
 	    ctest_change_environment(&properties, &env, &err) == 0)
 		ctest_judge(&properties, (int)size % 2, buf_text(&wide), wide.length, &err);
 	ctest_properties_clear(&properties);

@@ -12,7 +12,7 @@ from random import Random
 
 import googletest_programs
 
-NAMES = ["plain", "two words", "a-b", "a_b", "é<&>", "sub/name", "Suite.Case", "it's", "x" * 90]
+NAMES = ["plain", "two words", "a-b", "a_b", "é<&>", "sub/name", "Some.Case", "it's", "x" * 90]
 PIECES = [*"aaabbc..**++??|^$-{}1d", "(", "(", ")", ")", "[", "]", "\\", "\\d", "\\.", "[a-c]", "[^a]",
           "[]a]", "[a-]", "(a|b)", "(a*)", ".*", ".*?", "{1}", "\n", "(?i)", "[[:alpha:]]", "(.?)" * 10]
 PRINTED = [*"aaabbbcd1A.-{}]", "\\n", "\\r\\n", "\\r", "\\0", "\\\\", "\\351", "<CTestLabel>a</CTestLabel>"]

@@ -105,16 +105,17 @@ TEST(ctests_environment_is_modified_in_order)
 	json_t *list = json_loads(
 		"[{\"name\":\"ENVIRONMENT\",\"value\":[\"A=1\",\"B=2\"]},"
 		"{\"name\":\"ENVIRONMENT_MODIFICATION\",\"value\":["
-		"\"A=path_list_prepend:0\",\"B=set:x\",\"B=reset:\",\"C=string_append:c\"]}]",
+		"\"A=path_list_prepend:0\",\"B=set:x\",\"B=reset:\",\"C=string_append:c\","
+		"\"B=unset:\",\"B=string_append:b\"]}]",
 		0, NULL);
 	struct ctest_properties properties;
 	struct strlist env = {0};
 	struct error err;
 
-	assert_int_equal(ctest_read_properties(&properties, list, 9, &err), 0);
+	assert_int_equal(ctest_read_properties(&properties, list, 325, &err), 0);
 	assert_int_equal(ctest_change_environment(&properties, &env, &err), 0);
 	assert_string_equal(env_get(&env, "A"), "0:1");
-	assert_string_equal(env_get(&env, "B"), "2");
+	assert_string_equal(env_get(&env, "B"), "2b");
 	assert_string_equal(env_get(&env, "C"), "c");
 	ctest_properties_clear(&properties);
 	strlist_clear(&env);
