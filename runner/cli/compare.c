@@ -46,7 +46,7 @@ static int find_trees(struct compare *compare, struct strlist *operands, struct 
 	int rc = trees_from_ref(&compare->trees, ref, err);
 
 	free(ref);
-	return rc;
+	return rc < 0 ? -1 : cache_check_place(operands, err);
 }
 
 static void note_waiting(const char *tree)

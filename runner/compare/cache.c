@@ -38,6 +38,27 @@ static char *find_root(void)
 				      : xasprintf("%s/.cache/lull", getenv("HOME") ?: "");
 }
 
+int cache_check_place(const struct strlist *paths, struct error *err)
+{
+	char *named = find_root(), *root = path_real(NULL, named);
+	int rc = 0;
+
+	for (size_t i = 0; i < paths->count && rc == 0; i++) {
+		char *path = path_real(NULL, paths->items[i]);
+
+		if (path_within(path, root))
+			rc = error_set(
+				err,
+				"the baseline would be kept in %s, among the tests of %s; set "
+				"XDG_CACHE_HOME to a folder outside them",
+				root, paths->items[i]);
+		free(path);
+	}
+	free(root);
+	free(named);
+	return rc;
+}
+
 /* Whether lull made the folder. Sets when it was last used. */
 static bool is_entry(const char *path, double *used_s)
 {

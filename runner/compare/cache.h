@@ -7,6 +7,7 @@
 #define COMPARE_CACHE_H
 
 #include "base/error.h"
+#include "base/strlist.h"
 
 #include <stdbool.h>
 
@@ -16,6 +17,10 @@ struct cache_entry {
 	char *recipe;        /* the commit and the build command */
 	int lock;
 };
+
+/* Refuses a cache below one of the paths, where the kept trees' tests would be taken for the
+ * user's. */
+int cache_check_place(const struct strlist *paths, struct error *err);
 
 /* Holds the entry, and removes those of the past. `build` may be NULL. `waiting` is called before
  * lull waits for another comparison to end. */

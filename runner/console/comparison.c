@@ -1,12 +1,11 @@
 #include "console/comparison.h"
 
 #include "base/digits.h"
-#include "base/text.h"
 #include "console/columns.h"
+#include "console/explain.h"
 #include "judge/constants.h"
 #include "record/legible.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,25 +79,8 @@ static int worst_first(const void *a, const void *b)
 	return first->place < second->place ? -1 : 1;
 }
 
-/* A part such as BM_sort.cpu follows its whole, and is listed only when it says something more. */
-static bool is_part_of(const struct finding *finding, const struct finding *whole)
+static bool is_listed(const struct finding *finding)
 {
-	const char *rest = whole ? text_after(finding->metric, whole->metric) : NULL;
-
-	return finding->implied && rest && *rest == '.' && isalpha((unsigned char)rest[1]);
-}
-
-static int severity(const struct finding *finding)
-{
-	if (finding->code == CODE_INCONCLUSIVE)
-		return finding_estimate_holds(finding) ? 1 : 2;
-	return finding->code == CODE_PASS ? 0 : 3;
-}
-
-static bool is_listed(const struct finding *finding, const struct finding *whole)
-{
-	if (is_part_of(finding, whole))
-		return severity(finding) > severity(whole);
 	return finding->code != CODE_PASS ||
 	       (!finding->against && (finding->relative || finding->presence));
 }
@@ -113,15 +95,14 @@ static void add_rows_of(struct rows *rows, const struct result *result)
 {
 	for (size_t i = 0; i < result->measurement_count; i++) {
 		const struct measurement *measurement = &result->measurements[i];
-		const struct finding *whole = NULL;
 
 		for (size_t j = 0; j < measurement->finding_count; j++) {
 			const struct finding *finding = &measurement->findings[j];
 
-			if (measurement->compared ? is_listed(finding, whole)
-						  : finding->code != CODE_PASS)
+			if (measurement->compared
+				    ? is_listed(finding) && !explain_is_echo(measurement, finding)
+				    : finding->code != CODE_PASS)
 				add_row(rows, (struct row){result, measurement, finding, NULL, 0});
-			whole = is_part_of(finding, whole) ? whole : finding;
 		}
 	}
 	if (result_ran(result) && !result_was_judged(result) &&

@@ -8,6 +8,7 @@
 #include "record/metrics.h"
 #include "script/expectation.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -234,6 +235,30 @@ void explain_line(struct buf *out, const struct measurement *measurement,
 	}
 }
 
+static int severity(const struct finding *finding)
+{
+	if (finding->code == CODE_INCONCLUSIVE)
+		return finding_estimate_holds(finding) ? 1 : 2;
+	return finding->code == CODE_PASS ? 0 : 3;
+}
+
+bool explain_is_echo(const struct measurement *measurement, const struct finding *finding)
+{
+	const char *dot = strrchr(finding->metric, '.');
+
+	if (!finding->implied || !dot || !isalpha((unsigned char)dot[1]))
+		return false;
+	size_t length = dot - finding->metric;
+
+	for (const struct finding *at = finding; at > measurement->findings;) {
+		if (strncmp((--at)->metric, finding->metric, length) != 0)
+			break;
+		if (!at->metric[length])
+			return severity(finding) <= severity(at);
+	}
+	return false;
+}
+
 struct listing explain_listing(const struct measurement *measurement)
 {
 	struct listing listing = {
@@ -246,7 +271,8 @@ struct listing explain_listing(const struct measurement *measurement)
 	for (size_t i = 0; i < measurement->finding_count; i++) {
 		const struct finding *finding = &measurement->findings[i];
 
-		if (finding->code == CODE_PASS && finding->implied && stated)
+		if (finding->code == CODE_PASS ? finding->implied && stated
+					       : explain_is_echo(measurement, finding))
 			continue;
 		if (finding->code == CODE_PASS && passes++ >= LISTED_LIMIT)
 			listing.left_out++;

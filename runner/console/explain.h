@@ -27,8 +27,12 @@ void explain_briefly(struct buf *out, const struct result *result);
  * remedy and notes, and a histogram unless it passed. */
 void explain_measurement(struct buf *out, const char *file, const struct measurement *measurement);
 
+/* Whether it is a part such as BM_sort.cpu, and no worse than the whole that comes before it. */
+bool explain_is_echo(const struct measurement *measurement, const struct finding *finding);
+
 /* The findings of a step that reports spell out: all that did not pass, and the first that did.
- * An implied one that passed is among them only if the step states none. */
+ * An implied one that passed is among them only if the step states none. An echo of a failure is
+ * not. */
 struct listing {
 	const struct finding **findings; /* the caller frees the array */
 	size_t count, left_out;

@@ -141,6 +141,7 @@ def test_the_manuals_gate(repo):
     repo.change(MANUALS_SUITE, benchmark(200))
     done = follow(repo, "lull compare")
     assert done.returncode == 1 and re.search("BM_a .* 2.0 x slower", done.stdout), done
+    assert "BM_a.cpu" not in done.stdout
 
 
 def test_the_manuals_bisection_and_difference(repo):

@@ -107,3 +107,16 @@ def test_a_build_ends_with_lull_and_is_not_kept(repo, number):
     run = repo.compare(build)
     assert not sleeper.exists()
     assert rows(run)[0][2:4] == ["10 cycles", "12 cycles"], run
+
+
+def test_a_linked_worktree_is_a_checkout_too(repo):
+    repo.git("worktree", "add", "-q", "--detach", "../linked")
+    before = state_of(repo)
+    run = repo.compare(BUILD, cwd=repo.project.path / "linked")
+    assert rows(run)[0][2:4] == ["10 cycles", "12 cycles"], run
+    assert state_of(repo) == before
+
+
+def test_a_cache_among_the_tests_is_refused(repo):
+    run = repo.compare(BUILD, env={"XDG_CACHE_HOME": str(repo.top / "suite/.cache")})
+    assert run.status == 2 and "set XDG_CACHE_HOME" in run.err and "building" not in run.err, run
