@@ -76,7 +76,7 @@ static int add_snippet_line(const struct flag_use *use, struct error *err)
 #define AT(field) offsetof(struct measure_options, field)
 
 static const struct flag measure_flags[] = {
-	{"--expect", "CLAIM", set_step, AT(request), "such as 'wall < 20ms'; may be repeated"},
+	{"--expect", "BOUND", set_step, AT(request), "such as 'wall < 20ms'; may be repeated"},
 	{"-c, --command", "COMMAND", add_command, AT(request.commands),
 	 "a command line to measure; several are ranked"},
 	{"--baseline", "COMMAND", add_command, AT(request.baselines),
@@ -90,7 +90,7 @@ static const struct flag measure_flags[] = {
 	{"--ready", "COMMAND", set_step, AT(request), "wait until this finds the server up"},
 	{"--profile-failures", "DIR", flag_folder, AT(pool.test.profile_folder),
 	 "profile a failed comparison with perf, and name the functions that grew"},
-	{"--validate", "CLAIM", set_step, AT(request),
+	{"--validate", "BOUND", set_step, AT(request),
 	 "drop and replace the samples that break this"},
 	{"--repeat", "N|MIN..MAX", set_step, AT(request),
 	 "processes in a round (default: 10..100)"},

@@ -24,7 +24,8 @@ def run_often(build: Path, folder: str, expected: str, runs: int) -> Counter[str
                         *sorted((ROOT / folder).iterdir())], stdout=subprocess.DEVNULL, check=False)
         seconds.append(time.monotonic() - start)
         for test in json.loads(report.read_text())["tests"]:
-            codes[test["code"]] += 1
+            colour = "red" if test["lull"]["fails"] else "green"
+            codes[test["code"] + (f" and {colour}" if test["code"] == "INCONCLUSIVE" else "")] += 1
             if test["code"] not in (expected, "UNSUPPORTED"):
                 print(f"{test['code']}: {test['name']}: {test['lull']['reason']}", file=sys.stderr)
     counts = ", ".join(f"{count} {code}" for code, count in codes.most_common())
@@ -36,7 +37,8 @@ def compare(build: Path, runs: int) -> int:
     print("| Tests | Runs | Results | One run |\n|---|---|---|---|")
     good = run_often(build, "suites", "PASS", runs)
     broken = run_often(build, "tests/twins", "FAIL", runs)
-    return int(bool(good["FAIL"] or broken["PASS"]))
+    return int(bool(set(good) - {"PASS", "UNSUPPORTED", "INCONCLUSIVE and green"}
+                    or set(broken) - {"FAIL", "UNSUPPORTED", "INCONCLUSIVE and red"}))
 
 
 def main() -> int:
