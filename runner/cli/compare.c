@@ -46,6 +46,8 @@ static int find_trees(struct compare *compare, struct strlist *operands, struct 
 	int rc = trees_from_ref(&compare->trees, ref, err);
 
 	free(ref);
+	for (size_t i = 0; rc == 0 && i < operands->count; i++)
+		rc = trees_check_inside(&compare->trees, operands->items[i], err);
 	return rc < 0 ? -1 : cache_check_place(operands, err);
 }
 

@@ -76,10 +76,7 @@ static int map_path(const struct trees *trees, const char *path, struct strlist 
 	if (!real)
 		rc = error_errno(err, "cannot find %s", path);
 	else if (!old)
-		rc = error_set(err,
-			       "%s is outside %s, so the baseline's tree has nothing in its "
-			       "place; build inside the tree",
-			       path, trees->top);
+		rc = trees_check_inside(trees, path, err);
 	else if (access(old, F_OK) == 0)
 		strlist_add(paths, old);
 	else if (path_is_folder(real) && !trees_track(trees, real))

@@ -132,6 +132,19 @@ char *trees_map(const struct trees *trees, const char *absolute)
 	return !rest ? NULL : *rest ? path_join(trees->old_top, rest) : xstrdup(trees->old_top);
 }
 
+int trees_check_inside(const struct trees *trees, const char *path, struct error *err)
+{
+	char *real = realpath(path, NULL);
+	bool outside = real && !path_within(trees->top, real);
+
+	free(real);
+	return outside ? error_set(err,
+				   "%s is outside %s, so the baseline's tree has nothing in its "
+				   "place; build inside the tree",
+				   path, trees->top)
+		       : 0;
+}
+
 bool trees_track(const struct trees *trees, const char *absolute)
 {
 	char *first = git_line(trees->top, GIT_ARGUMENTS("ls-files", "--", absolute));

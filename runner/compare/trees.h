@@ -39,6 +39,9 @@ int trees_build_old(struct trees *trees, const char *command, char **environment
 /* The same place in the old tree, which the caller frees; NULL for a path outside the user's. */
 char *trees_map(const struct trees *trees, const char *absolute);
 
+/* Refuses a path that has no place in the old tree. */
+int trees_check_inside(const struct trees *trees, const char *path, struct error *err);
+
 /* Whether git tracks the path, or something below it, in the user's tree. */
 bool trees_track(const struct trees *trees, const char *absolute);
 
