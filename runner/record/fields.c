@@ -41,6 +41,7 @@ static const struct field launch_fields[] = {
 	FIELD(start_s, REAL, .absent = NAN),
 	FIELD(wall_s, REAL, .absent = NAN),
 	FIELD(cpu_s, REAL, .absent = NAN),
+	FIELD(main_cpu_s, REAL, .absent = NAN),
 	FIELD(delay_s, REAL, .absent = NAN),
 	FIELD(observer_delay_s, REAL, .absent = NAN),
 	FIELD(throttled_s, REAL, .absent = NAN),

@@ -101,6 +101,36 @@ TEST(steps_find_their_counterparts)
 	assert_pairs("MEASURE: a\nLULL-FOR: n = 1 5 10", "MEASURE: a\nLULL-FOR: n = 1 10", "0-1");
 }
 
+TEST(edited_texts_find_their_originals_in_any_order)
+{
+	uint64_t seed = 1;
+
+	for (int trial = 0; trial < 200; trial++) {
+		struct strlist texts = {0}, old = {0};
+		size_t count = 1 + random_below(&seed, 8), shift = random_below(&seed, count);
+
+		for (size_t i = 0; i <= count; i++) {
+			char text[41] = "";
+
+			for (size_t j = 0; j + 1 < sizeof(text); j++)
+				text[j] = (char)('a' + random_below(&seed, 26));
+			strlist_add(i < count ? &old : &texts, text);
+		}
+		for (size_t i = 0; i < count; i++) {
+			strlist_add(&texts, old.items[(i + shift) % count]);
+			texts.items[i + 1][random_below(&seed, 40)] = '!';
+		}
+		size_t *found = likeness_match(&texts, &old, 0.5);
+
+		assert_true(found[0] == NO_MATCH);
+		for (size_t i = 0; i < count; i++)
+			assert_int_equal(found[i + 1], (i + shift) % count);
+		free(found);
+		strlist_clear(&texts);
+		strlist_clear(&old);
+	}
+}
+
 TEST(growth_finds_the_exponent_and_its_interval_holds_it)
 {
 	uint64_t seed = 1;
@@ -160,6 +190,7 @@ int main(void)
 		cmocka_unit_test(a_star_in_a_type_is_a_pointer),
 		cmocka_unit_test(a_scan_repeats_its_step_with_its_settings),
 		cmocka_unit_test(steps_find_their_counterparts),
+		cmocka_unit_test(edited_texts_find_their_originals_in_any_order),
 		cmocka_unit_test(growth_finds_the_exponent_and_its_interval_holds_it),
 		cmocka_unit_test(a_ratio_is_judged_by_its_whole_interval),
 	};

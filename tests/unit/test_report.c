@@ -163,6 +163,44 @@ TEST(a_stress_run_keeps_its_worst_repetition)
 	result_clear(&whole);
 }
 
+static struct result undecided(double value, double low, double high)
+{
+	struct result result = {.code = CODE_INCONCLUSIVE};
+	struct measurement *step = APPEND(result.measurements, result.measurement_count);
+
+	*APPEND(step->findings, step->finding_count) =
+		(struct finding){.text = xstrdup("a == 5 +- 1"),
+				 .code = CODE_INCONCLUSIVE,
+				 .measured = true,
+				 .bound_low = low,
+				 .bound_high = high,
+				 .raw = {value, 0, 10},
+				 .corrected = {value, 0, 10}};
+	return result;
+}
+
+TEST(repetitions_that_are_undecided_fail_if_any_estimate_is_outside)
+{
+	uint64_t seed = 1;
+
+	for (int trial = 0; trial < 500; trial++) {
+		struct result whole = {0};
+		bool outside = false;
+
+		for (int i = 0; i < 3; i++) {
+			double value = 3 + (double)random_below(&seed, 9) / 2;
+			struct result next = undecided(value, 4, 6);
+
+			outside |= value < 4 || value > 6;
+			result_fold(&whole, &next);
+		}
+		assert_int_equal(result_fails(&whole, (struct strictness){0}), outside);
+		assert_true(result_fails(&whole, (struct strictness){UNDECIDED_FAILS, false}));
+		assert_false(result_fails(&whole, (struct strictness){UNDECIDED_PASSES, true}));
+		result_clear(&whole);
+	}
+}
+
 TEST(headroom_is_to_the_nearer_bound)
 {
 	assert_near(headroom(8, -INFINITY, 10), 0.2, 1e-12);
@@ -240,6 +278,7 @@ int main(void)
 		cmocka_unit_test(odd_bytes_are_spelt_out),
 		cmocka_unit_test(any_bytes_become_utf8),
 		cmocka_unit_test(a_stress_run_keeps_its_worst_repetition),
+		cmocka_unit_test(repetitions_that_are_undecided_fail_if_any_estimate_is_outside),
 		cmocka_unit_test(headroom_is_to_the_nearer_bound),
 		cmocka_unit_test(suggestions_are_round_numbers),
 		cmocka_unit_test(a_suggestion_parses_and_admits_what_was_seen),
