@@ -1,10 +1,9 @@
 #include "cli/gate_flags.h"
 
-#include "base/file.h"
 #include "script/expectation.h"
+#include "suite/paths.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 int flag_slowdown(const struct flag_use *use, struct error *err)
 {
@@ -16,14 +15,11 @@ int flag_slowdown(const struct flag_use *use, struct error *err)
 	return 0;
 }
 
-int flag_folder(const struct flag_use *use, struct error *err)
+int flag_folder(const struct flag_use *use, struct error *err __attribute__((unused)))
 {
-	char **folder = use->field, *here = getcwd(NULL, 0);
+	char **folder = use->field;
 
-	if (!here)
-		return error_errno(err, "cannot find the working folder");
 	free(*folder);
-	*folder = path_join(here, use->value);
-	free(here);
+	*folder = path_absolute(NULL, use->value);
 	return 0;
 }
