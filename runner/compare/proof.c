@@ -86,7 +86,7 @@ const char *proof_of_comparison(struct run_record *run)
 					   "sides; leave out --max-slowdown until the baseline "
 					   "has these steps"
 			  : unsupported ? "no test measured anything, and some are UNSUPPORTED here"
-					: "no test that was run has a MEASURE: step";
+					: "no MEASURE: step was run";
 
 	run->results = xrealloc(run->results, run->count + 1, sizeof(*run->results));
 	run->results[run->count] =

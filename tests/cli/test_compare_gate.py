@@ -40,7 +40,7 @@ def test_a_renamed_folder_is_followed(repo):
 
 
 @pytest.mark.parametrize("old, new, why", [
-    ("# RUN: true\n", "# RUN: true\n", "no test that was run has a MEASURE: step"),
+    ("# RUN: true\n", "# RUN: true\n", "no MEASURE: step was run"),
     (TEST, "# REQUIRES: nothing\n" + TEST, "measured anything"),
     ("# RUN: true\n", TEST, "measured on both sides"),
 ], ids=["no step", "unsupported", "all new"])
