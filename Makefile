@@ -55,14 +55,16 @@ $(BUILD)/%.o: %.c $$(call embedded,$$*.c) | $(SETUP)
 # lull carries the corrected clock's library, which tests load: it takes neither CFLAGS nor LDLIBS.
 CLOCK_LIBRARY := $(BUILD)/lull-clock.so
 CLOCK_SOURCES := $(wildcard runner/clock/preload/*.c) \
-	$(patsubst %,runner/%.c,clock/account clock/programs clock/stretch kernel/proc kernel/syscall)
+	$(patsubst %,runner/clock/%.c,account interval lock programs recording stamps timers) \
+	runner/kernel/proc.c runner/kernel/syscall.c
 LANGUAGE += -DCLOCK_LIBRARY='"$(CLOCK_LIBRARY)"'
 
 $(CLOCK_LIBRARY): $(CLOCK_SOURCES) $(wildcard runner/kernel/*.h runner/clock/*.h runner/clock/*/*.h) | $(SETUP)
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(CC) $(LANGUAGE) $(WARNINGS) -Irunner -O2 -U_FORTIFY_SOURCE -shared -fPIC -s \
-		-fvisibility=hidden $(CLOCK_SOURCES) -pthread -ldl -Wl,-z,defs,-z,now -o $@
+		-fvisibility=hidden $(CLOCK_SOURCES) -pthread -ldl -Wl,-z,defs,-z,now,-Bsymbolic-functions \
+		-Wl,--version-script=runner/clock/preload/versions.map -o $@
 
 $(BUILD)/runner/clock/corrected.o: $(CLOCK_LIBRARY)
 
@@ -159,6 +161,7 @@ format: ## lay the C sources out as `make lint` wants them
 bench: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull's overhead beside lit, CTest, hyperfine and others
 	$(PYTHON) -B tests/bench/own_cost.py --build $(BUILD) $(BENCH_FLAGS); missed=$$?; \
 		$(PYTHON) -B tests/bench/overhead.py --build $(BUILD) $(BENCH_FLAGS) || missed=1; \
+		$(if $(BENCH_FLAGS),,$(MAKE) --no-print-directory bench-skip || missed=1;) \
 		$(if $(BENCH_FLAGS),,$(PYTHON) -B tests/bench/googletest.py speed --build $(BUILD) &&) \
 		exit $$missed
 
@@ -177,7 +180,8 @@ bench-suites: $(BUILD)/lull $(BENCH_PROGRAMS) ## run the suites and their broken
 SIZE ?= quick
 gauntlet: $(BUILD)/lull $(BENCH_PROGRAMS) ## verdict quality under load; SIZE=quick or full
 	$(PYTHON) -B tests/bench/gauntlet.py --build $(BUILD) --size $(SIZE) $(BENCH_FLAGS); \
-		missed=$$?; $(MAKE) --no-print-directory bench-compare BENCH_FLAGS= && exit $$missed
+		missed=$$?; $(MAKE) --no-print-directory gauntlet-self BENCH_FLAGS= || missed=1; \
+		$(MAKE) --no-print-directory bench-compare BENCH_FLAGS= && exit $$missed
 
 bench-compare: $(BUILD)/lull $(BENCH_PROGRAMS) ## lull compare beside hyperfine and compare.py
 	$(PYTHON) -B tests/bench/gate.py --build $(BUILD) --size $(SIZE) $(BENCH_FLAGS)

@@ -2,7 +2,9 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
+#include "cli/exec_once.h"
 #include "cli/flags.h"
+#include "cli/output.h"
 #include "exec/interrupt.h"
 #include "exec/spawn.h"
 #include "format/relay.h"
@@ -11,6 +13,8 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -21,7 +25,8 @@ struct exec_options {
 	struct plan plan;
 	struct config config;
 	struct pool_options pool;
-	long skip_code; /* 0: the last failure's status */
+	struct output_options output;
+	bool once, paced; /* --clock */
 };
 
 static int set_cpus(const struct flag_use *use, struct error *err)
@@ -29,12 +34,15 @@ static int set_cpus(const struct flag_use *use, struct error *err)
 	return plan_set(use->field, "cpus", use->value, err);
 }
 
-static int set_skip_code(const struct flag_use *use, struct error *err)
+static int set_clock(const struct flag_use *use, struct error *err)
 {
-	return text_to_long(use->value, 1, 255, use->field)
-		       ? 0
-		       : error_set(err, "expected an exit status from 1 to 255, not '%s'",
-				   use->value);
+	static const char *const clocks[] = {"corrected", "paced"};
+	struct exec_options *options = use->field;
+	int choice = flag_choose(use, clocks, COUNT_OF(clocks), err);
+
+	options->once = true;
+	options->paced = choice == 1;
+	return choice;
 }
 
 static const struct flag flags[] = {
@@ -47,43 +55,74 @@ static const struct flag flags[] = {
 	 "how long to wait for other load to pass"},
 	{"--no-noise-correction", NULL, flag_on, AT(pool.test.no_correction),
 	 "let no pass rest on subtracted delay"},
-	{"--skip-code", "N", set_skip_code, AT(skip_code),
-	 "exit with N when there is no verdict (default: as the last failed run did)"},
+	{"--skip-sleeps", NULL, flag_on, AT(pool.test.skip_sleeps),
+	 "move the clock ahead while all the command's threads only wait for a time"},
+	{"--clock", "corrected|paced", set_clock, 0,
+	 "run the command just once, on that clock and with lull's own streams"},
+	{"--history", "FILE", flag_text, AT(output.reports.history), "add the result to a history"},
 };
+
+/* Says what the command's own output and status do not. */
+static void explain(const struct relay *relay, const struct result *result)
+{
+	bool is_plain = result->code == CODE_PASS || !result->reason ||
+			(relay->first.ending != ENDING_ERROR &&
+			 strcmp(result->reason, relay->first.note.text) == 0);
+
+	if (!is_plain)
+		fprintf(stderr, "lull: %s: %s\n", code_name(result->code), result->reason);
+	if (result->code != CODE_FLAKYPASS && result->attempt_count)
+		fprintf(stderr, "lull: the output of that run follows\n%s",
+			result->attempts->output);
+}
 
 /* Returns an exit status, or minus the signal to die of. */
 static int conclude(const struct exec_options *options, const struct relay *relay,
-		    const struct result *result)
+		    const struct run_record *run)
 {
-	bool undecided = result->code == CODE_INCONCLUSIVE;
-	const struct relayed_attempt *attempt = undecided ? relay->last_failed : relay->last;
+	const struct result *result = run->results;
+	const struct outcome *first = &relay->first;
+	bool has_run = first->ending == ENDING_EXIT || first->ending == ENDING_SIGNAL;
 	struct error err;
 
-	if (attempt && relay_pass_on(attempt, &err) < 0)
-		return complain("%s", err.text);
 	if (interrupt_signal())
 		return -interrupt_signal();
-	if (result->reason && (result->code != CODE_FAIL || result->attempt_count))
-		fprintf(stderr, "lull: %s: %s\n", code_name(result->code), result->reason);
-	if (result->code == CODE_PASS || result->code == CODE_FLAKYPASS)
-		return STATUS_OK;
-	if ((undecided || result->code == CODE_UNSUPPORTED) && options->skip_code)
-		return (int)options->skip_code;
-	if (result->code == CODE_TIMEOUT || (attempt && attempt->outcome.ending == ENDING_TIMEOUT))
+	explain(relay, result);
+	if (reports_write(&options->output.reports, run, &err) < 0)
+		return complain("%s", err.text);
+	bool fails = result_fails(result, options->output.reports.strictness);
+
+	if (result->code == CODE_TIMEOUT)
 		return STATUS_OVERRAN;
-	if (!attempt || !attempt->outcome.status || attempt->outcome.ending == ENDING_ERROR)
+	if (!fails && result->code == CODE_UNSUPPORTED && !has_run)
+		return options->output.skip_code ? (int)options->output.skip_code : STATUS_NOT_RUN;
+	if (!fails && result->code == CODE_INCONCLUSIVE)
+		return (int)options->output.skip_code;
+	if (!fails && (result->code == CODE_PASS || result->code == CODE_FLAKYPASS))
+		return STATUS_OK;
+	if (!has_run || !first->status)
 		return STATUS_NOT_RUN;
-	return attempt->outcome.ending == ENDING_SIGNAL ? -attempt->outcome.status
-							: attempt->outcome.status;
+	return first->ending == ENDING_SIGNAL ? -first->status : first->status;
+}
+
+/* A history tells tests apart by this. */
+static char *command_text(const struct strlist *command)
+{
+	struct buf text = {0};
+
+	for (size_t i = 0; i < command->count; i++) {
+		buf_add_text(&text, i ? " " : "");
+		text_add_quoted(&text, command->items[i]);
+	}
+	return buf_detach(&text);
 }
 
 static int run_command(struct exec_options *options, struct relay *relay)
 {
 	struct suite suite = {.name = "exec", .source_root = "/", .exec_root = "/"};
-	struct test test = {.config = &options->config,
-			    .format = &relay_format,
-			    .path = options->command.items[0],
-			    .detail = relay};
+	char *name = command_text(&options->command);
+	struct test test = {
+		.config = &options->config, .format = &relay_format, .path = name, .detail = relay};
 	struct console *console = console_new(&(struct console_options){
 		.measure = true, .quiet = true, .no_results = true, .no_progress_bar = true});
 	struct printer out = {.discards = true};
@@ -93,12 +132,13 @@ static int run_command(struct exec_options *options, struct relay *relay)
 	options->config.suite = &suite;
 	int status = pool_run(&test, 1, &options->pool, console, &out, &run, &err) < 0
 			     ? complain("%s", err.text)
-			     : conclude(options, relay, run.results);
+			     : conclude(options, relay, &run);
 
 	printer_finish(&out);
 	run_record_clear(&run);
 	console_free(console);
 	options->config.suite = NULL;
+	free(name);
 	return status;
 }
 
@@ -121,11 +161,24 @@ static int relay_command(struct exec_options *options)
 
 	if (!options->command.count)
 		return complain("name a command: lull exec [FLAG...] -- COMMAND...");
+	if (options->once && (options->plan.cpus || options->plan.timing_sensitive ||
+			      options->output.reports.history || options->pool.test.no_correction))
+		return complain("--clock only runs the command; it goes with no other flag than "
+				"--timeout and --skip-sleeps");
+	if (options->once)
+		return exec_once(&options->command,
+				 (struct clock_settings){.extends = true,
+							 .skips = options->pool.test.skip_sleeps,
+							 .paced = options->paced},
+				 options->config.timeout_s);
+	if (reports_check(&options->output.reports, &err) < 0)
+		return complain("%s", err.text);
 
 	struct relay *relay = relay_new(&options->command, &options->plan, &err);
 
 	if (!relay)
 		return complain("%s", err.text);
+	relay->skip_code = (int)options->output.skip_code;
 	for (char **entry = environ; *entry; entry++)
 		strlist_add(&options->config.environment, *entry);
 	int status = run_command(options, relay);
@@ -137,14 +190,13 @@ static int relay_command(struct exec_options *options)
 int command_exec(int argc, char **argv)
 {
 	struct exec_options options = {.pool = {.test.deflake = true, .jobs = 1, .max_wait_s = -1}};
-	struct flag_group group = FLAG_GROUP("Timing", flags, &options);
+	struct flag_group groups[] = {FLAG_GROUP("Timing", flags, &options),
+				      output_strictness_flags(&options.output)};
 	struct syntax syntax = {
 		"usage: lull exec [FLAG...] -- COMMAND...\n\n"
-		"Runs a test for another runner. A failure beside other load is judged again, on\n"
-		"reserved CPUs and the corrected clock. The output and the exit status are those "
-		"of\n"
-		"the run that decides.",
-		&group, 1, true};
+		"Runs a test for another runner, and exits as it did. A failure is excused if an\n"
+		"experiment on the corrected clock shows that delay alone caused it.",
+		groups, COUNT_OF(groups), true};
 	int status = STATUS_OK;
 
 	if (flags_parse(&syntax, argc, argv, &options.command, &status))

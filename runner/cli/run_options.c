@@ -211,7 +211,9 @@ static const struct flag timing_flags[] = {
 	{"--timing-sensitive", "REGEX", set_exact_regex, AT(selection.sensitive),
 	 "treat the tests whose path matches as TIMING-SENSITIVE"},
 	{"--deflake", NULL, flag_on, AT(pool.test.deflake),
-	 "judge any test that fails beside other load again, as TIMING-SENSITIVE"},
+	 "excuse a failure if an experiment shows that delay alone caused it"},
+	{"--skip-sleeps", NULL, flag_on, AT(pool.test.skip_sleeps),
+	 "move a test's clock ahead while all its threads only wait for a time"},
 	{"--no-noise-correction", NULL, flag_on, AT(pool.test.no_correction),
 	 "let no pass rest on subtracted delay"},
 	{"--max-wait", "SECONDS", flag_seconds, AT(pool.max_wait_s),
@@ -299,8 +301,11 @@ static void complete(struct run_options *options)
 	suites->formats = all_formats;
 	suites->shuffles = options->selection.order == ORDER_RANDOM;
 	suites->by_case = options->selection.sensitive.code || options->pool.stress ||
-			  options->no_batches || options->pool.test.deflake;
-	options->no_batches |= options->pool.stress || suites->no_execute;
+			  options->no_batches || options->pool.test.deflake ||
+			  options->pool.test.skip_sleeps;
+	options->output.console.skips_sleeps = options->pool.test.skip_sleeps;
+	options->no_batches |= options->pool.stress || options->pool.test.deflake ||
+			       options->pool.test.skip_sleeps || suites->no_execute;
 	options->pool.test.wrapper = suites->valgrind;
 	options->pool.test.no_execute = suites->no_execute;
 	options->pool.strictness = options->output.reports.strictness;

@@ -2,128 +2,136 @@
 
 #include "base/clock.h"
 #include "clock/constants.h"
-#include "clock/stretch.h"
+#include "clock/interval.h"
+#include "clock/stamps.h"
+#include "clock/timers.h"
 #include "kernel/syscall.h"
 
 #include <errno.h>
 #include <linux/futex.h>
-#include <signal.h>
 #include <sys/param.h>
 
-/* The lock's word is its holder's thread number, with this bit once another sleeps on it. */
-#define CONTENDED (UINT32_C(1) << 31)
 /* A task that has been preempted starts a new time slice, so a third is rare. */
 #define MOST_PASSES 3
 
-/* A holder that was killed or stopped would keep the lock for ever. */
-static bool is_abandoned(uint32_t word)
+void account_wake_keeper(struct clock_page *page)
 {
-	char state = task_state((pid_t)(word & ~CONTENDED));
-
-	return state != 'R' && state != 'D' && state != 'S';
-}
-
-uint64_t account_lock(struct clock_page *page)
-{
-	uint64_t all = ~UINT64_C(0), mask = 0;
-	uint32_t own = (uint32_t)KERNEL(gettid), word = 0;
-	int64_t since_ns = 0;
-	struct timespec patience = timespec_of(CLOCK_TICK_NS);
-
-	KERNEL(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof(all));
-	while (!atomic_compare_exchange_strong(&page->lock, &word, own)) {
-		int64_t now_ns = kernel_clock_ns(CLOCK_MONOTONIC);
-		uint32_t flagged = word | CONTENDED;
-
-		since_ns = since_ns ? since_ns : now_ns;
-		if (now_ns - since_ns > CLOCK_SPIN_NS &&
-		    atomic_compare_exchange_strong(&page->lock, &word, flagged)) {
-			own |= CONTENDED;
-			word = flagged;
-			if (KERNEL(futex, &page->lock, FUTEX_WAIT, word, &patience) == -ETIMEDOUT &&
-			    is_abandoned(word))
-				continue;
-		}
-		word = 0;
-	}
-	page->asked_ns = since_ns;
-	return mask;
-}
-
-void account_unlock(struct clock_page *page, uint64_t mask)
-{
-	if (atomic_exchange(&page->lock, 0) & CONTENDED)
-		KERNEL(futex, &page->lock, FUTEX_WAKE, 1);
-	KERNEL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+	page->keeper_bell++;
+	KERNEL(futex, &page->keeper_bell, FUTEX_WAKE, 1);
 }
 
 struct clock_task *account_enter(struct clock_page *page, pid_t process, pid_t thread)
 {
-	struct clock_task *end = page->tasks + page->task_count, *slot = end;
+	struct clock_task *slot = page_find_task(page, thread);
+	int64_t real_ns = slot ? 0 : kernel_clock_ns(CLOCK_MONOTONIC);
 
-	for (struct clock_task *task = page->tasks; task < end; task++) {
-		if (task->thread == thread)
-			return task;
-		if (!task->thread && slot == end)
-			slot = task;
-	}
+	if (slot)
+		return slot;
+	for (slot = page->tasks; slot < page->tasks + page->task_count && slot->thread;)
+		slot++;
 	if (slot == page->tasks + CLOCK_TASK_LIMIT) {
 		page->totals.spoilt = true;
 		return NULL;
 	}
-	page->task_count += slot == end;
+	page->task_count += slot == page->tasks + page->task_count;
 	page->totals.tasks++;
-	*slot = (struct clock_task){.process = process, .thread = thread, .sleeps = -1};
+	*slot = (struct clock_task){
+		.process = process,
+		.thread = thread,
+		.runnable = true,
+		.sleeps = -1,
+		.mark = {real_ns, page->corrected_ns, .busy_ns = page->totals.busy_ns}};
+	if (page->task_count > 1 && atomic_exchange(&page->keeper_dozes, false))
+		account_wake_keeper(page);
 	return slot;
 }
 
 void account_start(struct clock_page *page, int64_t real_ns)
 {
-	for (struct clock_task *task = page->tasks; task < page->tasks + page->task_count; task++)
+	FOR_EACH_TASK (page, task) {
 		task_read_times(task->thread, &task->counted);
-	page->latest_ns = page->started_ns = page->updated_ns = page->updated_to_ns = real_ns;
+		task->mark = (struct clock_mark){real_ns, real_ns, task->counted, 0};
+		task->runnable = false;
+	}
+	page->started_ns = page->updated_ns = page->corrected_ns = real_ns;
+	page->latest_ns = page->lease_ns = real_ns;
+	page->offset_ns = 0;
+	page->point_count = 0;
+	page->totals = (struct clock_totals){.tasks = page->totals.tasks};
 }
 
 /* The CPU clock of a thread of the same process is exact, and cheaper than its file. */
-static bool read_task(const struct clock_task *task, pid_t own_process, struct task_times *times)
+static void read_task(struct clock_task *task, pid_t own_process, bool wants_state)
 {
 	int64_t run_ns = task->process == own_process
 				 ? kernel_clock_ns(kernel_thread_clock(task->thread))
 				 : -1;
+	bool has_record = run_ns == task->latest.run_ns;
+	struct task_times times;
 
-	*times = task->counted;
-	if (run_ns == task->counted.run_ns)
-		return true;
-	if (!task_read_times(task->thread, times))
-		return task_state(task->thread) != '\0'; /* it has yet to run */
-	times->run_ns = MAX(times->run_ns, run_ns);
-	return true;
+	task->is_exact = run_ns >= 0;
+	/* Opening the files of a thread that is being cleared away can block. */
+	task->gone = task->process == own_process && !task->is_exact;
+	if (task->gone)
+		return;
+	if (!has_record && (has_record = task_read_times(task->thread, &times)))
+		task->latest = (struct task_times){
+			MAX(MAX(times.run_ns, run_ns), task->counted.run_ns), times.delay_ns};
+	task->asleep = false;
+	/* One that wanted a CPU and has not run still wants it. */
+	if (has_record && task->latest.run_ns == task->counted.run_ns &&
+	    (!wants_state || (task->runnable && task->is_exact)))
+		return;
+	char state = task_state(task->thread);
+
+	task->gone = !state && KERNEL(tkill, task->thread, 0) == -ESRCH;
+	task->runnable = state == 'R' || (state == 'S' && task->awaits_lock);
+	task->asleep = state && !task->runnable;
 }
 
-/* The kernel records a wait when it ends. One that goes on is taken to have begun when the task's
- * timer ran out, or else to fill all the time that is not otherwise known. If that is too long,
- * the timed wait that is being checked merely goes on. */
-static int64_t pending_delay_ns(const struct clock_task *task, int64_t real_ns)
+/* A held task waits for the others, unless it has been stopped or killed meanwhile. */
+static void read_held(struct clock_task *task, int64_t real_ns)
 {
-	int64_t alarm_ns = task->alarm_ns;
+	char state = real_ns - task->present_ns > CLOCK_TICK_NS ? task_state(task->thread) : 'R';
 
-	if (task_state(task->thread) != 'R')
-		return 0;
-	return alarm_ns && alarm_ns <= real_ns ? real_ns - alarm_ns : INT64_MAX / 2;
+	task->runnable = task->asleep = false;
+	if (state == 'R' || state == 'S' || state == 'D')
+		return;
+	task->held_ns = real_ns;
+	task->steady = false;
+	task->is_ending |= task->gone = !state && KERNEL(tkill, task->thread, 0) == -ESRCH;
+}
+
+static void read_self(struct clock_task *self)
+{
+	int64_t run_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	struct task_times times;
+
+	if (task_read_times(self->thread, &times))
+		self->latest.delay_ns = times.delay_ns;
+	self->latest.run_ns = run_ns;
+	self->runnable = self->asleep = false;
 }
 
 /* Reads all the records as of one moment, which it returns. Asking for a CPU time is where the
- * kernel often preempts a task, so a pass that took long is made again. */
-static int64_t read_tasks(struct clock_page *page, pid_t own_process)
+ * kernel often preempts a task, so a pass that took long is made again. Unless the caller has
+ * slept, the test was never idle, and what the others are doing now hardly matters. */
+static int64_t read_tasks(struct clock_page *page, struct clock_task *self)
 {
-	struct clock_task *end = page->tasks + page->task_count;
 	int64_t start_ns = kernel_clock_ns(CLOCK_MONOTONIC);
+	bool may_have_idled = !self || !self->steady;
 
+	FOR_EACH_TASK (page, task)
+		task->latest = task->pace == PACE_HELD ? task->held : task->counted;
 	for (int passes = 1;; passes++) {
-		for (struct clock_task *task = page->tasks; task < end; task++) {
-			task->latest = task->held;
-			task->gone = task->thread && task->pace != PACE_HELD &&
-				     !read_task(task, own_process, &task->latest);
+		if (self && self->pace != PACE_HELD)
+			read_self(self);
+		FOR_EACH_TASK (page, task) {
+			if (task->pace == PACE_HELD)
+				read_held(task, start_ns);
+			else if (task != self)
+				read_task(task, self ? self->process : 0,
+					  may_have_idled || task->pace == PACE_TIMED);
 		}
 		int64_t end_ns = kernel_clock_ns(CLOCK_MONOTONIC);
 
@@ -133,92 +141,90 @@ static int64_t read_tasks(struct clock_page *page, pid_t own_process)
 	}
 }
 
-/* Takes what is new in a task's record. */
-static struct task_times take_times(struct clock_task *task, int64_t real_ns)
+/* No reading is vouched for until the next publish. Returns the latest that there may have been. */
+static int64_t withdraw_lease(struct clock_page *page)
 {
-	struct task_times grown = {task->latest.run_ns - task->counted.run_ns,
-				   task->latest.delay_ns - task->counted.delay_ns +
-					   task->excused_ns};
+	int64_t lease_ns = atomic_exchange(&page->lease_ns, 0);
 
-	if (task->pace == PACE_HELD)
-		grown.delay_ns += real_ns - task->held_ns;
-	task->counted = task->latest;
-	task->excused_ns = 0;
-	return grown;
+	return MAX(lease_ns - page->offset_ns, page->latest_ns);
 }
 
-static struct stretch survey(struct clock_page *page, struct clock_task *self, int64_t real_ns,
-			     bool checks_timer, bool *timer_ran_out)
+static void publish(struct clock_page *page, int64_t real_ns, int64_t now_ns)
 {
-	struct stretch stretch = {MAX(real_ns - page->updated_ns, 0), page->settings.cpus,
-				  page->in_step, .has_servers = page->settings.has_servers};
+	page->latest_ns = now_ns;
+	page->offset_ns = real_ns - now_ns;
+	page->lease_ns = real_ns;
+}
 
-	for (struct clock_task *task = page->tasks; task < page->tasks + page->task_count; task++) {
-		bool held = task->pace == PACE_HELD, steady = held && task->steady;
+/* The time that the update itself took is none of the test's. */
+static void excuse_update(struct clock_task *self, int64_t began_ns)
+{
+	struct task_times times;
 
-		if (task->gone)
-			task->thread = 0;
-		if (!task->thread)
-			continue;
-		struct task_times grown = take_times(task, real_ns);
-
-		if (task == self && !held) {
-			long sleeps = kernel_sleeps();
-
-			steady = sleeps == task->sleeps;
-			task->sleeps = sleeps;
-			/* Sleeping on the lock is waiting for a holder that has no CPU. */
-			if (page->asked_ns)
-				grown.delay_ns = MAX(grown.delay_ns,
-						     real_ns - page->asked_ns - grown.run_ns);
-		} else if (!held && (checks_timer || task->pace == PACE_TIMED)) {
-			grown.delay_ns += pending_delay_ns(task, real_ns);
-		}
-		*timer_ran_out |= task->alarm_ns && task->alarm_ns <= real_ns;
-		stretch_add(&stretch, grown, steady);
+	if (kernel_clock_ns(CLOCK_MONOTONIC) - began_ns > CLOCK_WAKE_NS &&
+	    task_read_times(self->thread, &times)) {
+		self->counted.delay_ns = times.delay_ns;
+		self->sleeps = kernel_sleeps();
 	}
-	while (page->task_count && !page->tasks[page->task_count - 1].thread)
-		page->task_count--;
-	return stretch;
+	self->counted.run_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	self->mark.times = self->counted;
+	self->excused_ns = kernel_clock_ns(CLOCK_MONOTONIC) - began_ns;
 }
 
 int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t due_ns)
 {
-	int64_t real_ns = read_tasks(page, self ? self->process : 0);
-	bool timer_ran_out = due_ns;
-	struct stretch stretch = survey(page, self, real_ns, due_ns, &timer_ran_out);
-	struct stretch_length length = stretch_length(&stretch);
-	int64_t outside_ns = timer_ran_out ? 0 : length.idle_ns, now_ns = page->updated_to_ns;
+	bool runs = self && self->pace != PACE_HELD, corrects = clock_corrects(page);
 
-	if (page->settings.generous)
-		now_ns += (int64_t)((double)length.least_ns * page->settings.core_speed) -
-			  outside_ns + outside_ns / CLOCK_OUTSIDE_SLOWDOWN;
-	else
-		now_ns += length.most_ns;
-	int64_t idle_ns = due_ns ? MIN(length.idle_ns, MAX(due_ns - now_ns, 0)) : length.idle_ns;
+	if (runs) {
+		long sleeps = kernel_sleeps();
 
-	now_ns = account_publish(page, now_ns + idle_ns);
-	page->totals.idle_ns += idle_ns;
-	page->totals.doubt_ns += length.most_ns - length.least_ns;
-	page->totals.outside_ns += outside_ns;
-	page->totals.queued_ns +=
-		MAX(stretch.sum.run_ns + stretch.sum.delay_ns - stretch.real_ns, 0);
-	page->totals.elapsed_ns = now_ns - page->started_ns;
-	page->totals.delay_ns = real_ns - now_ns;
-	page->updated_ns = real_ns;
-	page->updated_to_ns = now_ns;
-	if (self && self->pace != PACE_HELD) {
-		int64_t run_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-
-		self->excused_ns = run_ns - self->counted.run_ns;
-		self->counted.run_ns = run_ns;
+		self->steady = sleeps == self->sleeps;
+		self->sleeps = sleeps;
 	}
-	page->offset_ns = kernel_clock_ns(CLOCK_MONOTONIC) - page->latest_ns;
+	struct interval_end end = {read_tasks(page, self), self,
+				   .due_ns = MIN(due_ns, page->timers_due_ns + CLOCK_WAKE_NS)};
+
+	/* Deadlines are on the clock that the test reads. */
+	if (!corrects && end.due_ns < FAR_NS)
+		end.due_ns -= page->updated_ns - page->offset_ns - page->corrected_ns;
+	if (corrects) {
+		int64_t read_ns = withdraw_lease(page),
+			fired_ns = timers_fired_by(page, end.real_ns);
+
+		end.shown_ns = MAX(read_ns, fired_ns);
+	}
+	interval_close(page, &end);
+	int64_t now_ns = corrects ? page->corrected_ns : end.real_ns - page->offset_ns;
+
+	stamps_note(page, end.real_ns, now_ns, false);
+	timers_fire(page, now_ns);
+	if (runs)
+		excuse_update(self, end.real_ns);
+	if (corrects)
+		publish(page, kernel_clock_ns(CLOCK_MONOTONIC), now_ns);
 	return now_ns;
 }
 
 void account_resume(struct clock_page *page, int64_t real_ns)
 {
 	page->updated_ns = real_ns;
-	page->offset_ns = real_ns - page->updated_to_ns;
+	page->corrected_ns = withdraw_lease(page);
+	publish(page, real_ns, page->corrected_ns);
+}
+
+void account_skip(struct clock_page *page, int64_t real_ns, int64_t skipped_ns)
+{
+	struct clock_totals *totals = &page->totals;
+
+	stamps_note(page, real_ns - 1, real_ns - 1 - page->offset_ns, true);
+	FOR_EACH_TASK (page, task)
+		task->mark.clock_ns += skipped_ns;
+	page->corrected_ns += skipped_ns;
+	page->latest_ns += skipped_ns;
+	page->offset_ns -= skipped_ns;
+	totals->skipped_ns += skipped_ns;
+	totals->elapsed_ns += skipped_ns;
+	totals->likely_ns += skipped_ns;
+	totals->least_ns += skipped_ns;
+	stamps_note(page, real_ns, real_ns - page->offset_ns, true);
 }

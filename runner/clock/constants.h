@@ -15,9 +15,16 @@
 #define CLOCK_WAKE_NS (150 * NS_PER_US)
 /* How often a sleeper checks on what it waits for. Source: the longest tick, at CONFIG_HZ=100. */
 #define CLOCK_TICK_NS (10 * NS_PER_MS)
-/* A generous clock takes whatever the test waits for outside to be slowed this much. Chosen:
- * twice the slowdown of the gauntlet's heaviest load. */
-#define CLOCK_OUTSIDE_SLOWDOWN 10
+/* How far ahead a reading vouches for the offset. Chosen: dozens of readings share one write. */
+#define CLOCK_LEASE_NS NS_PER_US
+/* How often the keeper looks at what the tasks wait for, and the most of a CPU that it spends on
+ * that. Derived: a wait for a CPU lasts a time slice, of a millisecond or more. */
+#define CLOCK_LOOK_NS NS_PER_MS
+#define CLOCK_LOOK_SHARE 10
+/* A replay may show this many times the delay that was recorded, and leaves a thread that was
+ * waited for no less than the inverse of the time that it had. Chosen: the smallest whole factor
+ * that leaves room for the differences between two runs. */
+#define REPLAY_FACTOR 2
 /* How long paced threads run between two checks that all still have a CPU. Measured, with
  * `make gauntlet`: longer widens the doubt, and shorter only costs time. */
 #define PACE_TURN_NS (200 * NS_PER_US)

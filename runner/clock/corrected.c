@@ -4,9 +4,14 @@
 #include "base/file.h"
 #include "clock/account.h"
 #include "clock/build_tools.h"
+#include "clock/constants.h"
+#include "clock/keeper.h"
 #include "clock/programs.h"
+#include "clock/recording.h"
+#include "kernel/machine.h"
 #include "kernel/syscall.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,24 +24,34 @@ __asm__(".pushsection .rodata\nlibrary_start: .incbin \"" CLOCK_LIBRARY "\"\nlib
 extern const char library_start[] __attribute__((visibility("hidden")));
 extern const char library_end[] __attribute__((visibility("hidden")));
 
-static void find_bases(struct clock_page *page)
+/* Again if it was preempted between the readings. */
+static int64_t find_base_ns(clockid_t clock)
 {
-	static const clockid_t like[][2] = {
-		{CLOCK_REALTIME, CLOCK_REALTIME},
-		{CLOCK_REALTIME_COARSE, CLOCK_REALTIME},
-		{CLOCK_REALTIME_ALARM, CLOCK_REALTIME},
-		{CLOCK_BOOTTIME, CLOCK_BOOTTIME},
-		{CLOCK_BOOTTIME_ALARM, CLOCK_BOOTTIME},
-		{CLOCK_MONOTONIC_RAW, CLOCK_MONOTONIC_RAW},
-		{CLOCK_TAI, CLOCK_TAI},
-	};
+	for (int tries = 1;; tries++) {
+		int64_t before_ns = clock_now_ns(), other_ns = clock_read_ns(clock);
+		int64_t after_ns = clock_now_ns();
 
-	for (size_t i = 0; i < COUNT_OF(like); i++) {
-		int64_t other_ns = clock_read_ns(like[i][1]);
-
-		page->bases_ns[like[i][0]] = like[i][0] == like[i][1] ? other_ns - clock_now_ns()
-								      : page->bases_ns[like[i][1]];
+		if (after_ns - before_ns < CLOCK_LEASE_NS * tries)
+			return other_ns - before_ns - (after_ns - before_ns) / 2;
 	}
+}
+
+static void find_bases(int64_t *bases_ns)
+{
+	bases_ns[CLOCK_REALTIME] = bases_ns[CLOCK_REALTIME_COARSE] =
+		bases_ns[CLOCK_REALTIME_ALARM] = find_base_ns(CLOCK_REALTIME);
+	bases_ns[CLOCK_BOOTTIME] = bases_ns[CLOCK_BOOTTIME_ALARM] = find_base_ns(CLOCK_BOOTTIME);
+	bases_ns[CLOCK_MONOTONIC_RAW] = find_base_ns(CLOCK_MONOTONIC_RAW);
+	bases_ns[CLOCK_TAI] = find_base_ns(CLOCK_TAI);
+}
+
+const char *corrected_check(void)
+{
+	static struct error why;
+	static int rc = 1;
+
+	rc = rc > 0 ? machine_check_schedstat(&why) : rc;
+	return rc < 0 ? why.text : NULL;
 }
 
 /* A file in memory needs no folder, so a temporary one that is mounted noexec does no harm. */
@@ -59,9 +74,20 @@ int corrected_open(struct corrected_clock *clock, struct clock_settings settings
 	*clock = (struct corrected_clock){.page = page, .fd = fd};
 	snprintf(clock->path, sizeof(clock->path), "/proc/%d/fd/%d", getpid(), fd);
 	clock->page->settings = settings;
-	find_bases(clock->page);
+	clock->page->timers_due_ns = FAR_NS;
+	find_bases(clock->page->bases_ns);
 	account_start(clock->page, clock_now_ns());
-	return 0;
+	clock->keeper = keeper_start(clock->page);
+	if (clock->keeper)
+		return 0;
+	error_format_errno(err, "cannot start a thread for the corrected clock");
+	corrected_close(clock);
+	return -1;
+}
+
+void corrected_replay(const struct corrected_clock *clock, const struct corrected_clock *recorded)
+{
+	recording_load(clock->page, recorded->page);
 }
 
 static char **with_clock(const struct corrected_clock *clock, char *const *environment)
@@ -90,59 +116,78 @@ void corrected_export(const struct corrected_clock *clock, struct strlist *env)
 	*env = copy;
 }
 
+/* The library has taken itself out of the environment. */
 void corrected_leave(char **argv)
 {
-	const char *path = getenv(CLOCK_VARIABLE), *preloaded = getenv("LD_PRELOAD");
-	const char *at = path && preloaded ? strstr(preloaded, path) : NULL;
-
-	if (!at)
-		return;
-	char *rest = xasprintf("%.*s%s", (int)(at - preloaded), preloaded, at + strlen(path));
-
-	setenv("LD_PRELOAD", rest, 1);
-	unsetenv(CLOCK_VARIABLE);
-	free(rest);
-	KERNEL(execve, "/proc/self/exe", argv, environ);
+	if (dlsym(RTLD_DEFAULT, "lull_clock_is_loaded") && !getenv(CLOCK_VARIABLE))
+		KERNEL(execve, "/proc/self/exe", argv, environ);
 }
 
-void corrected_adopt(const struct corrected_clock *clock, pid_t process, pid_t thread)
+void corrected_adopt(const struct corrected_clock *clock, pid_t process, pid_t thread,
+		     bool is_builtin)
 {
-	uint64_t mask = account_lock(clock->page);
+	struct lock lock;
+
+	if (!lock_page(clock->page, &lock))
+		return;
 	unsigned known = clock->page->totals.tasks;
 	struct clock_task *task = account_enter(clock->page, process, thread);
 
-	if (clock->page->totals.tasks > known)
+	if (clock->page->totals.tasks > known) {
 		task->pace = PACE_DEAF;
-	account_unlock(clock->page, mask);
+		task->has_library = is_builtin;
+	}
+	lock_release(lock);
 }
 
 void corrected_restart(const struct corrected_clock *clock, int64_t real_ns)
 {
-	uint64_t mask = account_lock(clock->page);
+	struct lock lock;
 
-	account_start(clock->page, real_ns);
-	account_unlock(clock->page, mask);
+	if (lock_page(clock->page, &lock)) {
+		account_start(clock->page, real_ns);
+		lock_release(lock);
+	}
 }
 
 void corrected_update(const struct corrected_clock *clock)
 {
-	uint64_t mask = account_lock(clock->page);
+	struct lock lock;
 
-	account_update(clock->page, NULL, 0);
-	account_unlock(clock->page, mask);
+	if (lock_page(clock->page, &lock)) {
+		account_update(clock->page, NULL, FAR_NS);
+		lock_release(lock);
+	}
 }
 
-void corrected_resume(const struct corrected_clock *clock)
+bool corrected_extend(const struct corrected_clock *clock, int64_t *deadline_ns)
 {
-	uint64_t mask = account_lock(clock->page);
+	struct clock_page *page = clock->page;
 
-	account_resume(clock->page, clock_now_ns());
-	account_unlock(clock->page, mask);
+	if (!page->settings.extends)
+		return false;
+	corrected_update(clock);
+	const struct clock_totals *totals = &page->totals;
+	int64_t owed_ns =
+		totals->elapsed_ns + totals->delay_ns - totals->likely_ns - page->credited_ns;
+
+	if (*deadline_ns + owed_ns < clock_now_ns() + CLOCK_LOOK_NS)
+		return false;
+	page->credited_ns += owed_ns;
+	*deadline_ns += owed_ns;
+	return true;
 }
 
 struct clock_report corrected_report(const struct corrected_clock *clock)
 {
-	struct clock_report report = {.totals = clock->page->totals};
+	const struct clock_totals *end = &clock->page->totals, *start = &clock->page->before;
+	double elapsed_ns = (double)(end->elapsed_ns - start->elapsed_ns + 1);
+	struct clock_report report = {
+		.totals = *end,
+		.doubt_part = (double)(end->doubt_ns - start->doubt_ns) / elapsed_ns,
+		.crowded_part = (double)(end->crowded_ns - start->crowded_ns) / elapsed_ns,
+		.recorded_ns = recording_delay_ns(clock->page),
+		.uncovered = clock->page->uncovered};
 
 	for (size_t i = 0; i < CLOCK_PROGRAM_LIMIT && !report.bypass; i++) {
 		const struct clock_program *program = &clock->page->programs[i];
@@ -160,12 +205,27 @@ const char *corrected_bypass_phrase(enum bypass bypass)
 	if (bypass == BYPASS_GO)
 		return "is a Go program, which reads the time without the C library";
 	if (bypass == BYPASS_COUNTER)
-		return "reads the processor's own counter";
-	return "cannot be preloaded (it is static, setuid or of another ABI)";
+		return "contains code that could read the processor's own counter";
+	return "cannot load lull's clock (it is static, setuid, or not built for this glibc)";
+}
+
+const char *corrected_uncovered_phrase(unsigned uncovered)
+{
+	if (uncovered & UNCOVERED_IO_URING)
+		return "io_uring, whose timeouts run in real time";
+	return uncovered ? "a SIGEV_THREAD timer, which runs in real time" : NULL;
+}
+
+void corrected_end(struct corrected_clock *clock)
+{
+	if (clock->keeper)
+		keeper_stop(clock->keeper);
+	clock->keeper = NULL;
 }
 
 void corrected_close(struct corrected_clock *clock)
 {
+	corrected_end(clock);
 	if (clock->page) {
 		munmap(clock->page, sizeof(*clock->page));
 		close(clock->fd);

@@ -18,4 +18,13 @@ void programs_note(struct clock_page *page, const char *path, enum bypass state)
 /* Takes back one record of it as BYPASS_UNLOADED. */
 void programs_forget(struct clock_page *page, const char *path);
 
+/* Shell assignments, of at most 300 bytes, that do the same for the command after them. Returns
+ * their end. */
+char *programs_shell_settings(char *text, const char *clock_path);
+
+/* The clock's path in an environment, or NULL. */
+const char *programs_clock_path(char *const *environment);
+/* Takes the clock out of a program's own environment again. */
+void programs_hide_clock(char **environment, const char *clock_path);
+
 #endif

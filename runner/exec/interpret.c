@@ -72,9 +72,6 @@ void shell_run(struct shell *shell, const struct shell_line *lines, size_t count
 	sigset_t child, before;
 
 	*out = (struct outcome){.ending = ENDING_EXIT};
-	shell->wall_ns = 0;
-	shell->delay_ns = 0;
-	shell->hidden_tasks = false;
 	if (!count)
 		return;
 	shell_open(shell);

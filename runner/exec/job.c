@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "clock/build_tools.h"
-#include "clock/corrected.h"
 #include "exec/background.h"
 #include "exec/group.h"
 #include "exec/interrupt.h"
@@ -33,7 +32,7 @@ enum {
 
 void job_init(struct job *job, struct shell *shell, size_t count)
 {
-	*job = (struct job){shell, xcalloc(count, sizeof(struct stage)), count};
+	*job = (struct job){shell, xcalloc(count, sizeof(struct stage)), count, clock_now_ns()};
 	for (size_t i = 0; i < count; i++)
 		job->stages[i].next_fd = -1;
 }
@@ -88,9 +87,9 @@ static enum ending start_stage(struct job *job, size_t index, struct error *err)
 	struct redirected opened = {0};
 	enum ending ending = ENDING_ERROR;
 
-	/* What a test builds with need not be slowed, unless it is being measured. */
-	if (state->transparent || (spawn.path && !is_build_tool(spawn.path)))
-		spawn.clock = job->shell->clock;
+	/* What a test builds with keeps the real clock, unless it is being measured. */
+	spawn.clock = job->shell->clock;
+	spawn.keeps_real_clock = !state->transparent && spawn.path && is_build_tool(spawn.path);
 	if (!state->transparent) {
 		spawn.group = group_get(index);
 		spawn.own_session = job->shell->own_session;
@@ -136,31 +135,18 @@ static bool is_running(const struct job *job)
 	return false;
 }
 
-static int64_t ns_of(struct timeval time)
-{
-	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
-}
-
 /* Takes one change of a child's state, and returns false when there is none. */
 static bool reap_one(struct job *job)
 {
 	siginfo_t info = {0};
-	struct rusage used;
 	int status;
-	pid_t pid = -1;
 
-	if (job->shell->watch_delay) {
-		/* The kernel's figures go with the zombie, so look before reaping. */
-		waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WCONTINUED | WNOHANG | WNOWAIT);
-		pid = info.si_pid;
-		if (!pid)
-			return false;
-		if (job->shell->clock)
-			corrected_update(job->shell->clock);
-		if (stage_of(job, pid))
-			task_read_times(pid, &stage_of(job, pid)->usage.main);
-	}
-	pid = wait4(pid, &status, WNOHANG | WUNTRACED | WCONTINUED, &used);
+	waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WCONTINUED | WNOHANG | WNOWAIT);
+	if (!info.si_pid)
+		return false;
+	if (info.si_code != CLD_STOPPED && info.si_code != CLD_CONTINUED)
+		shell_before_reaping(job->shell, info.si_pid, job->began_ns);
+	pid_t pid = waitpid(info.si_pid, &status, WNOHANG | WUNTRACED | WCONTINUED);
 	struct stage *stage = pid > 0 ? stage_of(job, pid) : NULL;
 
 	if (!stage)
@@ -169,7 +155,6 @@ static bool reap_one(struct job *job)
 	if (WIFEXITED(status) || WIFSIGNALED(status)) {
 		stage->pid = 0;
 		stage->status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-		stage->usage.total_cpu_ns = ns_of(used.ru_utime) + ns_of(used.ru_stime);
 	}
 	return true;
 }
@@ -206,27 +191,27 @@ static void read_stage(struct stage *stage, const struct pollfd streams[2])
 
 static int wait_once(struct job *job, struct error *err)
 {
-	struct pollfd watched[WATCH_STREAMS + 2 * SHELL_PIPELINE_LIMIT];
-	struct pollfd *streams = watched + WATCH_STREAMS;
+	struct pollfd fds[WATCH_STREAMS + 2 * SHELL_PIPELINE_LIMIT];
+	struct pollfd *streams = fds + WATCH_STREAMS;
 	struct timespec left = timespec_of(job->shell->deadline_ns - clock_now_ns());
 	struct signalfd_siginfo signalled;
 
-	watched[WATCH_CHILDREN] = (struct pollfd){job->shell->private->child_signal_fd, POLLIN, 0};
-	watched[WATCH_INTERRUPT] = (struct pollfd){interrupt_fd(), POLLIN, 0};
+	fds[WATCH_CHILDREN] = (struct pollfd){job->shell->private->child_signal_fd, POLLIN, 0};
+	fds[WATCH_INTERRUPT] = (struct pollfd){interrupt_fd(), POLLIN, 0};
 	for (size_t i = 0; i < job->count; i++) {
 		streams[2 * i] = (struct pollfd){output_fd(job, i), POLLIN, 0};
 		streams[2 * i + 1] = (struct pollfd){errors_fd(job, i), POLLIN, 0};
 	}
 	size_t others = background_watch(job->shell, 1 + job->count, streams + 2 * job->count);
 
-	if (ppoll(watched, WATCH_STREAMS + 2 * job->count + others,
+	if (ppoll(fds, WATCH_STREAMS + 2 * job->count + others,
 		  job->shell->deadline_ns == NO_DEADLINE ? NULL : &left, NULL) < 0)
 		return errno == EINTR ? 0 : error_errno(err, "cannot wait for the command");
 	for (size_t i = 0; i < job->count; i++)
 		read_stage(&job->stages[i], &streams[2 * i]);
 	background_drain(job->shell, 1 + job->count);
-	if (watched[WATCH_CHILDREN].revents &&
-	    read(watched[WATCH_CHILDREN].fd, &signalled, sizeof(signalled)) > 0)
+	if (fds[WATCH_CHILDREN].revents &&
+	    read(fds[WATCH_CHILDREN].fd, &signalled, sizeof(signalled)) > 0)
 		while (is_running(job) && reap_one(job))
 			;
 	return 0;

@@ -7,7 +7,6 @@
 
 #include "exec/capture.h"
 #include "exec/command.h"
-#include "exec/delay.h"
 
 struct stage {
 	struct command command;
@@ -17,13 +16,13 @@ struct stage {
 	int next_fd;    /* the next stage's end of the pipe between them, or -1 */
 	bool cut_off;   /* that pipe was closed because it wrote on and on to nobody */
 	struct capture out, errors;
-	struct delay_usage usage;
 };
 
 struct job {
 	struct shell *shell;
 	struct stage *stages; /* owned */
 	size_t count;
+	int64_t began_ns;
 };
 
 /* Stages without commands, for the caller to prepare. */

@@ -1,8 +1,6 @@
 #include "exec/pipeline.h"
 
-#include "base/clock.h"
 #include "base/file.h"
-#include "clock/build_tools.h"
 #include "exec/builtin_echo.h"
 #include "exec/interrupt.h"
 #include "exec/job.h"
@@ -11,7 +9,6 @@
 #include "exec/shell.h"
 #include "exec/stage_log.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -157,40 +154,15 @@ static bool run_builtin(const struct job *job, struct outcome *out)
 	return stage->status < 0 ? refuse(job, stage, refusal, out) : conclude(job, out);
 }
 
-static void account_delay(const struct job *job, int64_t wall_ns)
-{
-	struct delay_usage usage[SHELL_PIPELINE_LIMIT];
-	bool any_watched = false;
-	cpu_set_t cpus;
-
-	for (size_t i = 0; i < job->count; i++) {
-		const struct stage *stage = &job->stages[i];
-
-		usage[i] = stage->usage;
-		usage[i].watched = stage->command.path && !is_build_tool(stage->command.path);
-		any_watched |= usage[i].watched;
-		job->shell->hidden_tasks |= usage[i].watched && delay_is_partial(&usage[i]);
-	}
-	if (!any_watched)
-		return;
-	int cpu_count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-
-	job->shell->wall_ns += wall_ns;
-	job->shell->delay_ns += delay_from_outside(usage, job->count, (unsigned)cpu_count);
-}
-
 static bool run_processes(struct job *job, struct outcome *out)
 {
 	struct stage *culprit;
-	int64_t start_ns = clock_now_ns();
 	enum ending ending = job_run(job, &culprit, &out->note);
 
 	if (culprit)
 		return refuse(job, culprit, ending, out);
 	if (ending != ENDING_EXIT)
 		return cut_short(job, ending, out);
-	if (job->shell->watch_delay)
-		account_delay(job, clock_now_ns() - start_ns);
 	return conclude(job, out);
 }
 

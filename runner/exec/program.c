@@ -103,7 +103,6 @@ _Noreturn static void interpret(struct shell *shell, const char *text)
 	interrupt_uninstall();
 	shell->log = NULL;
 	shell->wrapper = NULL;
-	shell->watch_delay = shell->clock;
 	shell_open(shell);
 	shell->private->transparent = true;
 	shell->private->child_signal_fd = -1; /* the caller may have closed it */

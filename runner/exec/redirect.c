@@ -41,7 +41,7 @@ static int descriptor_named(const struct shell_redirection *redirection)
 	return number && text_to_long(number, 0, 2, &fd) ? (int)fd : -1;
 }
 
-static int open_target(const struct shell_redirection *redirection, const struct shell *shell,
+static int open_target(const struct shell_redirection *redirection, struct shell *shell,
 		       struct error *err)
 {
 	int flags = redirection->kind == REDIRECT_READ     ? O_RDONLY
@@ -65,7 +65,7 @@ static int open_target(const struct shell_redirection *redirection, const struct
 	return fd;
 }
 
-int redirect_apply(const struct shell_command *syntax, const struct shell *shell, int fds[3],
+int redirect_apply(const struct shell_command *syntax, struct shell *shell, int fds[3],
 		   struct redirected *opened, struct error *err)
 {
 	for (size_t i = 0; i < syntax->redirection_count; i++) {

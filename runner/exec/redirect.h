@@ -12,7 +12,7 @@ struct redirected {
 };
 
 /* Close `opened` either way. The wait for a FIFO's other end stops at the shell's deadline. */
-int redirect_apply(const struct shell_command *syntax, const struct shell *shell, int fds[3],
+int redirect_apply(const struct shell_command *syntax, struct shell *shell, int fds[3],
 		   struct redirected *opened, struct error *err);
 
 void redirect_close(struct redirected *opened);

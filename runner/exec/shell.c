@@ -2,16 +2,32 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "clock/corrected.h"
 #include "exec/interrupt.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum ending shell_must_stop(const struct shell *shell)
+#define BRIEF_NS (5 * NS_PER_MS)
+
+enum ending shell_must_stop(struct shell *shell)
 {
 	if (interrupt_requested())
 		return ENDING_INTERRUPTED;
-	return clock_now_ns() >= shell->deadline_ns ? ENDING_TIMEOUT : ENDING_EXIT;
+	if (clock_now_ns() < shell->deadline_ns ||
+	    (shell->clock && corrected_extend(shell->clock, &shell->deadline_ns)))
+		return ENDING_EXIT;
+	return ENDING_TIMEOUT;
+}
+
+void shell_before_reaping(struct shell *shell, pid_t command, int64_t began_ns)
+{
+	struct task_times times;
+
+	if (shell->clock)
+		corrected_update(shell->clock);
+	else if (clock_now_ns() - began_ns > BRIEF_NS && task_read_times(command, &times))
+		shell->delay_ns += times.delay_ns;
 }
 
 void shell_open(struct shell *shell)

@@ -54,11 +54,7 @@ struct shell {
 	int64_t deadline_ns;           /* or NO_DEADLINE */
 	struct buf *log;               /* gets the commands and a capped part of their output */
 
-	/* Over the commands of the last shell_run, compilers and other build tools left out.
-	 * Gathered only with `watch_delay`. */
-	bool watch_delay;
-	int64_t wall_ns, delay_ns;
-	bool hidden_tasks; /* one had threads or children, whose delay is not in delay_ns */
+	int64_t delay_ns; /* for which its commands' first threads have waited for a CPU */
 
 	struct shell_private *private; /* pushd's stack, open descriptors */
 };
@@ -83,8 +79,13 @@ struct outcome {
 	struct error note; /* a one-line cause for anything but success */
 };
 
-/* ENDING_TIMEOUT or ENDING_INTERRUPTED when nothing more may run, else ENDING_EXIT. */
-enum ending shell_must_stop(const struct shell *shell);
+/* ENDING_TIMEOUT or ENDING_INTERRUPTED when nothing more may run, else ENDING_EXIT. The clock may
+ * put the deadline off. */
+enum ending shell_must_stop(struct shell *shell);
+
+/* Takes what the kernel forgets of a command once it is reaped. One that began a moment ago cannot
+ * have waited for long. */
+void shell_before_reaping(struct shell *shell, pid_t command, int64_t began_ns);
 
 /* Gives the shell its private part, unless it has one. */
 void shell_open(struct shell *shell);

@@ -25,17 +25,17 @@ enum {
 	CHILD_STACK_BYTES = 64 << 10
 };
 
-enum obstacle {
-	OBSTACLE_NONE,
-	OBSTACLE_DESCRIPTORS,
-	OBSTACLE_FOLDER,
-	OBSTACLE_LIMIT,
-	OBSTACLE_EXEC,
+enum fault {
+	FAULT_NONE,
+	FAULT_DESCRIPTORS,
+	FAULT_FOLDER,
+	FAULT_LIMIT,
+	FAULT_EXEC,
 };
 
 struct attempt {
 	const struct spawn *spawn;
-	enum obstacle obstacle;
+	enum fault fault;
 	int cause;
 	pid_t child;
 };
@@ -56,16 +56,16 @@ SHARES_MEMORY static int place_descriptors(const int wanted[3])
 	return 0;
 }
 
-SHARES_MEMORY static enum obstacle set_up(const struct spawn *spawn)
+SHARES_MEMORY static enum fault set_up(const struct spawn *spawn)
 {
 	static const sigset_t no_signals;
 
 	if (spawn->group && (spawn->tool || !spawn->own_session))
 		setpgid(0, spawn->group);
 	if (place_descriptors(spawn->fds) < 0)
-		return OBSTACLE_DESCRIPTORS;
+		return FAULT_DESCRIPTORS;
 	if (chdir(spawn->cwd) < 0)
-		return OBSTACLE_FOLDER;
+		return FAULT_FOLDER;
 	fd_close_from(3);
 	if (spawn->limits.has_umask)
 		umask(spawn->limits.umask);
@@ -73,24 +73,24 @@ SHARES_MEMORY static enum obstacle set_up(const struct spawn *spawn)
 		struct rlimit both = {spawn->limits.limit[resource], spawn->limits.limit[resource]};
 
 		if (spawn->limits.has_limit[resource] && setrlimit(resource, &both) < 0)
-			return OBSTACLE_LIMIT;
+			return FAULT_LIMIT;
 	}
 	sigprocmask(SIG_SETMASK, &no_signals, NULL);
-	return OBSTACLE_NONE;
+	return FAULT_NONE;
 }
 
 SHARES_MEMORY static void try_program(struct attempt *attempt)
 {
 	const struct spawn *spawn = attempt->spawn;
-	enum obstacle obstacle = set_up(spawn);
+	enum fault fault = set_up(spawn);
 
-	if (obstacle == OBSTACLE_NONE) {
+	if (fault == FAULT_NONE) {
 		footprint_shed(&spawn->footprint);
 		execve(spawn->path, spawn->argv, spawn->envp);
-		obstacle = OBSTACLE_EXEC;
+		fault = FAULT_EXEC;
 	}
 	attempt->cause = errno;
-	attempt->obstacle = obstacle;
+	attempt->fault = fault;
 }
 
 /* Returns only on a failure. */
@@ -100,9 +100,9 @@ static void try_tool(struct attempt *attempt)
 	int argc = 0;
 
 	interrupt_uninstall();
-	attempt->obstacle = set_up(spawn);
+	attempt->fault = set_up(spawn);
 	attempt->cause = errno;
-	if (attempt->obstacle != OBSTACLE_NONE)
+	if (attempt->fault != FAULT_NONE)
 		return;
 	while (spawn->argv[argc])
 		argc++;
@@ -119,13 +119,13 @@ static void describe(const struct attempt *attempt, struct error *err)
 	const struct spawn *spawn = attempt->spawn;
 
 	error_format(err, "%s", strerror(attempt->cause));
-	if (attempt->obstacle == OBSTACLE_FOLDER)
+	if (attempt->fault == FAULT_FOLDER)
 		error_prefix(err, "cannot enter the folder %s", spawn->cwd);
-	else if (attempt->obstacle == OBSTACLE_LIMIT)
+	else if (attempt->fault == FAULT_LIMIT)
 		error_prefix(err, "cannot apply ulimit");
-	else if (attempt->obstacle == OBSTACLE_EXEC && attempt->cause == ENOEXEC)
+	else if (attempt->fault == FAULT_EXEC && attempt->cause == ENOEXEC)
 		error_format(err, "it is not a program for this machine, nor a script with #!");
-	else if (attempt->obstacle == OBSTACLE_EXEC && attempt->cause == ENOENT)
+	else if (attempt->fault == FAULT_EXEC && attempt->cause == ENOENT)
 		error_format(err, "the interpreter or loader that it names does not exist");
 	error_prefix(err, "cannot start '%s'", spawn->argv[0]);
 }
@@ -195,7 +195,7 @@ static pid_t start_program(struct attempt *attempt)
 		clone_in_session(attempt);
 	else
 		clone_program(attempt, 0);
-	if (attempt->child < 0 || attempt->obstacle == OBSTACLE_NONE)
+	if (attempt->child < 0 || attempt->fault == FAULT_NONE)
 		return attempt->child;
 	TEMP_FAILURE_RETRY(waitpid(attempt->child, NULL, 0));
 	return -1;
@@ -217,7 +217,7 @@ pid_t spawn_start(const struct spawn *spawn, struct error *err)
 {
 	struct spawn own = *spawn;
 	struct attempt attempt = {.spawn = &own};
-	bool takes_clock = spawn->clock && !spawn->tool;
+	bool takes_clock = spawn->clock && !spawn->tool && !spawn->keeps_real_clock;
 
 	if (takes_clock)
 		own.envp = corrected_hand_on(spawn->clock, spawn->path, spawn->envp);
@@ -226,7 +226,7 @@ pid_t spawn_start(const struct spawn *spawn, struct error *err)
 	if (takes_clock)
 		free(own.envp);
 	if (spawn->clock && child > 0)
-		corrected_adopt(spawn->clock, child, child);
+		corrected_adopt(spawn->clock, child, child, spawn->tool);
 	if (child < 0) {
 		describe(&attempt, err);
 		errno = attempt.cause;

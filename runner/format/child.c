@@ -50,7 +50,7 @@ static pid_t start_file(const struct child *child, const struct wiring *wiring, 
 				      child->shows_errors       ? STDERR_FILENO
 				      : child->listen_to_errors ? wiring->errors[1]
 								: wiring->output[1]},
-			      .clock = child->clock,
+			      .clock = child->shell ? child->shell->clock : NULL,
 			      .group = child->group,
 			      .own_session = child->own_session};
 
@@ -122,6 +122,17 @@ static bool has_exited(pid_t pid)
 	return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid;
 }
 
+static bool is_overdue(struct child *child)
+{
+	if (clock_now_ns() < child->deadline_ns)
+		return false;
+	if (!child->shell || child->deadline_ns != child->shell->deadline_ns ||
+	    shell_must_stop(child->shell) == ENDING_TIMEOUT)
+		return true;
+	child->deadline_ns = child->shell->deadline_ns;
+	return false;
+}
+
 /* ENDING_EXIT when the program has ended in any way, and its output too if that is awaited. */
 static enum ending await(struct child *child, pid_t pid, const struct wiring *wiring)
 {
@@ -152,7 +163,7 @@ static enum ending await(struct child *child, pid_t pid, const struct wiring *wi
 			exited = has_exited(pid);
 		if (exited && (!child->awaits_output || (fds[0].fd < 0 && fds[1].fd < 0)))
 			return ENDING_EXIT;
-		if (clock_now_ns() >= child->deadline_ns || child->overflowed)
+		if (is_overdue(child) || child->overflowed)
 			return ENDING_TIMEOUT;
 	}
 	return ENDING_INTERRUPTED;
@@ -202,7 +213,11 @@ static void follow(struct child *child, pid_t pid, struct wiring *wiring, struct
 		fd_close(&wiring->output[1]);
 		fd_close(&wiring->errors[1]);
 	}
+	int64_t began_ns = clock_now_ns();
+
 	out->ending = await(child, pid, wiring);
+	if (child->shell)
+		shell_before_reaping(child->shell, pid, began_ns);
 	if (out->ending == ENDING_EXIT)
 		reap(pid, path_name(child->argv->items[0]), out);
 	else
@@ -227,6 +242,11 @@ void child_run(struct child *child, struct outcome *out)
 
 	if (pid > 0)
 		follow(child, pid, &wiring, out);
+	if (child->pipes) {
+		child->pipes[0] = wiring.output[0];
+		child->pipes[1] = wiring.errors[0];
+		wiring.output[0] = wiring.errors[0] = -1;
+	}
 	fd_close(&wiring.output[0]);
 	fd_close(&wiring.output[1]);
 	fd_close(&wiring.errors[0]);
@@ -266,7 +286,7 @@ void child_describe(struct buf *log, const struct strlist *argv)
 	buf_add_text(log, "--\n");
 }
 
-struct child child_in_shell(const struct shell *shell, const struct strlist *argv)
+struct child child_in_shell(struct shell *shell, const struct strlist *argv)
 {
 	return (struct child){.wrapper = shell->wrapper,
 			      .argv = argv,
@@ -275,7 +295,7 @@ struct child child_in_shell(const struct shell *shell, const struct strlist *arg
 			      .deadline_ns = shell->deadline_ns,
 			      .group = group_get(0),
 			      .own_session = shell->own_session,
-			      .clock = shell->clock};
+			      .shell = shell};
 }
 
 void child_run_logged(struct child *child, struct buf *log, struct outcome *out)

@@ -17,8 +17,9 @@ struct child {
 	bool awaits_output; /* it is over only when no process holds its output open */
 	pid_t group;        /* as in struct spawn */
 	bool own_session;
-	const struct corrected_clock *clock;
-	struct feed *feed; /* its input, or NULL for none */
+	struct shell *shell; /* whose clock it runs on, and whose deadline is its own; or NULL */
+	int *pipes;          /* gets those of its output and its errors, still open; or NULL */
+	struct feed *feed;   /* its input, or NULL for none */
 	size_t feed_limit;
 	bool overflowed;   /* set by `listen`, or past the feed's limit: it is then killed */
 	bool shows_errors; /* its stderr is lull's own, and not part of the output */
@@ -32,7 +33,7 @@ struct child {
 };
 
 /* A program in a test's shell: with its folder, environment, wrapper, clock and deadline. */
-struct child child_in_shell(const struct shell *shell, const struct strlist *argv);
+struct child child_in_shell(struct shell *shell, const struct strlist *argv);
 
 /* A program that cannot start is ENDING_ERROR. When it is cut short, its process group is killed;
  * whatever else it leaves running is the caller's to kill. */

@@ -8,14 +8,16 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* A terminal or a device is passed as it is, and a file is rewound. A pipe or a socket, which may
- * never end, is read as the program takes it, and remembered. */
+/* A terminal or a device is passed as it is, and a file is rewound. A pipe or a socket is copied a
+ * page at a time, and remembered. Only what a program has read is taken from it. */
 struct feed {
-	bool is_stream, has_ended;
+	bool is_stream, is_socket, has_ended;
 	off_t start; /* of a file; else -1 */
 	struct buf seen;
-	size_t given; /* of those, to the present program */
-	int pipe;     /* to it, or -1 */
+	size_t taken;    /* of those, from the input */
+	size_t given;    /* of those, to the present program */
+	bool is_drained; /* it has read all that it was given */
+	int pipe;        /* to it, or -1 */
 };
 
 void feed_init(struct feed *feed);

@@ -221,7 +221,8 @@ static bool keeps_shards(const struct site *site)
 	const struct settings *settings = site->settings;
 
 	return lit_format(site) && !site->catalog->options->by_case && !settings->has_ini_format &&
-	       !settings->sensitive_count && !settings->config.deflake;
+	       !settings->sensitive_count && !settings->config.deflake &&
+	       !settings->config.skip_sleeps;
 }
 
 static int add_program(const struct site *site, const char *path, struct error *err)

@@ -270,9 +270,11 @@ static void execute(struct context *context, struct python *python)
 	struct error err;
 
 	python_send(python, compose_request(context));
-	if (!has_spoken(python, context->shell.deadline_ns)) {
-		cut_short(context, python);
-		return;
+	while (!has_spoken(python, context->shell.deadline_ns)) {
+		if (shell_must_stop(&context->shell) != ENDING_EXIT) {
+			cut_short(context, python);
+			return;
+		}
 	}
 	json_t *reply = python_receive(python, &err);
 

@@ -1,52 +1,42 @@
 #include "format/relay.h"
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "exec/interrupt.h"
 #include "format/child.h"
 #include "format/feed.h"
 
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* What a failed command has left running gets this long to finish its output. */
+#define LATE_OUTPUT_NS NS_PER_S
 
 struct relay *relay_new(const struct strlist *argv, const struct plan *plan, struct error *err)
 {
 	struct relay *relay = mmap(NULL, sizeof(*relay), PROT_READ | PROT_WRITE,
 				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct stat out = {0}, errors = {0};
-	bool failed = relay == MAP_FAILED;
 
-	fstat(STDOUT_FILENO, &out);
-	fstat(STDERR_FILENO, &errors);
-	for (size_t i = 0; !failed && i < 4; i++)
-		failed = (relay->attempts[i / 2].streams[i % 2] =
-				  memfd_create("output", MFD_CLOEXEC)) < 0;
-	if (failed) {
-		error_format_errno(err, "cannot make room for the command's output");
+	if (relay == MAP_FAILED) {
+		error_format_errno(err, "cannot share memory with the command's worker");
 		return NULL;
 	}
-	relay->argv = argv;
-	relay->plan = plan;
-	relay->one_stream = out.st_dev == errors.st_dev && out.st_ino == errors.st_ino;
+	fstat(STDOUT_FILENO, &out);
+	fstat(STDERR_FILENO, &errors);
+	*relay = (struct relay){argv, plan,
+				.one_stream =
+					out.st_dev == errors.st_dev && out.st_ino == errors.st_ino,
+				.first.ending = ENDING_ERROR};
 	return relay;
-}
-
-int relay_pass_on(const struct relayed_attempt *attempt, struct error *err)
-{
-	char bytes[64 << 10];
-	ssize_t got;
-
-	for (int i = 0; i < 2; i++)
-		for (off_t at = 0; (got = pread(attempt->streams[i], bytes, sizeof(bytes), at)) > 0;
-		     at += got)
-			if (fd_write_all(STDOUT_FILENO + i, bytes, (size_t)got) < 0)
-				return error_errno(err, "cannot write the command's output");
-	return 0;
 }
 
 void relay_free(struct relay *relay)
 {
-	for (size_t i = 0; i < 4; i++)
-		close(relay->attempts[i / 2].streams[i % 2]);
 	munmap(relay, sizeof(*relay));
 }
 
@@ -61,71 +51,140 @@ static int prepare(const struct context *context, struct setup *setup,
 	return 0;
 }
 
-struct recording {
-	const struct relayed_attempt *attempt;
-	size_t bytes;
+struct streams {
+	bool are_shown;
+	struct capture ends[2];
+	struct error trouble;
 };
 
-static void record(struct child *child, int stream, const char *bytes, size_t length)
+static bool hear(struct streams *streams, int stream, const char *bytes, size_t length)
 {
-	struct recording *recording = child->listener;
-
-	recording->bytes += length;
-	if (recording->bytes > RELAY_LIMIT ||
-	    fd_write_all(recording->attempt->streams[stream], bytes, length) < 0)
-		child->overflowed = true;
+	capture_add(&streams->ends[stream], bytes, length);
+	return !streams->are_shown || fd_write_all(STDOUT_FILENO + stream, bytes, length) == 0 ||
+	       !error_errno(&streams->trouble, "cannot write the command's output");
 }
 
-static void record_output(struct child *child, const char *bytes, size_t length)
+static void hear_output(struct child *child, const char *bytes, size_t length)
 {
-	record(child, 0, bytes, length);
+	child->overflowed |= !hear(child->listener, 0, bytes, length);
 }
 
-static void record_errors(struct child *child, const char *bytes, size_t length)
+static void hear_errors(struct child *child, const char *bytes, size_t length)
 {
-	record(child, 1, bytes, length);
+	child->overflowed |= !hear(child->listener, 1, bytes, length);
 }
 
-static struct relayed_attempt *next_attempt(struct relay *relay)
+/* Returns whether a pipe is still open. */
+static bool hear_late(struct streams *streams, int pipes[2], int64_t deadline_ns)
 {
-	struct relayed_attempt *attempt = &relay->attempts[relay->last_failed == relay->attempts];
+	char bytes[64 << 10];
+
+	while ((pipes[0] >= 0 || pipes[1] >= 0) && !interrupt_requested()) {
+		struct pollfd fds[] = {{pipes[0], POLLIN, 0}, {pipes[1], POLLIN, 0}};
+		struct timespec left = timespec_of(deadline_ns - clock_now_ns());
+
+		ppoll(fds, 2, deadline_ns == NO_DEADLINE ? NULL : &left, NULL);
+		for (int i = 0; i < 2; i++) {
+			ssize_t got = fds[i].revents ? read(pipes[i], bytes, sizeof(bytes)) : 0;
+
+			if (fds[i].revents && (got <= 0 || !hear(streams, i, bytes, (size_t)got)))
+				fd_close(&pipes[i]);
+		}
+		if (clock_now_ns() >= deadline_ns)
+			break;
+	}
+	return pipes[0] >= 0 || pipes[1] >= 0;
+}
+
+/* The command's daemons go on, and so does a process that passes their output on. It holds only the
+ * streams that they do. */
+static void leave_copier(struct streams *streams, int pipes[2])
+{
+	if (fork())
+		return;
+	interrupt_uninstall();
+	setsid();
+	int kept[2] = {pipes[0], pipes[1]}, first_free = STDERR_FILENO + 3;
 
 	for (int i = 0; i < 2; i++)
-		if (ftruncate(attempt->streams[i], 0) == 0)
-			lseek(attempt->streams[i], 0, SEEK_SET);
-	attempt->outcome = (struct outcome){.ending = ENDING_ERROR};
-	return relay->last = attempt;
+		kept[i] = pipes[i] < 0 ? -1 : fcntl(pipes[i], F_DUPFD, first_free);
+	for (int i = 0; i < 2; i++) {
+		kept[i] = kept[i] < 0 ? -1 : dup2(kept[i], STDERR_FILENO + 1 + i);
+		if (kept[i] < 0) {
+			close(STDOUT_FILENO + i);
+			close(STDERR_FILENO + 1 + i);
+		}
+	}
+	close(STDIN_FILENO);
+	fd_close_from(first_free);
+	hear_late(streams, kept, NO_DEADLINE);
+	_exit(0);
+}
+
+static bool skips_itself(const struct relay *relay, const struct outcome *outcome)
+{
+	return outcome->ending == ENDING_EXIT && outcome->status &&
+	       (outcome->status == STATUS_SKIPPED || outcome->status == relay->skip_code);
+}
+
+static void run_command(struct context *context, struct streams *streams, struct outcome *outcome)
+{
+	static struct feed feed;
+	const struct relay *relay = context->test->detail;
+	struct child child = child_in_shell(&context->shell, relay->argv);
+	int pipes[2] = {-1, -1};
+
+	if (context->mode.arm == ARM_FIRST)
+		feed_init(&feed);
+	child.may_be_script = true;
+	child.feed = &feed;
+	child.feed_limit = RELAY_LIMIT;
+	child.listen = hear_output;
+	child.listen_to_errors = relay->one_stream ? NULL : hear_errors;
+	child.listener = streams;
+	child.pipes = pipes;
+	child_run(&child, outcome);
+	if (child.overflowed) {
+		outcome->ending = ENDING_ERROR;
+		outcome->note = streams->trouble;
+		if (!*outcome->note.text)
+			error_format(&outcome->note,
+				     "the command's input passes %d MiB, which is all that lull "
+				     "remembers",
+				     RELAY_LIMIT >> 20);
+	}
+	bool is_good = child_succeeded(outcome) || skips_itself(relay, outcome);
+
+	context->keeps_leftovers = is_good && streams->are_shown;
+	if (hear_late(streams, pipes, is_good ? 0 : clock_now_ns() + LATE_OUTPUT_NS) &&
+	    context->keeps_leftovers)
+		leave_copier(streams, pipes);
+	fd_close(&pipes[0]);
+	fd_close(&pipes[1]);
 }
 
 static void run(struct context *context, void *unused __attribute__((unused)))
 {
-	static struct feed feed;
 	struct relay *relay = (struct relay *)context->test->detail;
-	struct child child = child_in_shell(&context->shell, relay->argv);
+	bool is_first = context->mode.arm == ARM_FIRST;
+	struct streams streams = {.are_shown = is_first || context->mode.is_last};
+	struct outcome outcome;
 
-	if (!relay->last)
-		feed_init(&feed);
-	struct relayed_attempt *attempt = next_attempt(relay);
-
-	child.feed = &feed;
-	child.feed_limit = RELAY_LIMIT;
-	child.listen = record_output;
-	child.listen_to_errors = relay->one_stream ? NULL : record_errors;
-	child.listener = &(struct recording){attempt, 0};
-	child_run(&child, &attempt->outcome);
-	if (child.overflowed) {
-		attempt->outcome.ending = ENDING_ERROR;
-		error_format(&attempt->outcome.note,
-			     "the command's input or output passes %d MiB, which is all that lull "
-			     "holds back",
-			     RELAY_LIMIT >> 20);
+	if (context->mode.is_last)
+		dprintf(STDERR_FILENO,
+			"lull: that run failed; the output of the last run, with the "
+			"delay taken out, follows\n");
+	run_command(context, &streams, &outcome);
+	for (int i = 0; i < 2; i++) {
+		capture_show(&streams.ends[i], context->shell.log);
+		capture_clear(&streams.ends[i]);
 	}
-	if (child_succeeded(&attempt->outcome)) {
-		context->keeps_leftovers = context->mode.clock != ATTEMPT_GENEROUS;
-		return;
-	}
-	relay->last_failed = attempt;
-	child_conclude(context, &attempt->outcome);
+	if (is_first)
+		relay->first = outcome;
+	if (is_first && skips_itself(relay, &outcome))
+		context_conclude(context, CODE_UNSUPPORTED, 0, "%s", outcome.note.text);
+	else if (!child_succeeded(&outcome))
+		child_conclude(context, &outcome);
 }
 
 const struct format relay_format = {.prepare = prepare, .run = run};

@@ -1,5 +1,5 @@
-/* A command that lull runs for another test runner. Each attempt's output is held back, so that
- * only the one that decides is passed on. */
+/* A command that lull runs for another test runner. Its first run's output is passed on as it
+ * comes, and so is that of the last trial of an experiment that is about to excuse it. */
 #ifndef FORMAT_RELAY_H
 #define FORMAT_RELAY_H
 
@@ -7,32 +7,23 @@
 #include "suite/format.h"
 
 enum {
-	RELAY_LIMIT =
-		1 << 30 /* bytes of an attempt's output, and of the input that is remembered */
-};
-
-struct relayed_attempt {
-	int streams[2]; /* files in memory, for stdout and stderr */
-	struct outcome outcome;
+	RELAY_LIMIT = 1 << 30, /* bytes of input that are remembered */
+	STATUS_SKIPPED = 77,   /* as Automake and Meson have it */
 };
 
 /* A test's `detail`, in memory that its worker shares. */
 struct relay {
 	const struct strlist *argv;
 	const struct plan *plan; /* its cpus and timing_sensitive count */
+	int skip_code;           /* another status by which the command skips itself, or 0 */
 	bool one_stream;         /* stdout and stderr lead to one place, so their order is kept */
-	struct relayed_attempt attempts[2];
-	struct relayed_attempt *last, *last_failed; /* or NULL */
+	struct outcome first;    /* ENDING_ERROR until it has run */
 };
 
 extern const struct format relay_format;
 
 /* NULL with an error. */
 struct relay *relay_new(const struct strlist *argv, const struct plan *plan, struct error *err);
-
-/* Writes an attempt's output to this process's stdout and stderr. */
-int relay_pass_on(const struct relayed_attempt *attempt, struct error *err);
-
 void relay_free(struct relay *relay);
 
 #endif

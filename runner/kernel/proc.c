@@ -2,6 +2,7 @@
 
 #include "kernel/syscall.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
@@ -35,36 +36,107 @@ static char *put_number(char *at, unsigned number)
 	return put_text(at, first);
 }
 
-/* Reads the start of one of a thread's files in /proc into zeroed memory. */
-static void peek(pid_t thread, bool whole_process, const char *name, char *text, size_t size)
+struct proc_path proc_path(pid_t thread, const char *name, int number)
 {
-	char path[64], *at = put_number(put_text(path, "/proc/"), thread);
+	struct proc_path path;
+	char *at = put_number(put_text(path.text, "/proc/"), thread);
 
-	put_text(whole_process ? at : put_number(put_text(at, "/task/"), thread), name);
-	long fd = KERNEL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	at = put_text(put_number(put_text(at, "/task/"), thread), name);
+	if (number >= 0)
+		put_number(at, number);
+	return path;
+}
 
+bool proc_read(const char *path, char *text, size_t size)
+{
+	long fd = KERNEL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC), got = 0;
+
+	for (size_t i = 0; i < size; i++)
+		text[i] = '\0';
 	if (fd >= 0) {
-		KERNEL(read, fd, text, size - 1);
+		got = KERNEL(read, fd, text, size - 1);
 		KERNEL(close, fd);
 	}
+	return got > 0;
+}
+
+uint64_t proc_take_number(const char **text, unsigned base)
+{
+	const char *at = *text;
+	uint64_t number = 0;
+
+	while (*at == ' ' || *at == '\t')
+		at++;
+	if (at[0] == '0' && at[1] == 'x') {
+		at += 2;
+		base = 16;
+	}
+	for (;; at++) {
+		unsigned digit = *at >= 'a' ? *at - 'a' + 10 : *at <= '9' ? *at - '0' : -1;
+
+		if (digit >= base)
+			break;
+		number = number * base + digit;
+	}
+	*text = at;
+	return number;
+}
+
+const char *proc_after(const char *text, const char *label)
+{
+	for (; *text; text++) {
+		size_t length = 0;
+
+		while (label[length] && text[length] == label[length])
+			length++;
+		if (!label[length])
+			return text + length;
+	}
+	return NULL;
+}
+
+void proc_list(const char *folder, void (*visit)(int number, void *context), void *context)
+{
+	_Alignas(struct dirent64) char entries[2048] = {0};
+	long fd = KERNEL(openat, AT_FDCWD, folder, O_RDONLY | O_CLOEXEC), got;
+
+	if (fd < 0)
+		return;
+	while ((got = KERNEL(getdents64, fd, entries, sizeof(entries))) > 0) {
+		for (char *at = entries; at < entries + got;
+		     at += ((struct dirent64 *)at)->d_reclen) {
+			const char *name = ((struct dirent64 *)at)->d_name;
+
+			if (*name != '.')
+				visit((int)proc_take_number(&name, 10), context);
+		}
+	}
+	KERNEL(close, fd);
+}
+
+static struct proc_path process_path(pid_t process, const char *name)
+{
+	struct proc_path path;
+
+	put_text(put_number(put_text(path.text, "/proc/"), process), name);
+	return path;
+}
+
+void process_list_threads(pid_t process, void (*visit)(int thread, void *context), void *context)
+{
+	proc_list(process_path(process, "/task").text, visit, context);
 }
 
 bool task_read_times(pid_t thread, struct task_times *times)
 {
-	char text[96] = {0};
-	int64_t fields[3] = {0};
-	size_t field = 0;
+	char text[96];
+	const char *at = text;
 
-	peek(thread, false, "/schedstat", text, sizeof(text));
-	for (const char *at = text; *at && field < 3; at++) {
-		if (*at >= '0')
-			fields[field] = fields[field] * 10 + (*at - '0');
-		else
-			field++;
-	}
-	*times = (struct task_times){fields[0], fields[1]};
+	proc_read(proc_path(thread, "/schedstat", -1).text, text, sizeof(text));
+	times->run_ns = (int64_t)proc_take_number(&at, 10);
+	times->delay_ns = (int64_t)proc_take_number(&at, 10);
 	/* A kernel that keeps no record shows no time slices either. */
-	return fields[2] > 0;
+	return proc_take_number(&at, 10) > 0;
 }
 
 bool task_parse_stat(const char *text, struct task_stat *stat)
@@ -99,22 +171,22 @@ bool task_parse_stat(const char *text, struct task_stat *stat)
 	return true;
 }
 
-static bool read_stat(pid_t thread, bool whole_process, struct task_stat *stat)
+static bool read_stat(struct proc_path path, struct task_stat *stat)
 {
-	char text[768] = {0};
+	char text[768];
 
-	peek(thread, whole_process, "/stat", text, sizeof(text));
+	proc_read(path.text, text, sizeof(text));
 	return task_parse_stat(text, stat);
 }
 
 bool task_read_stat(pid_t thread, struct task_stat *stat)
 {
-	return read_stat(thread, false, stat);
+	return read_stat(proc_path(thread, "/stat", -1), stat);
 }
 
 bool process_read_stat(pid_t process, struct task_stat *stat)
 {
-	return read_stat(process, true, stat);
+	return read_stat(process_path(process, "/stat"), stat);
 }
 
 char task_state(pid_t thread)
@@ -123,4 +195,14 @@ char task_state(pid_t thread)
 
 	task_read_stat(thread, &stat);
 	return stat.state;
+}
+
+bool task_has_pending(pid_t thread, int signal, bool of_process)
+{
+	char text[2048];
+
+	proc_read(proc_path(thread, "/status", -1).text, text, sizeof(text));
+	const char *at = proc_after(text, of_process ? "ShdPnd:" : "SigPnd:");
+
+	return at && proc_take_number(&at, 16) >> (signal - 1) & 1;
 }

@@ -20,6 +20,23 @@ struct task_stat {
 	int cpu;           /* that it last ran on */
 };
 
+struct proc_path {
+	char text[64];
+};
+
+/* One of a thread's files, such as "/fd/", with a number after it unless that is -1. */
+struct proc_path proc_path(pid_t thread, const char *name, int number);
+/* Reads the start of a file as text. False when it is absent or empty. */
+bool proc_read(const char *path, char *text, size_t size);
+/* What follows a label in such text, or NULL. */
+const char *proc_after(const char *text, const char *label);
+/* Takes a number, after any blanks, from the front of such text. "0x" overrides the base. */
+uint64_t proc_take_number(const char **text, unsigned base);
+/* Visits the numbers that name a folder's entries. */
+void proc_list(const char *folder, void (*visit)(int number, void *context), void *context);
+/* From the oldest to the newest. */
+void process_list_threads(pid_t process, void (*visit)(int thread, void *context), void *context);
+
 /* The kernel's record of a thread, which may be a zombie; false when there is none. It lacks a
  * wait that is still going on, and up to a tick of the time of a thread that is running. */
 bool task_read_times(pid_t thread, struct task_times *times);
@@ -32,5 +49,8 @@ bool task_parse_stat(const char *text, struct task_stat *stat);
 
 /* Its state, or 0 when it is gone. */
 char task_state(pid_t thread);
+
+/* Whether a signal waits to be delivered to this thread, or to any of its process. */
+bool task_has_pending(pid_t thread, int signal, bool of_process);
 
 #endif

@@ -1,6 +1,5 @@
 #include "kernel/task.h"
 
-#include <linux/futex.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,34 +8,6 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-bool call_awaits_time(long call, const uint64_t arguments[4])
-{
-	uint64_t operation = arguments[1] & FUTEX_CMD_MASK;
-
-	if (call == SYS_futex) /* with a timeout */
-		return (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && arguments[3];
-	switch (call) {
-#ifdef SYS_poll
-	case SYS_poll:
-	case SYS_select:
-	case SYS_epoll_wait:
-	case SYS_pause:
-#endif
-	case SYS_nanosleep:
-	case SYS_clock_nanosleep:
-	case SYS_ppoll:
-	case SYS_pselect6:
-	case SYS_epoll_pwait:
-	case SYS_rt_sigtimedwait:
-	case SYS_restart_syscall:
-	case SYS_fsync:
-	case SYS_fdatasync:
-		return true;
-	default:
-		return false;
-	}
-}
 
 /* Only these have slices. Any other policy is someone's choice, and stays. */
 static bool is_ordinary(int policy)

@@ -1,4 +1,4 @@
-/* A thread's scheduling settings that need no privilege, and its system calls that wait. */
+/* A thread's scheduling settings that need no privilege. */
 #ifndef KERNEL_TASK_H
 #define KERNEL_TASK_H
 
@@ -8,9 +8,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-/* Whether the passing of time could end a system call. */
-bool call_awaits_time(long call, const uint64_t arguments[4]);
 
 /* Asks for time slices of this length, or of the default with 0. Since Linux 6.12 a thread with
  * shorter slices than the others gets the CPU as soon as it wakes, but no larger share of it.

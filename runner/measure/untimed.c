@@ -35,7 +35,6 @@ int untimed_run(struct shell *shell, const struct untimed *untimed, struct outco
 	copy.log = &log;
 	copy.wrapper = untimed->wrapper;
 	copy.external &= !wrapped;
-	copy.watch_delay = false;
 	shell_run(&copy, &(struct shell_line){untimed->line, wrapped ?: untimed->command}, 1,
 		  outcome);
 	bool failed = outcome->ending != ENDING_EXIT || outcome->status;

@@ -3,18 +3,16 @@
 #define RUN_CONTEXT_H
 
 #include "exec/shell.h"
-#include "judge/rerun.h"
-#include "measure/surroundings.h"
+#include "judge/experiment.h"
 #include "record/result.h"
 #include "run/broker.h"
 #include "run/options.h"
 #include "suite/suite.h"
 
-/* What a failing stretch leaves for the decision to rerun. */
+/* What failing commands leave for the decision to run the test again. */
 struct lines_failure {
-	int status;          /* as lit shows it: the exit status, or minus the signal */
-	bool watched;        /* the test judges itself, and this was its own failure or timeout */
-	struct error excuse; /* the interference that was measured; empty for none */
+	int status;  /* as lit shows it: the exit status, or minus the signal */
+	bool is_own; /* the test's own commands failed, and not a step */
 };
 
 struct context {
@@ -25,14 +23,14 @@ struct context {
 	struct result *result;
 	const char *source; /* the test's file; NULL unless it is a script */
 	struct shell shell;
-	struct surroundings surroundings; /* of the step that is running */
 	bool holds_cpus;
 	struct grant grant;
-	bool judges_itself; /* it is timing-sensitive, or is taken to be once it fails */
-	bool may_correct;   /* as far as is known, it can run on the corrected clock */
-	unsigned rerun;     /* attempts so far that did not stand */
-	struct attempt_mode mode;
-	struct corrected_clock clock; /* of this attempt */
+	bool judges_itself;        /* a failure of its own may get the experiment */
+	const char *no_correction; /* why its clock may not be corrected; or NULL */
+	bool skips_sleeps;
+	struct trial_mode mode;
+	struct corrected_clock clock;            /* of this attempt, if it has one */
+	const struct corrected_clock *recording; /* of the failure that is being tested */
 	struct lines_failure failure;
 	bool keeps_leftovers; /* set by a last attempt whose daemons are to go on */
 };

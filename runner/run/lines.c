@@ -1,7 +1,7 @@
 #include "run/lines.h"
 
 #include "exec/interpret.h"
-#include "run/watched.h"
+#include "run/arm.h"
 
 #include <stdlib.h>
 
@@ -31,7 +31,7 @@ int lines_run(struct context *context, const struct action *actions, size_t coun
 
 	for (size_t i = 0; i < count; i++)
 		lines.items[i] = (struct shell_line){actions[i].line, actions[i].command};
-	int rc = watched_run(context, run_lines, &lines);
+	int rc = arm_run(context, run_lines, &lines);
 
 	free(lines.items);
 	return lines.failed ? -1 : rc;

@@ -21,12 +21,19 @@ static int create_folders(const struct setup *setup, struct error *err)
 	return rc;
 }
 
+/* Returns false, having concluded, when it did not get them. */
 static bool take_locks(struct context *context)
 {
 	context_begin_wait(context, NULL);
 	enum reply reply = broker_lock(context->broker, &context->plan->locks);
 
 	context_end_wait(context);
+	if (reply == REPLY_OVERDUE)
+		context_conclude(context, CODE_UNRESOLVED, context->plan->lock_line,
+				 "another lull kept its LOCK for the whole wait; end that run, or "
+				 "raise LULL_LOCK_WAIT");
+	else if (reply != REPLY_GRANTED)
+		context_conclude(context, CODE_SKIPPED, 0, "the run was stopped");
 	return reply == REPLY_GRANTED;
 }
 
@@ -49,11 +56,10 @@ static void run_plan(struct context *context, const struct setup *setup)
 		result->code = CODE_PASS;
 	else if (setup->tmp_base && create_folders(setup, &err) < 0)
 		context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
-	else if (plan->locks.count && !take_locks(context))
-		context_conclude(context, CODE_SKIPPED, 0, "the run was stopped");
-	else
-		attempts_run(context, setup->folder, setup->tmp_base,
-			     test->format ? test->format->run : actions_run, NULL);
+	else if (!plan->locks.count || take_locks(context))
+		attempts_run(context, &(struct attempt_plan){setup->folder, setup->tmp_base,
+							     test->format ? test->format->run
+									  : actions_run});
 
 	if (xfail && result->code == CODE_PASS)
 		context_conclude(context, CODE_XPASS, 0, "it passed, but was expected to fail");

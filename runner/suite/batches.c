@@ -24,7 +24,7 @@ static bool may_share(const struct test *test)
 {
 	return test->batch_key && !test->excluded && !test->timing_sensitive && !test->group &&
 	       !test->node && !test->force_xfail && !test->config->unsupported &&
-	       !test->config->deflake;
+	       !test->config->deflake && !test->config->skip_sleeps;
 }
 
 static int compare_keys(const void *left, const void *right)

@@ -16,9 +16,9 @@ static const char *const sections[] = {"suite",       "parameters", "substitutio
 				       "environment", "features",   "defaults"};
 
 static const char *const suite_keys[] = {
-	"name",     "source",  "output", "suffixes",         "excludes",         "features",
-	"requires", "timeout", "shell",  "timing-sensitive", "pass-environment", "format",
-	"deflake"};
+	"name",     "source",     "output", "suffixes",         "excludes",         "features",
+	"requires", "timeout",    "shell",  "timing-sensitive", "pass-environment", "format",
+	"deflake",  "skip-sleeps"};
 
 static void make_lower_case(char *text)
 {

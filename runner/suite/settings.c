@@ -200,7 +200,8 @@ static int set_suite_key(struct settings *settings, const char *key, const char 
 		return set_shell(config, value, err);
 	if (strcmp(key, "pass-environment") == 0)
 		return pass_variables(config, value, err);
-	if (strcmp(key, "deflake") == 0 && !text_to_bool(value, &config->deflake))
+	if ((strcmp(key, "deflake") == 0 && !text_to_bool(value, &config->deflake)) ||
+	    (strcmp(key, "skip-sleeps") == 0 && !text_to_bool(value, &config->skip_sleeps)))
 		return error_set(err, "expected yes or no, not '%s'", value);
 	if (strcmp(key, "timing-sensitive") == 0 && *value)
 		return regex_compile(APPEND(settings->sensitive, settings->sensitive_count), value,

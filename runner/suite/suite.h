@@ -21,7 +21,7 @@ struct config {
 	long retries;         /* for tests without ALLOW_RETRIES */
 	double timeout_s;     /* 0: none */
 	bool unsupported, pipefail, external_shell, python;
-	bool per_test_coverage, deflake;
+	bool per_test_coverage, deflake, skip_sleeps;
 	struct strlist labels; /* CTest's */
 	char *unsupported_why; /* or NULL */
 };

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "exec/delay.h"
 #include "exec/group.h"
 #include "exec/tree.h"
 #include "judge/constants.h"
@@ -75,7 +74,7 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 	for (int tries = 0; tries < 1000 && task_state(supervisor) == 'R'; tries++)
 		clock_sleep_ns(20 * NS_PER_US);
 	if (clock)
-		corrected_adopt(clock, getpid(), getpid());
+		corrected_adopt(clock, getpid(), getpid(), false);
 	/* Again if preempted in between, which would blame the launch for an earlier wait. */
 	for (int tries = 0; tries < 5; tries++) {
 		before_ns = clock_now_ns();
@@ -205,9 +204,8 @@ static void reap(const struct child_start *start, const struct child_end *end,
 	launch->wall_s = seconds_of(end->at_ns - start->at_ns);
 	launch->cpu_s = fmax(cpu_s - seconds_of(start->own.run_ns), 0);
 	launch->main_cpu_s = start->known ? seconds_of(end->own.run_ns - start->own.run_ns) : NAN;
-	launch->several_tasks =
-		start->known && delay_is_partial(&(struct delay_usage){
-					.main = end->own, .total_cpu_ns = (int64_t)(cpu_s * 1e9)});
+	/* The two figures are read a moment apart, and one of them is rounded. */
+	launch->several_tasks = start->known && cpu_s > 1.002 * seconds_of(end->own.run_ns) + 40e-6;
 	launch->delay_s = start->known ? seconds_of(end->own.delay_ns - start->own.delay_ns) : NAN;
 	launch->observer_delay_s = start->known ? seconds_of(end->observer_delay_ns) : NAN;
 	/* The last switch, away from the dead process, is no sleep. */

@@ -14,7 +14,7 @@ static void adopt_server(pid_t process, pid_t thread, void *argument)
 
 	if (process == getpid() || process == getppid() || task_state(thread) == 'Z')
 		return;
-	corrected_adopt(clock, process, thread);
+	corrected_adopt(clock, process, thread, false);
 	clock->page->settings.has_servers = true;
 }
 

@@ -8,10 +8,6 @@ import sys
 import termios
 
 import pytest
-from conftest import ROOT
-from rivalry import RIVALLED, build, rival
-
-assert rival
 
 
 def python(code):
@@ -43,6 +39,7 @@ COMMANDS = {
     "reopens-streams": "sh -c 'echo a > /dev/stdout && echo b > /dev/stderr; echo $? > %t'",
     "closes-streams": "sh -c 'exec <&- >&- 2>&-; sleep 0.02; echo ended > %t'",
     "loud": "sh -c 'head -c 3000000 /dev/zero | tee /dev/stderr; echo $? > %t'",
+    "environment": "env -i A=1 sh -c 'LD_PRELOAD= env -u PWD -u OLDPWD -u _ -u SHLVL | sort > %t'",
     "limits": "sh -c '{ umask; ulimit -a; } > %t'",
 }
 
@@ -96,44 +93,15 @@ def test_each_behaves_as_in_a_shell(project, in_a_shell, on_a_terminal, mode):
     assert seen == in_a_shell
 
 
-def test_each_behaves_so_under_lull_exec(project, in_a_shell):
+@pytest.mark.parametrize("flags", [[], ["--skip-sleeps"], ["--clock=corrected"], ["--clock=paced"]],
+                         ids=str)
+def test_each_behaves_so_under_lull_exec(project, in_a_shell, flags):
     seen = {}
     for name, command in COMMANDS.items():
         script = command.replace("%t", str(project.path / name)).replace("%%", "%") + "; exit $?"
-        run = project.lull("exec", "--max-wait=0", "--", "sh", "-c", script, start_new_session=True)
+        run = project.lull("exec", "--max-wait=0", *flags, "--", "sh", "-c", script,
+                           start_new_session=True)
         seen[name] = run.status == 0, (project.path / name).read_text()
-    assert seen == in_a_shell
-
-
-# Fails on the real clock, after some work for the rival to disturb. Paces a corrected one if told.
-GATE = """
-    #include "clock/page.h"
-    #include <fcntl.h>
-    #include <stdlib.h>
-    #include <sys/mman.h>
-    #include <time.h>
-    int main(int argc, char **argv)
-    {
-        const char *path = getenv(CLOCK_VARIABLE);
-        while (!path && clock() < CLOCKS_PER_SEC / 30)
-            ;
-        if (!path)
-            return 1;
-        struct clock_page *page = mmap(NULL, sizeof(*page), PROT_READ | PROT_WRITE, MAP_SHARED,
-                                       open(path, O_RDWR), CLOCK_PAGE_AT);
-        page->settings.paced = atoi(argv[argc - 1]);
-    }
-    """
-
-
-@pytest.mark.parametrize("paced", [0, 1])
-def test_each_behaves_so_on_the_corrected_clock(project, in_a_shell, on_a_terminal, rival, paced):
-    gate = build(project, "gate", GATE, "-D_GNU_SOURCE", f"-I{ROOT}/runner")
-    lines = [f"RUN: {command.replace('%t', f'%S/{name}')} && touch %S/{name}.passed || :\n"
-             for name, command in COMMANDS.items()]
-    run = project.run_one(f"RUN: {gate} {paced}\n" + "".join(lines), "--deflake", "--timeout=90",
-                          **RIVALLED, **on_a_terminal)
-    assert run.test["code"] == "FLAKYPASS", run
-    seen = {name: ((project.path / f"suite/{name}.passed").exists(),
-                   (project.path / f"suite/{name}").read_text()) for name in COMMANDS}
+    if "--clock" in str(flags):  # the command then inherits the signals that lull ignores
+        seen["signals"] = in_a_shell["signals"]
     assert seen == in_a_shell

@@ -123,7 +123,7 @@ def test_without_schedstat_no_test_is_judged_on_the_corrected_clock(project, pre
     run = project.run_one(f"TIMING-SENSITIVE.\nRUN: {build(project, 'budget', BUDGET)} 0\n",
                           env={**preload, "LULL_LOCK_WAIT": "0"}, **RIVALLED)
     assert run.test["code"] == "INCONCLUSIVE", run
-    assert re.search("cannot be corrected.*CONFIG_SCHED_INFO", run.test["lull"]["reason"])
+    assert re.search("cannot test whether.*CONFIG_SCHED_INFO", run.test["lull"]["reason"])
 
 
 @pytest.mark.parametrize("option, priority, policy", [

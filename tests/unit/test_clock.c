@@ -3,9 +3,8 @@
 #include "testing.h"
 
 #include "base/clock.h"
+#include "clock/account.h"
 #include "clock/corrected.h"
-#include "clock/programs.h"
-#include "clock/stretch.h"
 #include "kernel/syscall.h"
 
 #include <errno.h>
@@ -199,6 +198,15 @@ static int be_the_test(void)
 	return complaints > 0;
 }
 
+static void leave_time_out(struct clock_page *page)
+{
+	struct lock lock;
+
+	assert_true(lock_page(page, &lock));
+	account_resume(page, clock_now_ns());
+	lock_release(lock);
+}
+
 static void run_on(struct clock_settings settings)
 {
 	char *argv[] = {"test_clock", "be-the-test", NULL}, real[24];
@@ -218,7 +226,10 @@ static void run_on(struct clock_settings settings)
 		_exit(execve("/proc/self/exe", argv, corrected_hand_on(&clock, "exe", environ)));
 	for (bool counts = false; waitpid(child, &status, WNOHANG) == 0; counts = !counts) {
 		clock_sleep_ns(NS_PER_MS / 2);
-		(counts ? corrected_update : corrected_resume)(&clock);
+		if (counts)
+			corrected_update(&clock);
+		else
+			leave_time_out(clock.page);
 	}
 	struct clock_report report = corrected_report(&clock);
 
@@ -232,9 +243,9 @@ TEST(a_strict_clock_is_read_and_waited_on_in_every_way)
 	run_on((struct clock_settings){.cpus = 2});
 }
 
-TEST(so_is_a_generous_one)
+TEST(so_is_one_that_skips)
 {
-	run_on((struct clock_settings){.generous = true, .cpus = 2, .core_speed = 1});
+	run_on((struct clock_settings){.skips = true, .cpus = 2});
 }
 
 TEST(pacing_interrupts_no_wait)
@@ -242,75 +253,12 @@ TEST(pacing_interrupts_no_wait)
 	run_on((struct clock_settings){.paced = true, .cpus = 2});
 }
 
-static struct stretch_length length_of(unsigned cpus, bool in_step, size_t count,
-				       const struct task_times *times)
-{
-	struct stretch stretch = {100, cpus, .in_step = in_step};
-
-	for (size_t i = 0; i < count; i++)
-		stretch_add(&stretch, times[i], false);
-	return stretch_length(&stretch);
-}
-
-#define assert_length(length, idle, least, most)                                                   \
-	assert_memory_equal(((struct stretch_length[]){length}),                                   \
-			    (&(struct stretch_length){idle, least, most}),                         \
-			    sizeof(struct stretch_length))
-
-TEST(a_stretch_loses_only_the_waits_that_others_caused)
-{
-	const struct task_times alone[] = {{20, 50}}, pair[] = {{30, 70}, {20, 80}},
-				crowd[] = {{50, 50}, {50, 50}, {50, 50}, {50, 50}};
-
-	assert_length(length_of(2, false, 1, alone), 30, 20, 20);
-	assert_length(length_of(1, false, 2, pair), 0, 50, 50);
-	assert_length(length_of(2, false, 2, pair), 0, 0, 50);
-	assert_length(length_of(2, true, 2, pair), 0, 20, 30);
-	assert_length(length_of(2, false, 4, crowd), 0, 100, 100);
-}
-
-TEST(a_stretch_is_never_negative_nor_longer_than_it_was)
-{
-	uint64_t seed = 1;
-
-	for (int i = 0; i < 20000; i++) {
-		struct task_times times[4];
-		size_t count = random_below(&seed, 5);
-
-		for (size_t task = 0; task < count; task++)
-			times[task] = (struct task_times){(int)random_below(&seed, 130) - 10,
-							  (int)random_below(&seed, 130) - 10};
-		struct stretch_length length = length_of(1 + i % 3, i % 2, count, times);
-
-		assert_true(0 <= length.least_ns && length.least_ns <= length.most_ns);
-		assert_true(0 <= length.idle_ns && length.idle_ns + length.most_ns <= 100);
-	}
-}
-
-TEST(a_tests_own_preloads_and_options_are_kept)
-{
-	char *own[] = {"LD_PRELOAD=mine.so", "A=1", "ASAN_OPTIONS=x=1", NULL}, *room[64],
-	     *again[64];
-
-	assert_true(programs_environment_size(own, "/c") <= COUNT_OF(room));
-	char **env = programs_environment(again, programs_environment(room, own, "/c"), "/c");
-
-	assert_string_equal(env[0], "A=1");
-	assert_string_equal(env[1], "LULL_CLOCK=/c");
-	assert_string_equal(env[2], "LD_PRELOAD=/c:mine.so");
-	assert_string_equal(env[3], "ASAN_OPTIONS=verify_asan_link_order=0:x=1");
-	assert_null(env[4]);
-}
-
 int main(int argc, char **argv __attribute__((unused)))
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_strict_clock_is_read_and_waited_on_in_every_way),
-		cmocka_unit_test(so_is_a_generous_one),
+		cmocka_unit_test(so_is_one_that_skips),
 		cmocka_unit_test(pacing_interrupts_no_wait),
-		cmocka_unit_test(a_stretch_loses_only_the_waits_that_others_caused),
-		cmocka_unit_test(a_stretch_is_never_negative_nor_longer_than_it_was),
-		cmocka_unit_test(a_tests_own_preloads_and_options_are_kept),
 	};
 
 	return argc > 1 ? be_the_test() : cmocka_run_group_tests(tests, NULL, NULL);

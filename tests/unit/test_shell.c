@@ -113,20 +113,6 @@ TEST(too_few_descriptors_is_an_error_not_a_failure)
 	assert_int_equal(outcome.status, 0);
 }
 
-TEST(build_tools_add_no_wall_time)
-{
-	shell.watch_delay = true;
-	expect_ending("ln -s /bin/true gcc-12", ENDING_EXIT, 0);
-	expect_ending("./gcc-12 && echo", ENDING_EXIT, 0);
-	assert_int_equal(shell.wall_ns, 0);
-	assert_int_equal(shell.delay_ns, 0);
-	expect_ending("./gcc-12 && sleep 0.01 | cat", ENDING_EXIT, 0);
-	assert_true(shell.wall_ns >= 10 * NS_PER_MS);
-	assert_in_range(shell.delay_ns, 0, shell.wall_ns);
-	expect_ending("sh -c 'seq 100000 > /dev/null; true'", ENDING_EXIT, 0);
-	assert_true(shell.hidden_tasks);
-}
-
 TEST(a_wrapper_goes_before_each_program)
 {
 	struct strlist wrapper = {0};
@@ -295,7 +281,6 @@ int main(void)
 		SHELL_TEST(a_deadline_ends_any_wait),
 		SHELL_TEST(a_request_to_stop_ends_the_command),
 		SHELL_TEST(too_few_descriptors_is_an_error_not_a_failure),
-		SHELL_TEST(build_tools_add_no_wall_time),
 		SHELL_TEST(a_wrapper_goes_before_each_program),
 		SHELL_TEST(survivors_are_named_and_killed),
 		SHELL_TEST(a_command_leads_no_group_and_no_session),

@@ -3,36 +3,76 @@
 
 #include "clock/programs.h"
 
+#include <fcntl.h>
+#include <paths.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef int exec_function(const char *, char *const *, char *const *);
 typedef int spawn_function(pid_t *, const char *, const posix_spawn_file_actions_t *,
 			   const posix_spawnattr_t *, char *const *, char *const *);
 
-static int exec_with_clock(exec_function *next, const char *path, char *const *argv,
-			   char *const *environment)
+/* The loader would complain of a library that it cannot open: after lull has left, or once the
+ * process has become another user's. */
+static bool can_hand_on(void)
 {
-	if (!attached())
-		return next(path, argv, environment);
-	char *room[programs_environment_size(environment, page_path)];
+	return attached() && !page->has_ended && KERNEL(faccessat, AT_FDCWD, page_path, R_OK) == 0;
+}
 
-	timers_before_exec();
-	programs_note(page, path, BYPASS_UNLOADED);
-	next(path, argv, programs_environment(room, environment, page_path));
-	programs_forget(page, path);
-	return -1;
+/* It may run in the child of a vfork, and so changes nothing of the process's own. */
+static void note_exec(const char *path, bool has_failed)
+{
+	int cause = errno;
+	struct clock_task *self = page ? page_find_task(page, (pid_t)KERNEL(gettid)) : NULL;
+
+	if (!page)
+		return;
+	if (self)
+		self->has_library = has_failed;
+	if (has_failed) {
+		programs_forget(page, path);
+		signal_timers_after_exec(true);
+	} else {
+		programs_note(page, path, BYPASS_UNLOADED);
+		signal_timers_before_exec();
+	}
+	errno = cause;
+}
+
+/* The body of a wrapper, in which `call` takes `handed` for its environment. */
+#define EXEC(path, call)                                                                           \
+	bool hands_on = can_hand_on();                                                             \
+	char *room[hands_on ? programs_environment_size(environment, page_path) : 1];              \
+	char *const *handed =                                                                      \
+		hands_on ? programs_environment(room, environment, page_path) : environment;       \
+	note_exec(path, false);                                                                    \
+	(call);                                                                                    \
+	note_exec(path, true);                                                                     \
+	return -1
+
+/* The new program goes by the name of a descriptor, which is not known here. */
+WRAP(int, fexecve, int fd, char *const *argv, char *const *environment)
+{
+	EXEC("", NEXT_WRAPPED(fexecve)(fd, argv, handed));
+}
+
+WRAP(int, execveat, int fd, const char *path, char *const *argv, char *const *environment,
+     int flags)
+{
+	EXEC(path, NEXT_WRAPPED(execveat)(fd, path, argv, handed, flags));
 }
 
 WRAPPER int execve(const char *path, char *const argv[], char *const environment[])
 {
-	return exec_with_clock(NEXT(execve), path, argv, environment);
+	EXEC(path, NEXT(execve)(path, argv, handed));
 }
 
 WRAPPER int execvpe(const char *name, char *const argv[], char *const environment[])
 {
-	return exec_with_clock(NEXT(execvpe), name, argv, environment);
+	EXEC(name, NEXT(execvpe)(name, argv, handed));
 }
 
 WRAPPER int execv(const char *path, char *const argv[])
@@ -52,14 +92,14 @@ static int exec_list(exec_function *exec, const char *path, const char *first, v
 	va_list counted;
 
 	va_copy(counted, list);
-	while (va_arg(counted, char *))
+	while (first && va_arg(counted, char *))
 		count++;
 	va_end(counted);
 	char *argv[count + 1];
 
 	argv[0] = (char *)first;
 	for (size_t i = 1; i <= count; i++)
-		argv[i] = va_arg(list, char *);
+		argv[i] = first ? va_arg(list, char *) : NULL;
 	return exec(path, argv, has_environment ? va_arg(list, char **) : environ);
 }
 
@@ -82,7 +122,7 @@ static int spawn_with_clock(spawn_function *next, pid_t *child, const char *path
 			    const posix_spawnattr_t *attributes, char *const *argv,
 			    char *const *environment)
 {
-	if (!attached())
+	if (!can_hand_on())
 		return next(child, path, actions, attributes, argv, environment);
 	char *room[programs_environment_size(environment, page_path)];
 	pid_t started = 0;
@@ -115,4 +155,44 @@ WRAPPER int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_
 {
 	return spawn_with_clock(NEXT_VERSION(posix_spawnp, "GLIBC_2.15"), child, name, actions,
 				attributes, argv, environment);
+}
+
+/* These two start a shell by themselves, with the program's own environment. That shell hands the
+ * clock to a second one. A longer command gets none, since it could pass the kernel's limit. */
+enum {
+	LONGEST_COMMAND = 16 << 10,
+	PREFIX_BYTES = 512,
+};
+
+static size_t command_size(const char *command)
+{
+	return command && strlen(command) <= LONGEST_COMMAND && can_hand_on()
+		       ? PREFIX_BYTES + 4 * strlen(command)
+		       : 1;
+}
+
+static const char *with_clock(const char *command, char *room, size_t size)
+{
+	if (size == 1)
+		return command;
+	char *at = stpcpy(programs_shell_settings(room, page_path), "exec " _PATH_BSHELL " -c '");
+
+	for (; *command; command++)
+		at = stpcpy(at, *command == '\'' ? "'\\''" : (char[]){*command, '\0'});
+	stpcpy(at, "' sh");
+	return room;
+}
+
+WRAP(int, system, const char *command)
+{
+	char room[command_size(command)];
+
+	return NEXT_WRAPPED(system)(with_clock(command, room, sizeof(room)));
+}
+
+WRAP(FILE *, popen, const char *command, const char *mode)
+{
+	char room[command_size(command)];
+
+	return NEXT_WRAPPED(popen)(with_clock(command, room, sizeof(room)), mode);
 }

@@ -5,38 +5,46 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
+#include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-struct clock_page *_Atomic page;
+/* Without these musl's loader would refuse the library, and the program with it. */
+#pragma weak dlvsym
+#pragma weak gnu_get_libc_version
+
+struct clock_page *page;
 char page_path[64];
 
+/* Tells another lull that it runs on this clock. */
+WRAPPER extern const char lull_clock_is_loaded;
+const char lull_clock_is_loaded;
+
+static bool has_started;
 static PER_THREAD struct clock_task *own_slot;
-static PER_THREAD pid_t own_thread;
 
-void *library_find(const char *name, const char *version)
+static long be_absent(void)
 {
-	void *found = version ? dlvsym(RTLD_NEXT, name, version) : NULL;
-
-	return found ? found : dlsym(RTLD_NEXT, name);
+	errno = ENOSYS;
+	return -1;
 }
 
-/* Not getenv, which bash replaces with one that does not work this early. */
-static const char *find_path(void)
+void *library_find(struct next *next)
 {
-	for (char **entry = environ; entry && *entry; entry++)
-		if (strncmp(*entry, CLOCK_VARIABLE "=", sizeof(CLOCK_VARIABLE)) == 0)
-			return *entry + sizeof(CLOCK_VARIABLE);
-	return NULL;
+	void *found = next->version && dlvsym ? dlvsym(RTLD_NEXT, next->name, next->version) : NULL;
+
+	found = found ? found : dlsym(RTLD_NEXT, next->name);
+	if (!found && dlvsym) /* kept only for old programs */
+		found = dlvsym(RTLD_NEXT, next->name, OLDEST_VERSION);
+	dlerror();
+	return next->function = found ? found : (void *)be_absent;
 }
 
 bool library_attach(void)
 {
-	const char *path = find_path();
+	const char *path =
+		has_started || !gnu_get_libc_version ? NULL : programs_clock_path(environ);
 	long fd = path ? KERNEL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC) : -1;
 
 	if (fd < 0)
@@ -47,103 +55,111 @@ bool library_attach(void)
 	KERNEL(close, fd);
 	if (address < 0)
 		return false;
-	strncpy(page_path, path, sizeof(page_path) - 1);
+	for (size_t i = 0; path[i] && i < sizeof(page_path) - 1; i++)
+		page_path[i] = path[i];
 	page = (struct clock_page *)address; /* NOLINT(performance-no-int-to-ptr) */
 	return true;
 }
 
-struct clock_task *library_known_self(void)
-{
-	return own_slot && own_slot->thread == own_thread ? own_slot : NULL;
-}
-
+/* The thread's number is asked for each time, since not every fork passes through a wrapper. */
 struct clock_task *library_self(void)
 {
 	pid_t thread = (pid_t)KERNEL(gettid);
+	struct lock lock;
 
-	if (thread != own_thread || !library_known_self()) {
-		own_slot = account_enter(page, (pid_t)KERNEL(getpid), thread);
-		own_thread = thread;
-	}
+	if (own_slot && own_slot->thread == thread)
+		return own_slot;
+	if (!lock_page(page, &lock))
+		return NULL;
+	own_slot = account_enter(page, (pid_t)KERNEL(getpid), thread);
+	if (own_slot)
+		own_slot->has_library = true;
+	lock_release(lock);
 	return own_slot;
 }
 
 int64_t library_update(int64_t due_ns)
 {
-	uint64_t mask = account_lock(page);
 	struct clock_task *self = library_self();
+	struct lock lock;
+
+	if (!lock_page(page, &lock))
+		return MAX(reading_real_ns() - page->offset_ns, page->latest_ns);
 	int64_t now_ns = account_update(page, self, due_ns);
 
-	account_unlock(page, mask);
+	lock_release(lock);
 	return now_ns;
 }
 
 int64_t library_cost_starts(void)
 {
-	return kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	return clock_corrects(page) ? kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID) : -1;
 }
 
 void library_cost_ends(int64_t start_ns)
 {
-	uint64_t mask = account_lock(page);
 	struct clock_task *self = library_self();
-	int64_t end_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	struct lock lock;
 
-	if (self) {
-		int64_t spent_ns = end_ns - MAX(start_ns, self->counted.run_ns);
+	if (start_ns < 0 || !self || !lock_page(page, &lock))
+		return;
+	int64_t spent_ns =
+		kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID) - MAX(start_ns, self->counted.run_ns);
 
-		self->counted.run_ns += spent_ns;
-		self->excused_ns += spent_ns;
-	}
-	account_unlock(page, mask);
+	self->counted.run_ns += spent_ns;
+	self->excused_ns += spent_ns;
+	lock_release(lock);
 }
 
-static void start_child(void)
+static void find_all_next(void)
 {
-	uint64_t mask = account_lock(page);
+	extern struct next __start_lull_next[] __attribute__((visibility("hidden")));
+	extern struct next __stop_lull_next[] __attribute__((visibility("hidden")));
 
-	library_self();
-	account_unlock(page, mask);
-	timers_after_fork();
-	pacing_start_thread();
+	for (struct next *next = __start_lull_next; next < __stop_lull_next; next++)
+		library_find(next);
+}
+
+/* The slot may be from before exec, and even another thread's. */
+static void enter_program(void)
+{
+	struct clock_task *self = library_self();
+	struct lock lock;
+
+	if (!self || !lock_page(page, &lock))
+		return;
+	self->counted.run_ns = MIN(self->counted.run_ns, kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+	self->wait.alarm_ns = 0;
+	self->wait.is_inside = self->is_ending = false;
+	page->totals.processes++;
+	lock_release(lock);
 }
 
 __attribute__((constructor)) static void start_library(void)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const char *program = (const char *)getauxval(AT_EXECFN);
-	int64_t start_ns = library_cost_starts();
 	int before = errno;
+	int64_t start_ns = attached() ? library_cost_starts() : -1;
 
+	has_started = true;
+	find_all_next();
 	readings_start();
-	if (!attached())
-		return;
-	uint64_t mask = account_lock(page);
-	struct clock_task *self = library_self();
-
-	page->totals.processes++;
-	if (self) /* it may have had the slot before exec */
-		self->alarm_ns = 0;
-	account_unlock(page, mask);
-	if (page->settings.inspects)
-		inspect_program(program);
-	programs_forget(page, program);
-	pthread_atfork(NULL, NULL, start_child);
-	library_cost_ends(start_ns);
-	pacing_start_thread();
+	if (page) {
+		enter_program();
+		events_start_program(program);
+		signal_timers_after_exec(false);
+		if (page->settings.inspects)
+			inspect_program(program);
+		programs_forget(page, program);
+		programs_hide_clock(environ, page_path);
+		library_cost_ends(start_ns);
+		pacing_start_thread();
+	}
 	errno = before;
 }
 
-/* The records of this process's threads end with it. */
 __attribute__((destructor)) static void end_library(void)
 {
-	if (page)
-		library_update(0);
-}
-
-/* For a test that sets ASAN_OPTIONS where no wrapper sees it. */
-WRAPPER const char *__asan_default_options(void);
-WRAPPER const char *__asan_default_options(void)
-{
-	return "verify_asan_link_order=0";
+	tasks_end(true);
 }

@@ -1,7 +1,8 @@
 /* What the parts of the preloaded library share. It is built apart from lull, and embedded in it.
  *
- * The library stands in front of the C library's functions. Each wrapper passes its call straight
- * on when the clock cannot be found. */
+ * The library stands in front of the C library's functions, and behind a test's own preloads. Each
+ * wrapper passes its call straight on when the clock cannot be found. The library starts no thread,
+ * keeps no descriptor, allocates nothing, and takes a signal only for pacing. */
 #ifndef CLOCK_PRELOAD_LIBRARY_H
 #define CLOCK_PRELOAD_LIBRARY_H
 
@@ -19,19 +20,54 @@
 #define WRAPPER __attribute__((visibility("default")))
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* Starts a wrapper whose prototype some glibc lacks, or has in another form. In C it is wrap_NAME.
+ */
+#define WRAP(type, name, ...)                                                                      \
+	WRAPPER type wrap_##name(__VA_ARGS__) __asm__(#name);                                      \
+	WRAPPER type wrap_##name(__VA_ARGS__)
+
+/* Starts a wrapper that has glibc's version, as versioned_NAME in C. A sanitizer looks for some
+ * functions by their version, and would pass over a wrapper with none. */
+#define WRAP_VERSION(name, version, ...)                                                           \
+	__asm__(".symver versioned_" #name ", " #name "@@" version);                               \
+	WRAPPER int versioned_##name(__VA_ARGS__);                                                 \
+	WRAPPER int versioned_##name(__VA_ARGS__)
+
+#if defined(__x86_64__)
+#define OLDEST_VERSION "GLIBC_2.2.5"
+#define CONDITION_VERSION "GLIBC_2.3.2"
+#define TIMER_VERSION "GLIBC_2.3.3"
+#else
+#define OLDEST_VERSION "GLIBC_2.17"
+#define CONDITION_VERSION OLDEST_VERSION
+#define TIMER_VERSION OLDEST_VERSION
+#endif
+
+/* All are looked up when the library starts. Later the loader's lock may be held by a thread that
+ * waits for the caller. */
+struct next {
+	const char *name, *version;
+	void *_Atomic function;
+};
+
+void *library_find(struct next *next);
+
+#define NEXT_OF_TYPE(type, name, version)                                                          \
+	({                                                                                         \
+		static struct next next_ __attribute__((section("lull_next"), used,                \
+							aligned(8))) = {name, version, NULL};      \
+		void *function_ = atomic_load_explicit(&next_.function, memory_order_relaxed);     \
+		(type)(function_ ? function_ : library_find(&next_));                              \
+	})
 /* The function that a wrapper stands in front of. */
 #define NEXT(name) NEXT_VERSION(name, NULL)
+#define NEXT_WRAPPED(name) NEXT_OF_TYPE(__typeof__(&wrap_##name), #name, NULL)
 /* For one that glibc also has in an older form, which dlsym would find before 2.36. */
-#define NEXT_VERSION(name, version)                                                                \
-	({                                                                                         \
-		static void *_Atomic next_;                                                        \
-		if (!next_)                                                                        \
-			next_ = library_find(#name, version);                                      \
-		(__typeof__(&(name)))atomic_load(&next_);                                          \
-	})
-void *library_find(const char *name, const char *version);
+#define NEXT_VERSION(name, version) NEXT_OF_TYPE(__typeof__(&(name)), #name, version)
 
-extern struct clock_page *_Atomic page; /* NULL until library_attach has found it */
+/* library.c */
+
+extern struct clock_page *page; /* NULL until library_attach has found it */
 extern char page_path[64];
 
 bool library_attach(void);
@@ -42,10 +78,14 @@ static inline bool attached(void)
 	return page || library_attach();
 }
 
-/* The calling thread's slot, or NULL when there is no room. Needs the lock. */
+/* Whether the clock can differ from the real one. If not, a wrapper only takes notes. */
+static inline bool departs(void)
+{
+	return attached() && clock_departs(page);
+}
+
+/* The calling thread's slot, or NULL when it can have none. It must not hold the page's lock. */
 struct clock_task *library_self(void);
-/* Its slot if it has one already. */
-struct clock_task *library_known_self(void);
 /* Brings the clock up to date; see account_update. */
 int64_t library_update(int64_t due_ns);
 
@@ -56,6 +96,8 @@ void library_cost_ends(int64_t start_ns);
 /* tasks.c */
 
 void tasks_enter_process(pid_t child);
+/* Says that the calling thread is about to exit, or its whole process. */
+void tasks_end(bool whole_process);
 
 /* readings.c */
 
@@ -68,24 +110,49 @@ static inline bool is_corrected(clockid_t clock)
 	return (unsigned)clock <= CLOCK_TAI && !(others >> clock & 1) && attached();
 }
 
-/* The corrected CLOCK_MONOTONIC. */
+/* The clock's CLOCK_MONOTONIC, without what a replay adds. Deadlines and timers are on this. */
 int64_t reading_now_ns(void);
 int64_t reading_real_ns(void);
+/* One of the kernel's clocks less its CLOCK_MONOTONIC, now: somebody may have set it. */
+int64_t reading_base_ns(clockid_t clock);
+/* Reads any clock for the program, which calls from `caller`. */
+int reading_take(clockid_t clock, struct timespec *time, const void *caller);
 void readings_start(void);
+
+/* events.c: recording and replaying. See clock/recording.h. */
+
+/* Names the calling thread alike in every run: as a program's first, or as another's child. */
+void events_start_program(const char *path);
+uint32_t events_name_child(void);
+void events_start_child(uint32_t name, bool is_fork);
+
+/* The time to show to the program, for a reading now. */
+int64_t events_read(int64_t now_ns, const void *caller);
+/* The same without a reading, and the least that any later one is to show. */
+int64_t events_shown_ns(int64_t now_ns);
+void events_show(int64_t shown_ns);
+
+/* A wait for a time. The first returns how long it is to last; `span` tells waits apart. */
+struct wait_event {
+	int64_t asked_ns, length_ns, least_ns, most_ns;
+};
+struct wait_event events_wait_begins(struct clock_task *self, int64_t asked_ns, bool is_span);
+void events_wait_ran_out(struct clock_task *self, const struct wait_event *wait);
+
+/* A timer is set to expire so soon, or with 0 stopped. A replay may change both times. */
+void events_set_timer(uintptr_t id, int64_t *left_ns, int64_t *period_ns);
 
 /* cpu_time.c */
 
 void cpu_time_start_thread(void);
 /* The calling thread has used so much CPU time while it was held. */
 void cpu_time_excuse(int64_t run_ns);
-/* Reads any clock, and takes that time out of the thread's own and its process's. */
-int cpu_time_read(clockid_t id, struct timespec *time, int (*read)(clockid_t, struct timespec *));
+/* Takes that time out of a reading, if it is of the thread's own CPU time or its process's. */
+void cpu_time_correct(clockid_t id, struct timespec *time);
 
 /* deadline.c */
 
-#define FAR_NS (INT64_MAX / 4)
-
-/* A timed wait, which the kernel times on the real clock, again and again if need be:
+/* A wait, which the kernel times on the real clock, again and again if need be:
  *
  *	struct deadline deadline = deadline_after(span);
  *	do
@@ -93,42 +160,68 @@ int cpu_time_read(clockid_t id, struct timespec *time, int (*read)(clockid_t, st
  *	while (deadline_goes_on(&deadline, result == TIMED_OUT));
  */
 struct deadline {
-	int64_t at_ns;   /* on the corrected clock */
-	clockid_t clock; /* that the kernel's time is on, or -1 for a span */
-	int64_t alarm_ns, poll_slack_ns;
+	int64_t at_ns;    /* on the clock; FAR_NS for none */
+	int64_t shown_ns; /* the same as the program sees it */
+	clockid_t clock;  /* that the kernel's time is on, or -1 for a span */
+	int64_t timer_ns; /* an earlier time at which to wake, or FAR_NS */
+	bool on_descriptors;
+	bool is_slack;   /* the kernel lets this kind of wait overrun by up to 0.5% */
+	bool is_polling; /* its time was up before it began */
+
+	struct clock_task *self;
+	struct wait_event event;
+	int64_t began_ns, alarm_ns; /* real time */
 	struct timespec armed;
-	bool is_polling, holds_ticks;
-	bool is_outside; /* what it waits for may be another program, which load slows too */
+	bool holds_ticks;
 };
 
 bool time_is_valid(const struct timespec *time);
-/* Times beyond FAR_NS become that. */
+/* Times far beyond FAR_NS are cut short. */
 int64_t time_ns(const struct timespec *time);
-struct deadline deadline_after(int64_t span_ns);
+/* NULL for no limit. */
+struct deadline deadline_after(const struct timespec *span);
 struct deadline deadline_at(clockid_t clock, const struct timespec *time);
-/* What to give the kernel: a time or a span, as the deadline was made. */
+/* What to give the kernel: a time or a span, as the deadline was made. NULL for no limit. */
 struct timespec *deadline_arm(struct deadline *deadline);
 /* Whether to wait again. It leaves errno alone. */
 bool deadline_goes_on(struct deadline *deadline, bool timed_out);
 struct timespec deadline_left(const struct deadline *deadline);
 
-/* timers.c */
+/* sleeps.c */
 
-extern _Atomic int64_t timers_due_ns; /* this process's next timer, or FAR_NS */
-void timers_fire(int64_t now_ns);
-void timers_after_fork(void);
-/* Leaves a pending alarm to the kernel, which keeps it across exec. */
-void timers_before_exec(void);
+/* Waits for events on one descriptor, as poll does. */
+int sleeps_poll_one(int fd, short events, const struct timespec *span);
+
+/* signal_timers.c */
+
+/* The kernel keeps an alarm across exec, and drops the other timers. */
+void signal_timers_before_exec(void);
+void signal_timers_after_exec(bool has_failed);
+
+/* timerfds.c */
+
+/* Moves this process's timerfds to where the clock now has them. Returns whether one had expired
+ * too early, and gives the next deadline or FAR_NS. */
+bool timerfds_settle(int64_t *next_ns);
+bool timerfds_exist(void);
+/* Reads from the descriptor if it is one of them, and returns whether it is. */
+bool timerfds_read(int fd, void *bytes, size_t room, ssize_t *result);
+
+/* files.c */
+
+/* Corrects the times in a struct statx. */
+void files_correct_statx(void *status);
 
 /* pacing.c */
 
-#define PACE_SIGNAL SIGURG /* ignored by default, so one that outlives an exec is harmless */
-
 void pacing_start_thread(void);
 void pacing_end_thread(void);
-/* Keeps ticks from a call that they would interrupt. Returns what pacing_go_on needs. */
+/* Leaves the team for a wait. Returns what pacing_go_on needs. */
 bool pacing_pause(void);
 void pacing_go_on(bool paused);
+/* Only keeps ticks from a call that they would cut short. */
+bool pacing_hold_ticks(void);
+void pacing_release_ticks(bool held);
 
 /* inspect.c */
 

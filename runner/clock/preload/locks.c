@@ -8,7 +8,7 @@
 #include <threads.h>
 #include <unistd.h>
 
-#define NEXT_CONDITION(name) NEXT_VERSION(name, "GLIBC_2.3.2")
+#define NEXT_CONDITION(name) NEXT_VERSION(name, CONDITION_VERSION)
 
 /* NOLINTBEGIN(readability-redundant-declaration): glibc has these from 2.30 or 2.31 on */
 int pthread_cond_clockwait(pthread_cond_t *, pthread_mutex_t *, clockid_t, const struct timespec *);
@@ -25,7 +25,7 @@ int sem_clockwait(sem_t *, clockid_t, const struct timespec *);
 	if (!is_corrected(clock) || !time_is_valid(time))                                          \
 		return NEXT(name)(__VA_ARGS__, time);                                              \
 	struct deadline deadline = deadline_at(clock, time);                                       \
-	for (;;) {                                                                                 \
+	for (int before = errno;; errno = before) {                                                \
 		__auto_type result = NEXT(name)(__VA_ARGS__, deadline_arm(&deadline));             \
 		if (!deadline_goes_on(&deadline, timed_out))                                       \
 			return result;                                                             \
@@ -81,17 +81,15 @@ WRAPPER ssize_t mq_timedreceive(mqd_t queue, char *bytes, size_t room, unsigned 
 WRAPPER int semtimedop(int set, struct sembuf *operations, size_t count,
 		       const struct timespec *span)
 {
-	if (span ? !time_is_valid(span) : !attached())
+	if (span ? !time_is_valid(span) : !attached() || !page->settings.paced)
 		return NEXT(semtimedop)(set, operations, count, span);
-	struct deadline deadline = deadline_after(span ? time_ns(span) : FAR_NS);
+	struct deadline deadline = deadline_after(span);
 	int result;
 
 	/* IPC_NOWAIT gives the same error, but before the time is up. */
 	do
 		result = NEXT(semtimedop)(set, operations, count, deadline_arm(&deadline));
-	while (deadline_goes_on(&deadline,
-				result < 0 && errno == EAGAIN &&
-					kernel_clock_ns(CLOCK_MONOTONIC) >= deadline.alarm_ns));
+	while (deadline_goes_on(&deadline, result < 0 && errno == EAGAIN));
 	return result;
 }
 
@@ -103,14 +101,23 @@ WRAPPER int semop(int set, struct sembuf *operations, size_t count)
 /* By its place in its page of memory, which is the same in every process that shares it. */
 static _Atomic int64_t *signalled_ns(const void *condition)
 {
-	return &page->signalled_ns[(uintptr_t)condition / sizeof(long) % CLOCK_CONDITIONS];
+	return &page->signalled_ns[(uintptr_t)condition / sizeof(long) % CLOCK_HASHES];
 }
 
 static int note_signal(const void *condition, int result)
 {
-	if (attached())
+	if (departs())
 		*signalled_ns(condition) = reading_real_ns();
 	return result;
+}
+
+/* Only the C library knows a variable's clock, but the two are decades apart. A time that is meant
+ * for the other one is long past or never comes, and stays so. */
+static clockid_t clock_near(const struct timespec *time)
+{
+	return time_ns(time) > page->started_ns + page->bases_ns[CLOCK_REALTIME] / 2
+		       ? CLOCK_REALTIME
+		       : CLOCK_MONOTONIC;
 }
 
 /* A signal that comes between two tries finds no waiter, so one that may have ends the wait. A
@@ -118,27 +125,25 @@ static int note_signal(const void *condition, int result)
 static int await_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
 			   const struct timespec *time)
 {
-	clockid_t own = condition->__data.__wrefs & 2 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
-	struct deadline deadline = deadline_at(clock < 0 ? own : clock, time);
+	struct deadline deadline = deadline_at(clock < 0 ? clock_near(time) : clock, time);
 
 	for (int64_t absent_from_ns = INT64_MAX;; absent_from_ns = deadline.alarm_ns) {
 		struct timespec *armed = deadline_arm(&deadline);
-		bool missed = *signalled_ns(condition) >= absent_from_ns;
 		int result =
-			missed ? 0
+			*signalled_ns(condition) >= absent_from_ns ? 0
 			: clock < 0
 				? NEXT_CONDITION(pthread_cond_timedwait)(condition, mutex, armed)
 				: NEXT(pthread_cond_clockwait)(condition, mutex, clock, armed);
 
+		if (result == ETIMEDOUT && *signalled_ns(condition) >= absent_from_ns)
+			result = 0;
 		if (!deadline_goes_on(&deadline, result == ETIMEDOUT))
 			return result;
-		if (*signalled_ns(condition) >= absent_from_ns)
-			return 0;
 	}
 }
 
-WRAPPER int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-				   const struct timespec *time)
+WRAP_VERSION(pthread_cond_timedwait, CONDITION_VERSION, pthread_cond_t *condition,
+	     pthread_mutex_t *mutex, const struct timespec *time)
 {
 	if (!time_is_valid(time))
 		return NEXT_CONDITION(pthread_cond_timedwait)(condition, mutex, time);
@@ -153,12 +158,12 @@ WRAPPER int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *m
 	return await_condition(condition, mutex, clock, time);
 }
 
-WRAPPER int pthread_cond_signal(pthread_cond_t *condition)
+WRAP_VERSION(pthread_cond_signal, CONDITION_VERSION, pthread_cond_t *condition)
 {
 	return note_signal(condition, NEXT_CONDITION(pthread_cond_signal)(condition));
 }
 
-WRAPPER int pthread_cond_broadcast(pthread_cond_t *condition)
+WRAP_VERSION(pthread_cond_broadcast, CONDITION_VERSION, pthread_cond_t *condition)
 {
 	return note_signal(condition, NEXT_CONDITION(pthread_cond_broadcast)(condition));
 }
@@ -166,8 +171,8 @@ WRAPPER int pthread_cond_broadcast(pthread_cond_t *condition)
 /* glibc's C11 types are the POSIX ones. */
 WRAPPER int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec *time)
 {
-	int result =
-		pthread_cond_timedwait((pthread_cond_t *)condition, (pthread_mutex_t *)mutex, time);
+	int result = versioned_pthread_cond_timedwait((pthread_cond_t *)condition,
+						      (pthread_mutex_t *)mutex, time);
 
 	return !result ? thrd_success : result == ETIMEDOUT ? thrd_timedout : thrd_error;
 }

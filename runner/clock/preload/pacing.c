@@ -2,11 +2,11 @@
  *
  * While one thread of a team waits for a CPU the others spin, or run ahead, and no record tells
  * which. So each thread gets a tick after a short turn, and its handler holds it until the team is
- * complete again (gathering.c). The clock stands still meanwhile. A thread that loses its CPU then
+ * complete again (barrier.c). The clock stands still meanwhile. A thread that loses its CPU then
  * leaves one turn in doubt, rather than all of its wait.
  *
  * No figure rests on this working: each thread's own record shows what it had. */
-#include "clock/preload/gathering.h"
+#include "clock/preload/barrier.h"
 
 #include <pthread.h>
 #include <ucontext.h>
@@ -46,6 +46,7 @@ static bool arrive(struct clock_task *self, int64_t real_ns, int64_t run_ns)
 {
 	bool timed = self->pace == PACE_TIMED, steady = timed && kernel_sleeps() == turn_sleeps;
 	struct task_times times = self->counted;
+	struct lock lock;
 
 	if (timed && !steady && run_ns - turn_began_ns < CLOCK_SPIN_NS / 2) {
 		self->pace = PACE_FREE;
@@ -55,27 +56,32 @@ static bool arrive(struct clock_task *self, int64_t real_ns, int64_t run_ns)
 		task_read_times(self->thread, &times);
 	/* Taking the tick was no work of the program's. */
 	times.run_ns = run_ns - (timed ? MIN(real_ns - tick_ns, CLOCK_GAP_NS) : 0);
-	uint64_t mask = account_lock(page);
-
+	if (!lock_page(page, &lock)) {
+		self->pace = PACE_FREE;
+		return false;
+	}
 	self->held = times;
-	self->held_ns = real_ns;
+	self->present_ns = self->held_ns = real_ns;
 	self->steady = steady;
 	self->turn = page->turn;
 	self->cpu = sched_getcpu();
 	self->pace = PACE_HELD;
-	account_unlock(page, mask);
+	lock_release(lock);
 	return true;
 }
 
 static void leave(struct clock_task *self, struct turn turn)
 {
 	struct task_times times;
+	struct lock lock;
 
+	while (reading_real_ns() < turn.start_ns - CLOCK_GAP_NS)
+		;
 	task_read_times(self->thread, &times);
+	bool locked = lock_page(page, &lock);
+
 	turn_sleeps = kernel_sleeps();
 	set_tick(MAX(turn.start_ns, reading_real_ns()) + turn.length_ns);
-	uint64_t mask = account_lock(page);
-
 	times.run_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	int64_t real_ns = reading_real_ns();
 
@@ -84,8 +90,12 @@ static void leave(struct clock_task *self, struct turn turn)
 	self->counted = times;
 	self->excused_ns = MAX(real_ns - page->updated_ns, 0);
 	self->sleeps = turn_sleeps;
+	self->steady = false;
+	self->mark = (struct clock_mark){page->updated_ns, page->corrected_ns, times,
+					 page->totals.busy_ns};
 	self->pace = PACE_TIMED;
-	account_unlock(page, mask);
+	if (locked)
+		lock_release(lock);
 	while (reading_real_ns() < turn.start_ns)
 		;
 }
@@ -93,25 +103,26 @@ static void leave(struct clock_task *self, struct turn turn)
 static void take_tick(int number, siginfo_t *info, void *context)
 {
 	int64_t real_ns = reading_real_ns(), run_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	struct clock_task *self = library_known_self();
+	struct clock_task *self = library_self();
 	int before = errno;
 
 	(void)number, (void)info;
 	if (interrupted_a_call(context))
 		page->totals.interrupted = true;
-	if (!self || !takes_ticks || (self->pace == PACE_TIMED && real_ns < tick_ns))
+	if (!self || !takes_ticks || page->has_ended ||
+	    (self->pace == PACE_TIMED && real_ns < tick_ns))
 		return;
 	if (arrive(self, real_ns, run_ns))
-		leave(self, gathering_attend(self));
+		leave(self, barrier_wait(self));
 	else
-		gathering_call();
+		barrier_call();
 	errno = before;
 }
 
 /* Has the thread join the others at once. */
 static void ask_for_tick(void)
 {
-	struct clock_task *self = library_known_self();
+	struct clock_task *self = library_self();
 
 	if (self) {
 		self->pace = PACE_FREE;
@@ -125,7 +136,8 @@ void pacing_start_thread(void)
 	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = PACE_SIGNAL};
 	struct itimerspec often = {timespec_of(PACE_TURN_NS), timespec_of(PACE_TURN_NS)};
 
-	if (!page->settings.paced)
+	takes_ticks = false;
+	if (!page->settings.paced || page->has_ended)
 		return;
 	int64_t start_ns = library_cost_starts();
 
@@ -152,16 +164,16 @@ void pacing_end_thread(void)
 bool pacing_pause(void)
 {
 	uint64_t tick = TICK_BIT, before = 0;
-	struct clock_task *self = library_known_self();
+	struct clock_task *self = takes_ticks ? library_self() : NULL;
 
-	if (!takes_ticks || !self)
+	if (!self)
 		return false;
 	KERNEL(rt_sigprocmask, SIG_BLOCK, &tick, &before, sizeof(tick));
 	int64_t start_ns = library_cost_starts();
 
 	self->pace = PACE_FREE;
 	set_tick(0);
-	gathering_call();
+	barrier_call();
 	library_cost_ends(start_ns);
 	return !(before & tick);
 }
@@ -176,35 +188,70 @@ void pacing_go_on(bool paused)
 	}
 }
 
-/* A paced program can neither block the tick nor take it over. */
-
-static const sigset_t *but_tick(int how, const sigset_t *set, sigset_t *room)
+bool pacing_hold_ticks(void)
 {
-	if (!set || !takes_ticks)
-		return set;
-	*room = *set;
-	if (how != SIG_UNBLOCK)
-		sigdelset(room, PACE_SIGNAL);
-	return room;
+	uint64_t tick = TICK_BIT, before = TICK_BIT;
+
+	if (takes_ticks)
+		KERNEL(rt_sigprocmask, SIG_BLOCK, &tick, &before, sizeof(tick));
+	return !(before & tick);
+}
+
+void pacing_release_ticks(bool held)
+{
+	uint64_t tick = TICK_BIT;
+
+	if (held)
+		KERNEL(rt_sigprocmask, SIG_UNBLOCK, &tick, NULL, sizeof(tick));
+}
+
+/* A paced program can neither block the tick nor take it over, but is told what it asked for. */
+
+static int change_mask(int (*next)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
+		       sigset_t *old)
+{
+	static PER_THREAD bool seems_blocked;
+	sigset_t room;
+
+	if (!takes_ticks)
+		return next(how, set, old);
+	bool is_named = set && sigismember(set, PACE_SIGNAL), was_blocked = seems_blocked;
+
+	if (is_named && how != SIG_UNBLOCK) {
+		room = *set;
+		sigdelset(&room, PACE_SIGNAL);
+		set = &room;
+	}
+	int result = next(how, set, old);
+
+	if (!result && set && (is_named || how == SIG_SETMASK))
+		seems_blocked = is_named && how != SIG_UNBLOCK;
+	if (!result && old && was_blocked)
+		sigaddset(old, PACE_SIGNAL);
+	return result;
 }
 
 WRAPPER int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
-	return NEXT(sigprocmask)(how, but_tick(how, set, &(sigset_t){0}), old);
+	return change_mask(NEXT(sigprocmask), how, set, old);
 }
 
 WRAPPER int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
-	return NEXT(pthread_sigmask)(how, but_tick(how, set, &(sigset_t){0}), old);
+	return change_mask(NEXT(pthread_sigmask), how, set, old);
 }
 
 WRAPPER int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
+	static struct sigaction wanted;
+	struct sigaction before = wanted;
+
 	if (number != PACE_SIGNAL || !takes_ticks)
 		return NEXT(sigaction)(number, action, old);
-	if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN)
+	wanted = action ? *action : wanted;
+	if (wanted.sa_handler != SIG_DFL && wanted.sa_handler != SIG_IGN)
 		page->totals.interrupted = true;
 	if (old)
-		*old = (struct sigaction){.sa_handler = SIG_DFL};
+		*old = before;
 	return 0;
 }

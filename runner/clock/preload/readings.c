@@ -1,8 +1,9 @@
 /* The ways to ask for the time. */
 #include "clock/preload/library.h"
 
-#include <dlfcn.h>
 #include <sys/time.h>
+
+#define CALLER __builtin_return_address(0)
 
 static int ask_kernel(clockid_t clock, struct timespec *time)
 {
@@ -15,78 +16,131 @@ static int ask_kernel(clockid_t clock, struct timespec *time)
 
 /* Until the constructor has run, since an allocator may read the clock while dlsym calls it. */
 static int (*read_clock)(clockid_t, struct timespec *) = ask_kernel;
-static int (*read_monotonic)(clockid_t, struct timespec *) = ask_kernel;
+/* The clocks, as bits, whose readings need nothing but the offset. */
+static unsigned plain_clocks;
+static PER_THREAD int64_t last_real_ns;
 
 void readings_start(void)
 {
-	void *vdso = dlopen("linux-vdso.so.1", RTLD_LAZY | RTLD_NOLOAD);
-	void *direct = vdso ? dlsym(vdso, "__vdso_clock_gettime") : NULL;
-
 	read_clock = NEXT(clock_gettime);
-	read_monotonic = direct ? (__typeof__(read_monotonic))direct : read_clock;
-	if (!direct)
-		dlerror();
 }
 
-static inline int64_t now_ns(struct timespec *real)
+static inline int64_t read_real_ns(void)
 {
-	struct clock_page *shared = atomic_load_explicit(&page, memory_order_relaxed);
+	struct timespec real;
 
-	read_monotonic(CLOCK_MONOTONIC, real);
-	int64_t ns = real->tv_sec * NS_PER_S + real->tv_nsec - shared->offset_ns;
-
-	if (__builtin_expect(ns - shared->latest_ns < CLOCK_GAP_NS, true))
-		ns = account_publish(shared, ns);
-	else
-		ns = library_update(0);
-	if (__builtin_expect(ns >= timers_due_ns, false))
-		timers_fire(ns);
-	return ns;
+	read_clock(CLOCK_MONOTONIC, &real);
+	return real.tv_sec * NS_PER_S + real.tv_nsec;
 }
 
 int64_t reading_real_ns(void)
 {
-	struct timespec real;
+	return read_real_ns();
+}
 
-	read_monotonic(CLOCK_MONOTONIC, &real);
-	return real.tv_sec * NS_PER_S + real.tv_nsec;
+int64_t reading_base_ns(clockid_t clock)
+{
+	for (int64_t before_ns = read_real_ns(), tries = 1; clock != CLOCK_MONOTONIC; tries++) {
+		int64_t other_ns = kernel_clock_ns(clock), after_ns = read_real_ns();
+
+		if (after_ns - before_ns < CLOCK_GAP_NS * tries)
+			return other_ns - before_ns;
+		before_ns = after_ns;
+	}
+	return 0;
+}
+
+/* Tells an update that readings up to a little later may have used this offset. */
+static bool extend_lease(int64_t real_ns, int64_t offset_ns)
+{
+	int64_t lease_ns = page->lease_ns;
+
+	while (lease_ns && lease_ns < real_ns &&
+	       !atomic_compare_exchange_weak(&page->lease_ns, &lease_ns, real_ns + CLOCK_LEASE_NS))
+		;
+	return lease_ns && offset_ns == page->offset_ns;
+}
+
+static int64_t finish_reading(int64_t real_ns, int64_t offset_ns, int64_t gap_ns)
+{
+	int64_t now_ns = MAX(real_ns - offset_ns, page->latest_ns);
+
+	/* Only a thread's own look shows a delay that the hypervisor made. */
+	if (!clock_corrects(page) && !(page->settings.records && gap_ns >= CLOCK_LOOK_NS) &&
+	    now_ns < page->timers_due_ns)
+		return now_ns;
+	if (gap_ns < CLOCK_GAP_NS && now_ns < page->timers_due_ns &&
+	    extend_lease(real_ns, offset_ns))
+		return now_ns;
+	now_ns = library_update(FAR_NS);
+	last_real_ns = read_real_ns();
+	return now_ns;
+}
+
+/* A thread that read the clock a moment ago has been neither delayed nor asleep since. */
+static inline int64_t read_now_ns(void)
+{
+	const struct clock_page *shared = page;
+	int64_t offset_ns = shared->offset_ns, real_ns = read_real_ns();
+	int64_t gap_ns = real_ns - last_real_ns;
+
+	last_real_ns = real_ns;
+	if (__builtin_expect(gap_ns < CLOCK_GAP_NS && real_ns <= shared->lease_ns &&
+				     offset_ns == shared->offset_ns,
+			     true)) {
+		int64_t latest_ns = shared->latest_ns;
+
+		return MAX(real_ns - offset_ns, latest_ns);
+	}
+	return finish_reading(real_ns, offset_ns, gap_ns);
 }
 
 int64_t reading_now_ns(void)
 {
-	struct timespec real;
-
-	return now_ns(&real);
+	return read_now_ns();
 }
 
-static inline struct timespec read_corrected(clockid_t clock)
+static inline int give(clockid_t clock, int64_t now_ns, struct timespec *time)
 {
-	struct timespec real;
-	uint64_t ns = now_ns(&real) + page->bases_ns[clock];
+	uint64_t ns = now_ns + page->bases_ns[clock];
 
+	*time = (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
+	return 0;
+}
+
+int reading_take(clockid_t clock, struct timespec *time, const void *caller)
+{
+	if (!is_corrected(clock)) {
+		int result = read_clock(clock, time);
+
+		if (result == 0 && page && page->settings.paced)
+			cpu_time_correct(clock, time);
+		return result;
+	}
 	if (!page->totals.was_read)
 		page->totals.was_read = true;
-	return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
+	if (page->settings.kind == KIND_CORRECTED)
+		plain_clocks |= 1U << clock;
+	int64_t shown_ns = events_read(reading_now_ns(), caller);
+
+	return clock_departs(page) ? give(clock, shown_ns, time) : read_clock(clock, time);
 }
 
 WRAPPER int clock_gettime(clockid_t clock, struct timespec *time)
 {
-	if (!is_corrected(clock))
-		return page && page->settings.paced ? cpu_time_read(clock, time, read_clock)
-						    : read_clock(clock, time);
-	*time = read_corrected(clock);
-	return 0;
+	if ((unsigned)clock <= CLOCK_TAI && plain_clocks >> clock & 1)
+		return give(clock, read_now_ns(), time);
+	return reading_take(clock, time, CALLER);
 }
 
-/* By another name in C, since the prototype differs between versions of glibc. */
-WRAPPER int time_of_day(struct timeval *time, void *zone) __asm__("gettimeofday");
-WRAPPER int time_of_day(struct timeval *time, void *zone)
+WRAP(int, gettimeofday, struct timeval *time, void *zone)
 {
-	if (zone || !attached())
-		KERNEL(gettimeofday, time, zone);
-	if (time && page) {
-		struct timespec now = read_corrected(CLOCK_REALTIME);
+	struct timespec now = {0};
 
+	if (zone || !time)
+		KERNEL(gettimeofday, NULL, zone);
+	if (time) {
+		reading_take(CLOCK_REALTIME, &now, CALLER);
 		*time = (struct timeval){now.tv_sec, now.tv_nsec / NS_PER_US};
 	}
 	return 0;
@@ -96,24 +150,15 @@ WRAPPER time_t time(time_t *seconds)
 {
 	struct timespec now = {0};
 
-	clock_gettime(CLOCK_REALTIME, &now);
+	reading_take(CLOCK_REALTIME_COARSE, &now, CALLER);
 	if (seconds)
 		*seconds = now.tv_sec;
 	return now.tv_sec;
-}
-
-WRAPPER clock_t clock(void)
-{
-	struct timespec used;
-
-	if (clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) < 0)
-		return (clock_t)-1;
-	return used.tv_sec * CLOCKS_PER_SEC + used.tv_nsec / (NS_PER_S / CLOCKS_PER_SEC);
 }
 
 WRAPPER int timespec_get(struct timespec *time, int base)
 {
 	if (base != TIME_UTC)
 		return NEXT(timespec_get)(time, base);
-	return clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+	return reading_take(CLOCK_REALTIME, time, CALLER) == 0 ? base : 0;
 }

@@ -2,26 +2,44 @@
  * brought up to date before the kernel's record of one is lost. */
 #include "clock/preload/library.h"
 
-#include <dirent.h>
-#include <fcntl.h>
+#include "base/mem.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct start {
+/* Not from malloc: a sanitizer's may not be called before it has seen the thread start. */
+static struct start {
+	atomic_bool is_taken;
 	void *(*function)(void *);
 	void *argument;
-};
+	uint32_t name;
+} starts[256];
 
 static pthread_key_t end_key;
+
+void tasks_end(bool whole_process)
+{
+	pid_t process = (pid_t)KERNEL(getpid), thread = (pid_t)KERNEL(gettid);
+	struct lock lock;
+
+	if (!page || !lock_page(page, &lock))
+		return;
+	if (clock_corrects(page) || page->settings.records)
+		account_update(page, page_find_task(page, thread), FAR_NS);
+	FOR_EACH_TASK (page, task)
+		task->is_ending |=
+			whole_process ? task->process == process : task->thread == thread;
+	lock_release(lock);
+}
 
 static void end_thread(void *unused)
 {
 	(void)unused;
 	pacing_end_thread();
-	library_update(0);
+	tasks_end(false);
 }
 
 static void make_key(void)
@@ -31,118 +49,203 @@ static void make_key(void)
 
 static void *run_thread(void *record)
 {
-	struct start start = *(struct start *)record;
-	uint64_t mask = account_lock(page);
+	struct start *start = record;
+	void *(*function)(void *) = start->function, *argument = start->argument;
 
+	events_start_child(start->name, false);
+	start->is_taken = false;
 	library_self();
-	account_unlock(page, mask);
 	pacing_start_thread();
-	free(record);
 	pthread_setspecific(end_key, &end_key);
-	return start.function(start.argument);
+	return function(argument);
 }
 
-/* Only /proc gives the number of a thread that has not run yet. */
-static void enter_threads(void)
+static struct start *take_start(void)
 {
-	_Alignas(struct dirent64) char entries[2048];
-	long fd = KERNEL(openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC), got;
-	pid_t process = (pid_t)KERNEL(getpid);
-	uint64_t mask = account_lock(page);
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (!atomic_exchange(&starts[i].is_taken, true))
+			return &starts[i];
+	return NULL;
+}
 
-	while ((got = KERNEL(getdents64, fd, entries, sizeof(entries))) > 0) {
-		for (char *at = entries; at < entries + got;
-		     at += ((struct dirent64 *)at)->d_reclen) {
-			pid_t thread = 0;
+static void enter(pid_t process, pid_t thread)
+{
+	struct lock lock;
 
-			for (const char *digit = ((struct dirent64 *)at)->d_name; *digit >= '0';
-			     digit++)
-				thread = thread * 10 + (*digit - '0');
-			if (thread)
-				account_enter(page, process, thread);
-		}
-	}
-	account_unlock(page, mask);
-	KERNEL(close, fd);
+	if (!lock_page(page, &lock))
+		return;
+	struct clock_task *task = account_enter(page, process, thread);
+
+	/* One that has come and gone leaves nothing to count. */
+	if (task && KERNEL(tkill, thread, 0) == -ESRCH)
+		task->is_ending = true;
+	lock_release(lock);
+}
+
+static void keep_last(int thread, void *last)
+{
+	*(pid_t *)last = thread;
+}
+
+/* What came before a new task overlaps nothing that it does. */
+static void before_new_task(void)
+{
+	if (clock_corrects(page))
+		reading_now_ns();
 }
 
 WRAPPER int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 			   void *(*function)(void *), void *argument)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct start *start = attached() ? malloc(sizeof(*start)) : NULL;
+	struct start *start = attached() ? take_start() : NULL;
 
 	if (!start)
 		return NEXT(pthread_create)(thread, attributes, function, argument);
 	pthread_once(&once, make_key);
-	*start = (struct start){function, argument};
+	start->function = function;
+	start->argument = argument;
+	start->name = events_name_child();
+	before_new_task();
 	int result = NEXT(pthread_create)(thread, attributes, run_thread, start);
 	int64_t start_ns = library_cost_starts();
+	pid_t process = (pid_t)KERNEL(getpid), newest = process;
 
-	if (result)
-		free(start);
-	else
-		enter_threads();
+	if (result) {
+		start->is_taken = false;
+		return result;
+	}
+	/* Only /proc gives the number of a thread that has not run yet. */
+	process_list_threads(process, keep_last, &newest);
+	enter(process, newest);
 	library_cost_ends(start_ns);
-	return result;
+	return 0;
 }
 
-/* A thread's record is lost with its last wait in it. But from its last update until its joiner
- * wakes, one of the two always wants a CPU. */
+/* Only a task of the test can end the wait between these two. */
+static struct clock_task *begin_inside_wait(void)
+{
+	struct clock_task *self = attached() && clock_corrects(page) ? library_self() : NULL;
+
+	if (self) {
+		reading_now_ns();
+		self->wait.is_inside = true;
+	}
+	return self;
+}
+
+static void end_inside_wait(struct clock_task *self)
+{
+	if (self) {
+		reading_now_ns();
+		self->wait.is_inside = false;
+	}
+}
+
 WRAPPER int pthread_join(pthread_t thread, void **value)
 {
-	if (!attached())
-		return NEXT(pthread_join)(thread, value);
-	library_update(0);
+	struct clock_task *self = begin_inside_wait();
 	int result = NEXT(pthread_join)(thread, value);
 
-	library_update(1);
+	end_inside_wait(self);
 	return result;
 }
 
 void tasks_enter_process(pid_t child)
 {
-	uint64_t mask = account_lock(page);
-
-	account_enter(page, child, child);
-	account_unlock(page, mask);
+	enter(child, child);
 }
 
 WRAPPER pid_t fork(void)
 {
+	if (!attached())
+		return NEXT(fork)();
+	uint32_t name = events_name_child();
+
+	before_new_task();
 	pid_t child = NEXT(fork)();
 
-	if (child > 0 && page)
+	if (child > 0) {
 		tasks_enter_process(child);
+	} else if (child == 0) {
+		events_start_child(name, true);
+		library_self();
+		pacing_start_thread();
+	}
 	return child;
 }
 
-/* Looks before reaping. What the look finds, or its error, the real call finds again at once. */
-static int peek_at_child(idtype_t kind, id_t id, int options)
+WRAPPER void _exit(int status)
 {
-	siginfo_t info = {0};
+	tasks_end(true);
+	NEXT(_exit)(status);
+	__builtin_unreachable();
+}
 
-	if (!attached())
-		return 0;
-	if (NEXT(waitid)(kind, id, &info, options | WNOWAIT) < 0)
-		return errno == EINTR ? -1 : 0;
+WRAPPER void _Exit(int status)
+{
+	_exit(status);
+}
+
+struct reaping {
+	struct clock_task *self;
+	uint64_t to_unblock;
+	bool was_interrupted;
+};
+
+/* Reads a child's last record before it is reaped. A call that waits reaps before any handler of
+ * SIGCHLD runs, so that is held back between the two; or, where another child's signal would be
+ * held back with it, the look is left out. */
+static struct reaping begin_reaping(idtype_t kind, id_t id, int options)
+{
+	struct reaping reaping = {.self = begin_inside_wait()};
+	uint64_t bit = UINT64_C(1) << (SIGCHLD - 1), before = 0;
+	uintptr_t action[4] = {0};
+	siginfo_t info = {0};
+	int cause = errno;
+
+	if (!reaping.self)
+		return reaping;
+	KERNEL(rt_sigaction, SIGCHLD, NULL, action, sizeof(bit));
+	if (action[0] > (uintptr_t)SIG_IGN) {
+		if (kind != P_ALL && !(options & WNOHANG))
+			return reaping;
+		KERNEL(rt_sigprocmask, SIG_BLOCK, &bit, &before, sizeof(bit));
+		reaping.to_unblock = bit & ~before;
+	}
+	reaping.was_interrupted =
+		NEXT(waitid)(kind, id, &info, options | WNOWAIT) < 0 && errno == EINTR;
+	errno = reaping.was_interrupted ? EINTR : cause;
 	if (info.si_pid)
-		library_update(0);
-	return 0;
+		library_update(FAR_NS);
+	return reaping;
+}
+
+static int end_reaping(const struct reaping *reaping, int result)
+{
+	end_inside_wait(reaping->self);
+	if (reaping->to_unblock)
+		KERNEL(rt_sigprocmask, SIG_UNBLOCK, &reaping->to_unblock, NULL, sizeof(uint64_t));
+	return result;
 }
 
 WRAPPER int waitid(idtype_t kind, id_t id, siginfo_t *info, int options)
 {
-	return peek_at_child(kind, id, options) < 0 ? -1 : NEXT(waitid)(kind, id, info, options);
+	struct reaping reaping = begin_reaping(kind, id, options);
+
+	return end_reaping(&reaping,
+			   reaping.was_interrupted ? -1 : NEXT(waitid)(kind, id, info, options));
 }
 
 WRAPPER pid_t wait4(pid_t child, int *status, int options, struct rusage *usage)
 {
 	idtype_t kind = child > 0 ? P_PID : child == -1 ? P_ALL : P_PGID;
+	struct reaping reaping =
+		begin_reaping(kind, child ? (id_t)labs(child) : (id_t)getpgrp(), options | WEXITED);
 
-	if (peek_at_child(kind, child ? (id_t)labs(child) : (id_t)getpgrp(), options | WEXITED) < 0)
-		return -1;
-	return NEXT(wait4)(child, status, options, usage);
+	return end_reaping(&reaping, reaping.was_interrupted
+					     ? -1
+					     : NEXT(wait4)(child, status, options, usage));
 }
 
 WRAPPER pid_t wait3(int *status, int options, struct rusage *usage)
@@ -150,12 +253,14 @@ WRAPPER pid_t wait3(int *status, int options, struct rusage *usage)
 	return wait4(-1, status, options, usage);
 }
 
+/* Before 2.31, glibc's wait4 was no point of cancellation. */
 WRAPPER pid_t waitpid(pid_t child, int *status, int options)
 {
-	return wait4(child, status, options, NULL);
+	return departs() ? wait4(child, status, options, NULL)
+			 : NEXT(waitpid)(child, status, options);
 }
 
 WRAPPER pid_t wait(int *status)
 {
-	return wait4(-1, status, 0, NULL);
+	return waitpid(-1, status, 0);
 }

@@ -1,6 +1,6 @@
 /* Brings the runnable threads of a paced test together, each on a CPU of its own. */
-#ifndef CLOCK_PRELOAD_GATHERING_H
-#define CLOCK_PRELOAD_GATHERING_H
+#ifndef CLOCK_PRELOAD_BARRIER_H
+#define CLOCK_PRELOAD_BARRIER_H
 
 #include "clock/preload/library.h"
 
@@ -9,8 +9,8 @@ struct turn {
 };
 
 /* Sends a tick to each other thread that has woken. */
-void gathering_call(void);
+void barrier_call(void);
 /* Holds the calling thread, which has arrived, until the next turn is about to start. */
-struct turn gathering_attend(struct clock_task *self);
+struct turn barrier_wait(struct clock_task *self);
 
 #endif

@@ -1,0 +1,20 @@
+/* What a sleeping task waits for, told from the system call that it is in. It runs in lull, which
+ * as the test's ancestor may look, and allocates nothing. */
+#ifndef CLOCK_AWAITED_H
+#define CLOCK_AWAITED_H
+
+#include "clock/page.h"
+
+struct system_call {
+	long number; /* -1 outside any, as in a page fault, or where lull may not look */
+	uint64_t arguments[6];
+};
+
+/* False for a thread that can run, or has gone. */
+bool awaited_read_call(pid_t thread, struct system_call *call);
+
+/* Never AWAITS_UNKNOWN: what cannot be told is outside. */
+enum awaited awaited_find(struct clock_page *page, const struct clock_task *task,
+			  const struct system_call *call);
+
+#endif

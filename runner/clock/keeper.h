@@ -1,0 +1,20 @@
+/* The keeper is a thread of lull's that does for a clock what no task of the test can do while it
+ * sleeps or computes. It finds the tasks that have no library, sees what each sleeper waits for,
+ * fires timers, and skips ahead when all are waiting. */
+#ifndef CLOCK_KEEPER_H
+#define CLOCK_KEEPER_H
+
+#include "clock/page.h"
+
+struct keeper;
+
+/* NULL, with errno set, when no thread can be started. */
+struct keeper *keeper_start(struct clock_page *page);
+
+/* Enters the threads and children of the known tasks. */
+void keeper_find_tasks(struct clock_page *page);
+
+/* If processes that go on have timers pending, a process stays behind until those have fired. */
+void keeper_stop(struct keeper *keeper);
+
+#endif

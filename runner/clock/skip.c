@@ -1,0 +1,92 @@
+#include "clock/skip.h"
+
+#include "base/clock.h"
+#include "clock/account.h"
+#include "clock/awaited.h"
+#include "clock/keeper.h"
+#include "clock/timers.h"
+#include "kernel/syscall.h"
+
+#include <sys/param.h>
+
+static bool only_waits(const struct clock_task *task, const struct sighting *sighting)
+{
+	return sighting->thread == task->thread && sighting->waits == task->wait.count &&
+	       (task->has_library || task->is_ending) &&
+	       (sighting->awaited == AWAITS_TASK || sighting->awaited == AWAITS_DEADLINE);
+}
+
+int64_t skip_length_ns(struct clock_page *page, const struct sighting *sightings, int64_t real_ns)
+{
+	int64_t until_ns = page->timers_due_ns - real_ns;
+
+	FOR_EACH_TASK (page, task) {
+		const struct sighting *sighting = &sightings[task - page->tasks];
+		int64_t alarm_ns = task->wait.alarm_ns, due_ns = task->wait.due_ns;
+
+		if (!only_waits(task, sighting) ||
+		    (sighting->awaited == AWAITS_DEADLINE && !alarm_ns))
+			return 0;
+		/* One that has timed out and waits for its mutex has no deadline left. */
+		if (alarm_ns && due_ns < FAR_NS &&
+		    (sighting->awaited == AWAITS_DEADLINE || due_ns + page->offset_ns > real_ns))
+			until_ns = MIN(until_ns, due_ns - MAX(alarm_ns, real_ns));
+	}
+	if (until_ns > FAR_NS / 2 || page->totals.spoilt || timers_run_in_kernel(page))
+		return 0;
+	return MAX(until_ns + page->offset_ns, 0);
+}
+
+static uint64_t mix(uint64_t sum, uint64_t value)
+{
+	return (sum ^ value) * UINT64_C(0x100000001b3);
+}
+
+static uint64_t progress_of(struct skip *skip, struct clock_page *page, int64_t owner_run_ns)
+{
+	uint64_t sum = mix(page->totals.tasks, (uint64_t)owner_run_ns);
+
+	FOR_EACH_TASK (page, task) {
+		const struct sighting *sighting = &skip->sightings[task - page->tasks];
+
+		sum = mix(mix(sum, (uint64_t)task->thread), task->wait.count);
+		if (!task->wait.alarm_ns)
+			sum = mix(sum, (uint64_t)sighting->run_ns);
+	}
+	return sum;
+}
+
+/* Files are stamped by a clock that moves once a tick. It has to move before the jump, or a file
+ * from after a sleep would be no newer than one from before. */
+static int64_t file_time_ns(const struct clock_page *page)
+{
+	return clock_read_ns(CLOCK_REALTIME_COARSE) - page->bases_ns[CLOCK_REALTIME];
+}
+
+void skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
+{
+	struct system_call call;
+	struct lock lock;
+
+	if (!skip_length_ns(page, skip->sightings, clock_now_ns()) ||
+	    !awaited_read_call(owner, &call) || call.number != SYS_ppoll)
+		return;
+	int64_t owner_run_ns = kernel_clock_ns(kernel_thread_clock(owner));
+	uint64_t progress = progress_of(skip, page, owner_run_ns);
+
+	if (progress != skip->progress) {
+		skip->progress = progress;
+		skip->quiet_ns = clock_now_ns();
+		keeper_find_tasks(page);
+		return;
+	}
+	int64_t jump_ns = file_time_ns(page);
+
+	if (jump_ns <= skip->quiet_ns || !lock_page(page, &lock))
+		return;
+	int64_t length_ns = skip_length_ns(page, skip->sightings, clock_now_ns());
+
+	if (length_ns)
+		account_skip(page, jump_ns, length_ns);
+	lock_release(lock);
+}

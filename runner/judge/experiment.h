@@ -1,0 +1,71 @@
+/* The experiment that decides whether a failure was the clock's doing. Pure.
+ *
+ * A failure stands unless the test passes every time on the corrected clock, and fails in the same
+ * way every time that this clock is shown the failed run's delay again. The two arms differ in
+ * nothing else. A bug that shows in a share p of runs, whatever the clock, survives with a chance
+ * of about (p (1 - p))^4, which is 0.4% at most. */
+#ifndef JUDGE_EXPERIMENT_H
+#define JUDGE_EXPERIMENT_H
+
+#include "clock/corrected.h"
+
+enum {
+	TRIALS_PER_ARM = 4,
+	/* With the first run, and one to spare: for a replay that missed, or to change the pacing.
+	 */
+	TRIAL_LIMIT = 2 * TRIALS_PER_ARM + 2,
+};
+
+enum arm {
+	ARM_FIRST,     /* the real clock */
+	ARM_CORRECTED, /* the delay is taken out */
+	ARM_REPLAYED,  /* the first run's delay is shown */
+};
+
+struct trial_mode {
+	enum arm arm;
+	bool paced;
+	bool is_last; /* if it passes, the failure is excused */
+};
+
+enum trial_end {
+	TRIAL_PASSED,
+	TRIAL_FAILED, /* by its exit status, abort() or an alarm */
+	TRIAL_CRASHED,
+	TRIAL_TIMED_OUT,
+};
+
+struct trial_record {
+	struct trial_mode mode;
+	enum trial_end end;
+	bool fails_alike; /* as the first run did */
+	struct clock_report clock;
+};
+
+enum experiment_state {
+	EXPERIMENT_GOES_ON,
+	EXPERIMENT_EXCUSES,
+	/* The failure stands, because */
+	STANDS_ALONE,        /* no delay makes a crash, a hang or a memory error right */
+	STANDS_NO_TIME,      /* the test neither read a clock nor waited for a time */
+	STANDS_NO_DELAY,     /* it was not delayed */
+	STANDS_CORRECTED,    /* it fails with the delay taken out */
+	STANDS_NOT_REPEATED, /* it passes when shown the delay */
+	STANDS_OTHER_WAY,    /* it also fails in another way */
+	STANDS_CLOCK_FAULT,  /* it crashes or hangs, but only on lull's clock */
+	/* Or because it was delayed and no experiment is possible: */
+	STANDS_BYPASS,
+	STANDS_TOO_LARGE,
+	STANDS_FORBIDDEN,
+};
+
+struct experiment_step {
+	enum experiment_state state;
+	struct trial_mode mode; /* of the next trial, while it goes on */
+};
+
+/* The first trial is the one that failed. Never asks for more than TRIAL_LIMIT in all. */
+struct experiment_step experiment_next(const struct trial_record *trials, size_t count,
+				       bool may_correct);
+
+#endif

@@ -1,0 +1,75 @@
+#include "run/arm.h"
+
+#include "base/clock.h"
+#include "kernel/task.h"
+
+#include <sys/resource.h>
+
+/* Only a test that must pass on the real clock waits for load to pass. */
+#define QUIET_NS NS_PER_S
+
+static bool is_reserved(const struct context *context)
+{
+	return context->plan->timing_sensitive || context->mode.arm != ARM_FIRST;
+}
+
+static int take_cpus(struct context *context)
+{
+	struct need need = {.cpus = context->plan->cpus ? context->plan->cpus : CPUS_ALL,
+			    .alone = context->mode.arm != ARM_FIRST,
+			    .quiet_ns =
+				    is_reserved(context) && context->no_correction ? QUIET_NS : 0};
+
+	return context->plan->cpus || is_reserved(context) ? context_reserve(context, &need) : 0;
+}
+
+static int open_clock(struct context *context)
+{
+	static const enum clock_kind kinds[] = {[ARM_FIRST] = KIND_REAL,
+						[ARM_CORRECTED] = KIND_CORRECTED,
+						[ARM_REPLAYED] = KIND_REPLAYED};
+	enum arm arm = context->mode.arm;
+	struct clock_settings settings = {.kind = kinds[arm],
+					  .records = arm == ARM_FIRST && context->judges_itself,
+					  .extends =
+						  context->judges_itself && !context->no_correction,
+					  .skips = context->skips_sleeps,
+					  .paced = context->mode.paced};
+	struct error err;
+	cpu_set_t cpus;
+
+	settings.cpus = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+	if (corrected_open(&context->clock, settings, &err) < 0)
+		return context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
+	if (arm == ARM_REPLAYED)
+		corrected_replay(&context->clock, context->recording);
+	context->shell.clock = &context->clock;
+	return 0;
+}
+
+int arm_run(struct context *context, void (*run)(struct context *context, void *argument),
+	    void *argument)
+{
+	bool needs_clock =
+		(context->judges_itself || context->skips_sleeps) && !context->clock.page;
+	bool is_favoured = is_reserved(context);
+	int usual_nice = is_favoured ? getpriority(PRIO_PROCESS, 0) : 0;
+
+	if (take_cpus(context) < 0)
+		return -1;
+	context->shell.own_session = is_favoured;
+	if (is_favoured) {
+		setpriority(PRIO_PROCESS, 0, task_best_nice());
+		task_set_slice(0, context->mode.arm == ARM_FIRST ? PROMPT_SLICE_NS : 0);
+	}
+	int rc = needs_clock ? open_clock(context) : 0;
+
+	if (rc == 0)
+		run(context, argument);
+	if (is_favoured) {
+		setpriority(PRIO_PROCESS, 0, usual_nice);
+		task_set_slice(0, 0);
+	}
+	context->failure.is_own = context->result->code == CODE_FAIL;
+	return rc;
+}
