@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "exec/command.h"
 #include "script/shell_syntax.h"
+#include "shell/command.h"
 #include "suite/paths.h"
 
 #include <paths.h>

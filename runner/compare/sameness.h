@@ -4,8 +4,8 @@
 #define COMPARE_SAMENESS_H
 
 #include "compare/trees.h"
-#include "exec/shell.h"
 #include "script/step.h"
+#include "shell/shell.h"
 
 struct step_side {
 	const struct step *step;

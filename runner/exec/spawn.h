@@ -2,14 +2,28 @@
 #ifndef EXEC_SPAWN_H
 #define EXEC_SPAWN_H
 
+#include "base/error.h"
 #include "exec/footprint.h"
-#include "exec/shell.h"
+
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct corrected_clock;
 
 enum {
 	STATUS_NOT_RUN = 127
 };
 
 typedef int tool_main(int argc, char **argv);
+
+/* What umask and ulimit have set. A zeroed struct changes nothing. */
+struct shell_limits {
+	bool has_umask;
+	mode_t umask;
+	bool has_limit[RLIM_NLIMITS];
+	rlim_t limit[RLIM_NLIMITS];
+};
 
 /* All borrowed. */
 struct spawn {

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "exec/capture.h"
-#include "exec/command.h"
 #include "exec/group.h"
 #include "exec/interrupt.h"
+#include "shell/command.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -36,8 +36,9 @@ static unsigned cpus_wanted(const struct ctest_properties *properties, const str
 		return CPUS_ALL;
 	if (properties->processors < 2)
 		return properties->has_affinity;
-	return properties->processors < broker_core_count(broker) ? (unsigned)properties->processors
-								  : CPUS_ALL;
+	return properties->processors < broker->core_count(broker)
+		       ? (unsigned)properties->processors
+		       : CPUS_ALL;
 }
 
 /* ctest looks for a program when its test starts, so an earlier test may have built it. */

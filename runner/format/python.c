@@ -4,12 +4,12 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "exec/capture.h"
-#include "exec/command.h"
 #include "exec/interrupt.h"
 #include "exec/tree.h"
 #include "format/formats.h"
 #include "pool/cases.h"
 #include "run/context.h"
+#include "shell/command.h"
 #include "suite/catalog.h"
 #include "suite/paths.h"
 

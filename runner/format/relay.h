@@ -3,7 +3,7 @@
 #ifndef FORMAT_RELAY_H
 #define FORMAT_RELAY_H
 
-#include "exec/shell.h"
+#include "shell/shell.h"
 #include "suite/format.h"
 
 enum {

@@ -3,8 +3,8 @@
 #include "base/digits.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "exec/command.h"
 #include "measure/untimed.h"
+#include "shell/command.h"
 #include "supervisor/standard.h"
 
 #include <ctype.h>

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exec/interrupt.h"
-#include "exec/program.h"
 #include "exec/spawn.h"
 #include "exec/tree.h"
 #include "measure/untimed.h"
+#include "shell/program.h"
 
 #include <fcntl.h>
 #include <signal.h>

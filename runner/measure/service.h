@@ -2,8 +2,8 @@
 #ifndef MEASURE_SERVICE_H
 #define MEASURE_SERVICE_H
 
-#include "exec/shell.h"
 #include "script/step.h"
+#include "shell/shell.h"
 
 /* A zeroed struct has none. */
 struct services {

@@ -3,13 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "exec/command.h"
 #include "exec/interrupt.h"
 #include "exec/tree.h"
 #include "judge/figure.h"
 #include "judge/stats.h"
 #include "kernel/proc.h"
 #include "script/expectation.h"
+#include "shell/command.h"
 
 #include <dirent.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "measure/suspects.h"
 
-#include "exec/shell.h"
+#include "shell/shell.h"
 
 #include <ctype.h>
 #include <stdlib.h>

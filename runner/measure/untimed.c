@@ -1,8 +1,8 @@
 #include "measure/untimed.h"
 
 #include "base/text.h"
-#include "exec/external.h"
-#include "exec/interpret.h"
+#include "shell/external.h"
+#include "shell/interpret.h"
 
 #include <stdlib.h>
 

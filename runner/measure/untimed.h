@@ -2,7 +2,7 @@
 #ifndef MEASURE_UNTIMED_H
 #define MEASURE_UNTIMED_H
 
-#include "exec/shell.h"
+#include "shell/shell.h"
 
 struct untimed {
 	const char *command;

@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-/* Call in a child that `parent` has just forked, with the descriptors of run/channel.h. */
+/* Call in a child that `parent` has just forked, with the descriptors of pool/channel.h. */
 _Noreturn void worker_main(pid_t parent, int socket, int bell, const struct queue *queue,
 			   const struct pool_options *options);
 

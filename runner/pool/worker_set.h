@@ -3,8 +3,8 @@
 #ifndef POOL_WORKER_SET_H
 #define POOL_WORKER_SET_H
 
+#include "pool/channel.h"
 #include "pool/worker.h"
-#include "run/channel.h"
 #include "schedule/scheduler.h"
 
 #include <signal.h>

@@ -5,19 +5,20 @@
 
 #include "schedule/need.h"
 
-struct broker;
+/* The worker that runs the test supplies it. */
+struct broker {
+	/* Takes all the named locks at once. */
+	enum reply (*lock)(struct broker *broker, const struct strlist *names);
 
-/* Takes all the named locks at once. */
-enum reply broker_lock(struct broker *broker, const struct strlist *names);
+	/* Gives up any CPUs held, then reserves others. On return the calling process is confined
+	 * to them, and its children inherit that. */
+	enum reply (*reserve)(struct broker *broker, const struct need *need, struct grant *grant);
 
-/* Gives up any CPUs held, then reserves others. On return the calling process is confined to them,
- * and its children inherit that. */
-enum reply broker_reserve(struct broker *broker, const struct need *need, struct grant *grant);
+	/* Gives up the CPUs; the caller goes back among the ordinary tests. */
+	void (*release)(struct broker *broker);
 
-/* Gives up the CPUs; the caller goes back among the ordinary tests. */
-void broker_release(struct broker *broker);
-
-/* The most cores that one reservation can have. */
-unsigned broker_core_count(const struct broker *broker);
+	/* The most cores that one reservation can have. */
+	unsigned (*core_count)(const struct broker *broker);
+};
 
 #endif

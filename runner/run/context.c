@@ -84,7 +84,7 @@ int context_reserve(struct context *context, const struct need *need)
 
 	end_span(context);
 	context_begin_wait(context, need);
-	enum reply reply = broker_reserve(context->broker, need, &context->grant);
+	enum reply reply = context->broker->reserve(context->broker, need, &context->grant);
 
 	context->holds_cpus = reply == REPLY_GRANTED;
 	context_end_wait(context);
@@ -93,7 +93,7 @@ int context_reserve(struct context *context, const struct need *need)
 	if (reply == REPLY_TOO_FEW)
 		return context_conclude(context, CODE_UNSUPPORTED, 0,
 					"needs %u cores of one kind, and this machine offers %u",
-					need->cpus, broker_core_count(context->broker));
+					need->cpus, context->broker->core_count(context->broker));
 	if (context->shell.deadline_ns != NO_DEADLINE)
 		context->shell.deadline_ns += clock_now_ns() - asked_ns;
 	*APPEND(result->spans, result->span_count) = (struct span){
@@ -104,7 +104,7 @@ int context_reserve(struct context *context, const struct need *need)
 void context_release(struct context *context)
 {
 	if (context->holds_cpus)
-		broker_release(context->broker);
+		context->broker->release(context->broker);
 	end_span(context);
 	context_end_wait(context);
 }

@@ -2,11 +2,11 @@
 #ifndef RUN_CONTEXT_H
 #define RUN_CONTEXT_H
 
-#include "exec/shell.h"
 #include "judge/experiment.h"
 #include "record/result.h"
 #include "run/broker.h"
 #include "run/options.h"
+#include "shell/shell.h"
 #include "suite/suite.h"
 
 /* What failing commands leave for the decision to run the test again. */

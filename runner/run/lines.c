@@ -1,7 +1,7 @@
 #include "run/lines.h"
 
-#include "exec/interpret.h"
 #include "run/arm.h"
+#include "shell/interpret.h"
 
 #include <stdlib.h>
 

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "compare/counterpart.h"
 #include "compare/sameness.h"
-#include "exec/interpret.h"
 #include "run/test_plan.h"
 #include "script/expectation.h"
+#include "shell/interpret.h"
 
 #include <stdlib.h>
 #include <string.h>

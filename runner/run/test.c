@@ -25,7 +25,7 @@ static int create_folders(const struct setup *setup, struct error *err)
 static bool take_locks(struct context *context)
 {
 	context_begin_wait(context, NULL);
-	enum reply reply = broker_lock(context->broker, &context->plan->locks);
+	enum reply reply = context->broker->lock(context->broker, &context->plan->locks);
 
 	context_end_wait(context);
 	if (reply == REPLY_OVERDUE)

@@ -7,7 +7,7 @@
 #include "counters/counters.h"
 #include "counters/events.h"
 #include "counters/pmu.h"
-#include "exec/interpret.h"
+#include "shell/interpret.h"
 #include "snippet/snippet_source.h"
 
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #ifndef SNIPPET_SNIPPET_H
 #define SNIPPET_SNIPPET_H
 
-#include "exec/shell.h"
 #include "script/step.h"
+#include "shell/shell.h"
 
 /* Builds it in the folder TMP_BASE.snippet-LINE with the system's toolchain. Sets *command, which
  * the caller frees, and adds how cycles are measured to `notes`. An error names `file` and the line

@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "exec/interpret.h"
 #include "exec/interrupt.h"
-#include "exec/shell.h"
 #include "exec/tree.h"
 #include "script/parse.h"
 #include "script/requirements.h"
+#include "shell/interpret.h"
+#include "shell/shell.h"
 
 #include <errno.h>
 #include <signal.h>

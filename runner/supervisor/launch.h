@@ -3,8 +3,8 @@
 #ifndef SUPERVISOR_LAUNCH_H
 #define SUPERVISOR_LAUNCH_H
 
-#include "exec/program.h"
 #include "kernel/machine.h"
+#include "shell/program.h"
 #include "supervisor/order.h"
 #include "supervisor/witness.h"
 

@@ -1,9 +1,9 @@
 #include "supervisor/supervisor.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "exec/background.h"
 #include "exec/interrupt.h"
-#include "exec/log.h"
+#include "shell/background.h"
+#include "shell/log.h"
 
 #include "supervisor/supervisor_wire.h"
 

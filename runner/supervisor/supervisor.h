@@ -6,7 +6,7 @@
 #ifndef SUPERVISOR_SUPERVISOR_H
 #define SUPERVISOR_SUPERVISOR_H
 
-#include "exec/shell.h"
+#include "shell/shell.h"
 #include "supervisor/order.h"
 #include "supervisor/output_pipe.h"
 

@@ -2,7 +2,7 @@
 #ifndef SUPERVISOR_SUPERVISOR_WIRE_H
 #define SUPERVISOR_SUPERVISOR_WIRE_H
 
-#include "exec/shell.h"
+#include "shell/shell.h"
 #include "supervisor/order.h"
 
 #define SUPERVISOR_FLAG "--supervise"

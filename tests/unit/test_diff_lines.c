@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "exec/diff_lines.h"
+#include "builtin/diff_lines.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

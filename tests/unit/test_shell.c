@@ -5,10 +5,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exec/capture.h"
-#include "exec/interpret.h"
 #include "exec/interrupt.h"
-#include "exec/program.h"
 #include "exec/tree.h"
+#include "shell/interpret.h"
+#include "shell/program.h"
 
 #include <signal.h>
 #include <stdlib.h>
