@@ -82,26 +82,32 @@ static bool holds_other_end(const struct look *look, const char *path, uint64_t 
 	return search.found;
 }
 
+static bool has_peer(const struct clock_page *page, const struct clock_socket *own)
+{
+	for (unsigned i = 0; i < MIN(page->socket_count, CLOCK_SOCKET_LIMIT); i++) {
+		const struct clock_socket *other = &page->sockets[i];
+
+		if (other->port == own->peer_port &&
+		    (other->listens || other->peer_port == own->port))
+			return true;
+	}
+	return false;
+}
+
 /* Any program may connect to a socket that listens. A step's servers began before its clock, so
  * their sockets are not known: they are taken to serve the test alone, and it to call no other on
  * this machine. */
 static bool joins_the_test(const struct look *look, uint64_t inode)
 {
 	const struct clock_page *page = look->page;
-	const struct clock_socket *own = page->sockets, *other = page->sockets;
+	const struct clock_socket *own = page->sockets;
 	const struct clock_socket *end = own + MIN(page->socket_count, CLOCK_SOCKET_LIMIT);
 
 	while (own < end && own->inode != inode)
 		own++;
 	if (page->settings.has_servers && (own < end ? !own->listens : !look->task->has_library))
 		return true;
-	if (own == end || own->listens)
-		return false;
-	while (own->port && other < end &&
-	       !(other->port == own->peer_port &&
-		 (other->listens || other->peer_port == own->port)))
-		other++;
-	return other < end;
+	return own < end && !own->listens && (!own->peer_port || has_peer(page, own));
 }
 
 static enum awaited of_descriptor(const struct look *look, int fd, int depth);
@@ -323,4 +329,40 @@ enum awaited awaited_find(struct clock_page *page, const struct clock_task *task
 		awaited = task->wait.alarm_ns ? AWAITS_DEADLINE : AWAITS_REAL_TIME;
 	/* A sanitizer's own thread sleeps in real time, and holds nothing up. A program's does. */
 	return awaited == AWAITS_REAL_TIME && !task->has_library ? AWAITS_OUTSIDE : awaited;
+}
+
+struct scan {
+	struct look look;
+	bool found;
+};
+
+/* Files are always ready, and so not what anybody polls for. */
+static void check_source(int fd, void *argument)
+{
+	struct scan *scan = argument;
+	struct proc_path path = proc_path(scan->look.task->thread, "/fd/", fd);
+	char name[16] = "";
+	struct stat link, file;
+
+	if (scan->found || fd == STDOUT_FILENO || fd == STDERR_FILENO ||
+	    lstat(path.text, &link) < 0 || !(link.st_mode & S_IRUSR) ||
+	    stat(path.text, &file) < 0 || readlink(path.text, name, sizeof(name) - 1) < 0)
+		return;
+	if (*name != '/' || S_ISFIFO(file.st_mode) || strstr(name, "/dev/pts") ||
+	    strstr(name, "/dev/tty"))
+		scan->found = of_descriptor(&scan->look, fd, 0) == AWAITS_OUTSIDE;
+}
+
+bool awaited_may_poll_outside(struct clock_page *page)
+{
+	struct scan scan = {{.page = page}, page->calls_outside};
+
+	for (unsigned i = 0; i < MIN(page->socket_count, CLOCK_SOCKET_LIMIT); i++)
+		scan.found |= page->sockets[i].peer_port && !has_peer(page, &page->sockets[i]);
+	FOR_EACH_TASK (page, task) {
+		scan.look.task = task;
+		if (page->has_polled && !scan.found && task->thread == task->process)
+			proc_list(proc_path(task->thread, "/fd", -1).text, check_source, &scan);
+	}
+	return scan.found;
 }

@@ -17,4 +17,8 @@ bool awaited_read_call(pid_t thread, struct system_call *call);
 enum awaited awaited_find(struct clock_page *page, const struct clock_task *task,
 			  const struct system_call *call);
 
+/* Whether the test may be asking another program for something between its sleeps: it has called
+ * one, or it polls and has a descriptor through which one could answer. */
+bool awaited_may_poll_outside(struct clock_page *page);
+
 #endif

@@ -66,7 +66,7 @@ struct clock_totals {
 	bool was_read;    /* some program asked for the time, or waited until a time of day */
 	bool has_waited;  /* some program waited for a time, or set a timer */
 	bool spoilt;      /* there were too many tasks or timers */
-	bool interrupted; /* pacing made a call fail, or took a signal that the program wanted */
+	bool interrupted; /* pacing made a call fail, or the program wants its signal */
 };
 
 /* What a sleeping task waits for. */
@@ -163,7 +163,8 @@ struct clock_timer {
 	int64_t offset_ns;         /* in the kernel: the clock's when it was set */
 };
 
-/* A stream socket of the test's. Ports are 0 for a local socket, whose peer is in the test. */
+/* A socket of the test's that listens, or has connected or tried to. Ports are 0 for a local
+ * socket, whose peer is in the test. */
 struct clock_socket {
 	uint64_t inode;
 	uint16_t port, peer_port;
@@ -204,6 +205,9 @@ struct clock_page {
 	int64_t started_ns;
 	_Atomic bool has_ended; /* lull has left, and the offset stays as it is */
 	_Atomic bool has_socket_timeouts;
+	_Atomic bool has_polled; /* some call has looked at descriptors, and not waited for ever */
+	_Atomic bool
+		calls_outside; /* the test has tried to reach an address that cannot be its own */
 	_Atomic unsigned uncovered;
 	_Atomic int64_t timers_due_ns; /* the next of `timers`, or FAR_NS */
 

@@ -77,12 +77,13 @@ void skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
 	if (progress != skip->progress) {
 		skip->progress = progress;
 		skip->quiet_ns = clock_now_ns();
+		skip->may_poll = awaited_may_poll_outside(page);
 		keeper_find_tasks(page);
 		return;
 	}
 	int64_t jump_ns = file_time_ns(page);
 
-	if (jump_ns <= skip->quiet_ns || !lock_page(page, &lock))
+	if (skip->may_poll || jump_ns <= skip->quiet_ns || !lock_page(page, &lock))
 		return;
 	int64_t length_ns = skip_length_ns(page, skip->sightings, clock_now_ns());
 

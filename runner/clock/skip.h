@@ -20,6 +20,7 @@ struct skip {
 	struct sighting sightings[CLOCK_TASK_LIMIT];
 	uint64_t progress; /* stands for all that the tasks had done at `quiet_ns` */
 	int64_t quiet_ns;
+	bool may_poll; /* its sleeps may be for the sake of another program */
 };
 
 /* How far the clock can jump at a real time, so that no wait wakes after its deadline; 0 if any

@@ -17,22 +17,23 @@ void timers_find_next(struct clock_page *page)
 }
 
 /* As the kernel does it: a signal that is still pending is not sent again, and counts an overrun.
- */
+ * The first thread gets it if it can, or the sender would, on unblocking its own signals. */
 static void send_signal(struct clock_timer *timer, int64_t expiries)
 {
+	pid_t thread = timer->thread ? timer->thread : timer->process;
+	struct task_signals signals = task_read_signals(thread);
+	uint64_t bit = UINT64_C(1) << (timer->signal - 1);
+	bool is_pending = timer->period_ns && signals.pending & bit;
 	siginfo_t info = {.si_signo = timer->signal, .si_code = SI_TIMER};
-	bool is_pending = timer->period_ns && !timer->is_alarm &&
-			  task_has_pending(timer->thread ? timer->thread : timer->process,
-					   timer->signal, !timer->thread);
 
 	timer->overrun = (int)MIN(is_pending ? timer->overrun + expiries : expiries - 1, INT_MAX);
+	if (is_pending)
+		return;
 	info.si_overrun = timer->overrun;
 	info.si_value = timer->value;
-	if (timer->is_alarm)
-		KERNEL(kill, timer->process, SIGALRM);
-	else if (!is_pending && timer->thread)
-		KERNEL(rt_tgsigqueueinfo, timer->process, timer->thread, timer->signal, &info);
-	else if (!is_pending)
+	if (timer->thread || !(signals.blocked & bit))
+		KERNEL(rt_tgsigqueueinfo, timer->process, thread, timer->signal, &info);
+	else
 		KERNEL(rt_sigqueueinfo, timer->process, timer->signal, &info);
 }
 

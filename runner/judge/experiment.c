@@ -71,13 +71,14 @@ struct experiment_step experiment_next(const struct trial_record *trials, size_t
 				       bool may_correct)
 {
 	enum experiment_state state = judge_first(trials, may_correct);
-	bool paced = is_team(trials), has_spare = true;
+	bool paced = is_team(trials) && !trials->clock.totals.interrupted, has_spare = true;
 	size_t done = 0;
 
 	for (size_t i = 1; i < count && state == EXPERIMENT_GOES_ON; i++) {
 		state = judge_trial(&trials[i]);
 		done += state == EXPERIMENT_GOES_ON;
-		bool repaces = i == 1 && needs_other_pacing(&trials[i], state);
+		bool repaces = i == 1 && !trials->clock.totals.interrupted &&
+			       needs_other_pacing(&trials[i], state);
 
 		if (has_spare && (repaces || state == STANDS_NOT_REPEATED)) {
 			paced ^= repaces;

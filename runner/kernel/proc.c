@@ -197,12 +197,20 @@ char task_state(pid_t thread)
 	return stat.state;
 }
 
-bool task_has_pending(pid_t thread, int signal, bool of_process)
+static uint64_t mask_after(const char *text, const char *label)
+{
+	const char *at = proc_after(text, label);
+
+	return at ? proc_take_number(&at, 16) : 0;
+}
+
+struct task_signals task_read_signals(pid_t thread)
 {
 	char text[2048];
 
 	proc_read(proc_path(thread, "/status", -1).text, text, sizeof(text));
-	const char *at = proc_after(text, of_process ? "ShdPnd:" : "SigPnd:");
+	bool is_alive = *text && !proc_after(text, "State:\tZ");
 
-	return at && proc_take_number(&at, 16) >> (signal - 1) & 1;
+	return (struct task_signals){mask_after(text, "SigPnd:") | mask_after(text, "ShdPnd:"),
+				     is_alive ? mask_after(text, "SigBlk:") : ~UINT64_C(0)};
 }

@@ -50,7 +50,11 @@ bool task_parse_stat(const char *text, struct task_stat *stat);
 /* Its state, or 0 when it is gone. */
 char task_state(pid_t thread);
 
-/* Whether a signal waits to be delivered to this thread, or to any of its process. */
-bool task_has_pending(pid_t thread, int signal, bool of_process);
+/* Masks, with signal 1 in the lowest bit. A thread that has ended blocks all. */
+struct task_signals {
+	uint64_t pending, blocked; /* the first for it or for its process */
+};
+
+struct task_signals task_read_signals(pid_t thread);
 
 #endif

@@ -1,5 +1,6 @@
 """--skip-sleeps. A sleep that is not skipped here outlasts the time that a test may take."""
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -68,6 +69,25 @@ def test_nothing_is_skipped_while_an_answer_may_come_from_outside(project):
     run = project.lull("exec", "--skip-sleeps", "--", "timeout", "1000", "head", "-n1", stdin=reader)
     answering.join()
     assert (run.status, run.out) == (0, "answer\n")
+
+
+@pytest.mark.parametrize("poll", [
+    "select.select([0], [], [], 0)[0]",
+    "socket.socket().connect_ex(('127.0.0.1', int(sys.argv[1]))) == 0",
+])
+def test_a_test_that_polls_another_program_gives_it_time(project, poll):
+    script = ("import select, socket, sys, time\nfor n in range(200):\n"
+              f"    if {poll}: sys.exit()\n    print(n, flush=True)\n    time.sleep(0.6)\nsys.exit(1)")
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        with project.start("exec", "--skip-sleeps", "--", sys.executable, "-c", script,
+                           server.getsockname()[1], stdin=subprocess.PIPE) as process:
+            began = time.monotonic()
+            assert [process.stdout.readline() for _ in range(2)] == ["0\n", "1\n"]
+            assert time.monotonic() - began >= 0.6
+            server.listen()
+            process.communicate("answer")
+    assert process.returncode == 0
 
 
 @pytest.mark.parametrize("text", ["TIMING-SENSITIVE.\nRUN: sleep 0.1",

@@ -60,16 +60,15 @@ struct deadline deadline_at(clockid_t clock, const struct timespec *time)
 		     time_ns(time) - page->bases_ns[clock] - events_shown_ns(now_ns));
 }
 
-static int64_t next_alarm_ns(const struct deadline *deadline, int64_t due_ns, int64_t real_ns)
+static int64_t try_length_ns(const struct deadline *deadline, int64_t left_ns, int64_t real_ns)
 {
-	int64_t left_ns = due_ns + page->offset_ns - real_ns;
 	int64_t slice_ns = (real_ns - deadline->began_ns) / SLICE_PART;
 
 	if (deadline->is_slack && clock_departs(page) && left_ns > CLOCK_TICK_NS)
 		left_ns -= left_ns / 128;
-	if (page->settings.skips && !page->has_ended && due_ns < FAR_NS)
+	if (page->settings.skips && !page->has_ended && left_ns < FAR_NS / 2)
 		left_ns = MIN(left_ns, MIN(MAX(slice_ns, SHORTEST_SLICE_NS), CLOCK_TICK_NS));
-	return real_ns + left_ns;
+	return left_ns;
 }
 
 struct timespec *deadline_arm(struct deadline *deadline)
@@ -80,7 +79,10 @@ struct timespec *deadline_arm(struct deadline *deadline)
 		deadline->alarm_ns = deadline->clock < 0 ? 0 : deadline->at_ns + page->offset_ns;
 	} else {
 		real_ns = reading_real_ns();
-		deadline->alarm_ns = next_alarm_ns(deadline, due_ns, real_ns);
+		int64_t left_ns = due_ns + page->offset_ns - real_ns;
+
+		deadline->alarm_ns = real_ns + try_length_ns(deadline, left_ns, real_ns);
+		deadline->is_cut_short = deadline->alarm_ns < real_ns + left_ns;
 	}
 	if (deadline->self) {
 		deadline->self->wait.due_ns = due_ns;
@@ -130,7 +132,9 @@ bool deadline_goes_on(struct deadline *deadline, bool timed_out)
 	if (deadline->self && deadline->on_descriptors && !is_due)
 		deadline->self->wait.is_inside = false;
 	int64_t now_ns = updates ? library_update(woken_by_ns(deadline)) : reading_now_ns();
-	bool goes_on = timed_out && is_due && now_ns < deadline->at_ns && clock_departs(page);
+	/* A handler may have run since, so only a try that went up to the deadline can end it. */
+	bool goes_on = timed_out && is_due &&
+		       (now_ns < deadline->at_ns || deadline->is_cut_short) && clock_departs(page);
 
 	if (!goes_on)
 		end(deadline, timed_out && is_due);

@@ -42,6 +42,13 @@ static bool becomes_ready(int fd, short events, int64_t within_ns)
 	return result > 0;
 }
 
+static ssize_t note_polling(ssize_t result)
+{
+	if (result < 0 && errno == EAGAIN && page)
+		page->has_polled = true;
+	return result;
+}
+
 #define WITHOUT_TICKS(call)                                                                        \
 	({                                                                                         \
 		bool held_ = pacing_hold_ticks();                                                  \
@@ -54,9 +61,9 @@ static bool becomes_ready(int fd, short events, int64_t within_ns)
 #define RECEIVE(name, flags, ...)                                                                  \
 	({                                                                                         \
 		int64_t limit_ns_ = timeout_ns(fd, SO_RCVTIMEO, flags);                            \
-		limit_ns_ && !becomes_ready(fd, POLLIN, limit_ns_)                                 \
-			? -1                                                                       \
-			: WITHOUT_TICKS(NEXT_WRAPPED(name)(fd, __VA_ARGS__));                      \
+		note_polling(limit_ns_ && !becomes_ready(fd, POLLIN, limit_ns_)                    \
+				     ? -1                                                          \
+				     : WITHOUT_TICKS(NEXT_WRAPPED(name)(fd, __VA_ARGS__)));        \
 	})
 
 /* A socket takes a short write before poll calls it ready, so here the call comes first. */
@@ -217,12 +224,14 @@ static void note_socket(int fd, bool listens, const union address *to)
 	bool is_local = own.any.sa_family == AF_UNIX;
 
 	to = to ? to : &peer;
-	if (is_local ? listens || !peer_is_in_test(fd) : !listens && !is_loopback(to))
-		return;
+	bool may_be_own = is_local ? !listens && peer_is_in_test(fd) : listens || is_loopback(to);
+
 	socket.port = is_local ? 0 : own.v4.sin_port;
 	socket.peer_port = is_local ? 0 : to->v4.sin_port;
-	if (is_local || socket.port)
+	if (may_be_own && (is_local || socket.port || socket.peer_port))
 		page->sockets[page->socket_count++ % CLOCK_SOCKET_LIMIT] = socket;
+	else if (!listens)
+		page->calls_outside = true;
 }
 
 WRAP(int, socketpair, int domain, int type, int protocol, int *fds)
@@ -247,14 +256,14 @@ WRAP(int, connect, int fd, const void *to, socklen_t length)
 {
 	int result = WITHOUT_TICKS(NEXT_WRAPPED(connect)(fd, to, length));
 
-	if (result == 0 || errno == EINPROGRESS)
+	if (result == 0 || (errno != EFAULT && errno != EINVAL && errno != EAFNOSUPPORT))
 		note_socket(fd, false, result ? to : NULL);
 	return result;
 }
 
 WRAP(int, accept4, int fd, void *from, socklen_t *length, int flags)
 {
-	int result = RECEIVE(accept4, 0, from, length, flags);
+	int result = (int)RECEIVE(accept4, 0, from, length, flags);
 
 	note_socket(result, false, NULL);
 	return result;
@@ -262,7 +271,7 @@ WRAP(int, accept4, int fd, void *from, socklen_t *length, int flags)
 
 WRAP(int, accept, int fd, void *from, socklen_t *length)
 {
-	int result = RECEIVE(accept, 0, from, length);
+	int result = (int)RECEIVE(accept, 0, from, length);
 
 	note_socket(result, false, NULL);
 	return result;

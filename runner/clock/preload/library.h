@@ -172,6 +172,7 @@ struct deadline {
 	struct wait_event event;
 	int64_t began_ns, alarm_ns; /* real time */
 	struct timespec armed;
+	bool is_cut_short; /* this try is to end before the deadline */
 	bool holds_ticks;
 };
 

@@ -246,11 +246,12 @@ WRAPPER int sigaction(int number, const struct sigaction *action, struct sigacti
 	static struct sigaction wanted;
 	struct sigaction before = wanted;
 
+	if (number == PACE_SIGNAL && action && action->sa_handler != SIG_DFL &&
+	    action->sa_handler != SIG_IGN && page && (takes_ticks || page->settings.records))
+		page->totals.interrupted = true;
 	if (number != PACE_SIGNAL || !takes_ticks)
 		return NEXT(sigaction)(number, action, old);
 	wanted = action ? *action : wanted;
-	if (wanted.sa_handler != SIG_DFL && wanted.sa_handler != SIG_IGN)
-		page->totals.interrupted = true;
 	if (old)
 		*old = before;
 	return 0;

@@ -66,6 +66,8 @@ static bool is_plain(const struct timespec *span)
 {
 	if (span && !time_is_valid(span))
 		return true;
+	if (span && !page->has_polled)
+		page->has_polled = true;
 	if (span && time_ns(span))
 		return false;
 	return !attached() || !(timerfds_exist() || (!span && page->settings.paced));
