@@ -9,7 +9,8 @@ if [ -e .git ]; then
 	git ls-files -z >"$list"
 	date=$(git log -1 --format=%ct)
 else
-	find .ci .clang-* .gitignore CONTRIBUTING.md Makefile README.md config docs runner suites tests \
+	find .ci .clang-* .gitignore CHANGELOG.md CONTRIBUTING.md Makefile README.md \
+		config docs runner suites tests \
 		\( -name Output -o -name __pycache__ -o -name .lit_test_times.txt \) -prune -o \
 		! -type d -print0 | LC_ALL=C sort -z >"$list"
 	date=$(stat -c %Y Makefile)

@@ -31,7 +31,7 @@ place 644 share/lull/cmake/LullConfig.cmake cat config/integration/LullConfig.cm
 place 644 share/lull/cmake/LullConfigVersion.cmake \
 	sed "s/@VERSION@/$version/" config/integration/LullConfigVersion.cmake.in
 place 755 share/lull/automake-driver cat config/integration/automake-driver.sh
-for page in README.md docs/*.md docs/*.png; do
+for page in README.md CHANGELOG.md docs/*.md docs/*.png; do
 	place 644 "share/doc/lull/$page" cat "$page"
 done
 
