@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
-#include "cli/first_flags.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -123,30 +122,17 @@ static int refuse_unknown(const struct parser *parser, const char *name, struct 
 	return error_set(err, "unknown flag %s; --help lists the flags", name);
 }
 
-static bool is_first_flag(const char *name)
-{
-	char word[NAME_SIZE + 2];
-
-	snprintf(word, sizeof(word), " %s ", name + strspn(name, "-"));
-	return strstr(first_flags, word);
-}
-
 static const struct spelling *find_long(const struct parser *parser, const char *name,
 					struct error *err)
 {
 	const struct spelling *found = find_exact(parser, name);
-	bool starts_first_flag = false;
 
 	if (found)
 		return found;
-	for (size_t i = 0; i < parser->count; i++)
-		starts_first_flag |= text_after(parser->spellings[i].name, name) &&
-				     is_first_flag(parser->spellings[i].name);
 	for (size_t i = 0; i < parser->count; i++) {
 		const struct spelling *other = &parser->spellings[i];
 
-		if (!text_after(other->name, name) ||
-		    is_first_flag(other->name) != starts_first_flag)
+		if (!text_after(other->name, name))
 			continue;
 		if (found && found->flag != other->flag) {
 			error_format(err, "%s is ambiguous: it starts both %s and %s", name,

@@ -67,14 +67,15 @@ TEST(every_form_of_a_value_means_the_same)
 	}
 }
 
-TEST(a_later_flag_takes_no_abbreviation_from_one_of_the_first_release)
+TEST(a_whole_name_wins_over_a_longer_one_that_it_starts)
 {
 	struct chosen chosen;
 
-	assert_int_equal(read_line("--verb", false, &chosen), FLAGS_READ);
+	assert_int_equal(read_line("--verbose", false, &chosen), FLAGS_READ);
 	assert_true(chosen.verbose);
 	assert_int_equal(read_line("-v --verbose-", false, &chosen), FLAGS_READ);
 	assert_false(chosen.verbose);
+	assert_int_equal(read_line("--verb", false, &chosen), FLAGS_BAD);
 }
 
 TEST(operands_mix_with_flags_until_two_dashes)
@@ -136,7 +137,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_form_of_a_value_means_the_same),
-		cmocka_unit_test(a_later_flag_takes_no_abbreviation_from_one_of_the_first_release),
+		cmocka_unit_test(a_whole_name_wins_over_a_longer_one_that_it_starts),
 		cmocka_unit_test(operands_mix_with_flags_until_two_dashes),
 		cmocka_unit_test(a_command_keeps_its_own_flags),
 		cmocka_unit_test(mistakes_are_named),
