@@ -4,7 +4,7 @@
 
 #include "check/pattern.h"
 
-/* The first stretch of a line, early in `range`, that the fewest edits turn into the pattern's
+/* The first part of a line, early in `range`, that the fewest edits turn into the pattern's
  * text, a regex standing for anything. False when more than half of that text would change. */
 bool nearest_find(const struct pattern *pattern, const char *input, struct extent range,
 		  struct extent *nearest);

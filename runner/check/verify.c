@@ -19,7 +19,7 @@ struct verifier {
 };
 
 /* The matches of one group of -DAGs, in input order. */
-struct claims {
+struct dag_matches {
 	struct extent *spans;
 	size_t count;
 };
@@ -161,7 +161,7 @@ static bool verify_ordered(struct verifier *v, struct check *check)
 }
 
 /* Finds the first match of a -DAG that overlaps none of its group's, and adds it to them. */
-static bool claim(struct verifier *v, struct check *check, struct claims *claims)
+static bool match_dag(struct verifier *v, struct check *check, struct dag_matches *matches)
 {
 	struct extent range = v->rest, found;
 	size_t place = 0;
@@ -169,36 +169,36 @@ static bool claim(struct verifier *v, struct check *check, struct claims *claims
 	for (;; place++) {
 		if (!require(v, check, range, 0, &found))
 			return false;
-		while (place < claims->count && claims->spans[place].end <= found.start)
+		while (place < matches->count && matches->spans[place].end <= found.start)
 			place++;
-		if (place == claims->count || found.end <= claims->spans[place].start ||
+		if (place == matches->count || found.end <= matches->spans[place].start ||
 		    v->options->allow_dag_overlap)
 			break;
 		if (v->options->very_verbose)
 			diagnose_remark(v->d, check, "match discarded: an earlier -DAG has it",
 					found);
-		range.start = claims->spans[place].end;
+		range.start = matches->spans[place].end;
 	}
 	remark_found(v, check, found);
-	(void)APPEND(claims->spans, claims->count);
-	memmove(&claims->spans[place + 1], &claims->spans[place],
-		(claims->count - 1 - place) * sizeof(found));
-	claims->spans[place] = found;
+	(void)APPEND(matches->spans, matches->count);
+	memmove(&matches->spans[place + 1], &matches->spans[place],
+		(matches->count - 1 - place) * sizeof(found));
+	matches->spans[place] = found;
 	return true;
 }
 
 static bool verify_dags(struct verifier *v, struct check *dags, size_t count)
 {
-	struct claims claims = {0};
+	struct dag_matches matches = {0};
 	struct extent all = {SIZE_MAX, 0};
 	bool passed = true;
 
 	for (size_t i = 0; passed && i < count; i++)
-		passed = claim(v, &dags[i], &claims);
-	for (size_t i = 0; i < claims.count; i++)
-		all = (struct extent){MIN(all.start, claims.spans[i].start),
-				      MAX(all.end, claims.spans[i].end)};
-	free(claims.spans);
+		passed = match_dag(v, &dags[i], &matches);
+	for (size_t i = 0; i < matches.count; i++)
+		all = (struct extent){MIN(all.start, matches.spans[i].start),
+				      MAX(all.end, matches.spans[i].end)};
+	free(matches.spans);
 	return passed && advance_over(v, all);
 }
 

@@ -23,7 +23,7 @@ enum {
 static volatile sig_atomic_t requested_by;
 static int request_fd = -1;
 static bool under_nohup;
-static const volatile int64_t *volatile watched_ns;
+static const volatile int64_t *volatile current_deadline_ns;
 static volatile sig_atomic_t late_ticks;
 static bool counts_cpu_time;
 
@@ -47,7 +47,7 @@ static void on_harmless(int number)
 static void on_tick(int number)
 {
 	(void)number;
-	if (!watched_ns || (!requested_by && clock_now_ns() < *watched_ns))
+	if (!current_deadline_ns || (!requested_by && clock_now_ns() < *current_deadline_ns))
 		late_ticks = 0;
 	else if (++late_ticks > TICKS_OF_GRACE)
 		_exit(STATUS_OVERRAN);
@@ -144,5 +144,5 @@ void interrupt_watch(const int64_t *deadline_ns)
 		counts_cpu_time = true;
 	}
 	late_ticks = 0;
-	watched_ns = deadline_ns;
+	current_deadline_ns = deadline_ns;
 }

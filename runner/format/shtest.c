@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A GoogleTest program is run as one wherever it lies, unless the suite's suffixes claim it. */
+/* A GoogleTest program is run as one wherever it lies, unless the suite's suffixes match it. */
 static int find_named(const struct site *site, struct error *err)
 {
 	const struct settings *settings = site->settings;

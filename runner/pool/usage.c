@@ -69,7 +69,7 @@ void usage_read(struct usage_mark *mark, struct usage_table *table, const cpu_se
 		.idle_s = known ? seconds_of(times.idle_ns) : NAN,
 		.stolen_s = known ? seconds_of(times.steal_ns) : NAN,
 		.throttled_s = throttled_ns >= 0 ? seconds_of(throttled_ns) : NAN,
-		.own_s = table ? usage_claim(table, getpid()) : seconds_of(machine_own_cpu_ns()),
+		.own_s = table ? usage_mark_own(table, getpid()) : seconds_of(machine_own_cpu_ns()),
 	};
 }
 
@@ -80,7 +80,7 @@ static struct usage_process *find(const struct usage_table *table, pid_t pid)
 			    : NULL;
 }
 
-double usage_claim(struct usage_table *table, pid_t root)
+double usage_mark_own(struct usage_table *table, pid_t root)
 {
 	double own_s = 0;
 

@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-/* The kernel counts in steps of 10 ms, so a shorter stretch gives no figures. */
+/* The kernel counts in steps of 10 ms, so a shorter period gives no figures. */
 #define USAGE_LEAST_SPAN_S 0.1
 
 struct usage_process {
@@ -43,14 +43,14 @@ void usage_read(struct usage_mark *mark, struct usage_table *table, const cpu_se
 		const struct quota *quota);
 
 /* Marks the processes from `root` down as own, and returns their CPU time. */
-double usage_claim(struct usage_table *table, pid_t root);
+double usage_mark_own(struct usage_table *table, pid_t root);
 
 /* Fills the mark's `busiest` from two tables `span_s` apart. With an empty `before` it goes by who
  * is running now. Changes the times in `before`. */
 void usage_blame(struct usage_mark *mark, struct usage_table *before,
 		 const struct usage_table *after, double span_s);
 
-/* The use between the marks that enclose a stretch of time. There is at least one mark. */
+/* The use between the marks that enclose a period. There is at least one mark. */
 struct cpu_use usage_between(const struct usage_mark *marks, size_t count, unsigned cpus,
 			     double start_s, double end_s);
 

@@ -53,18 +53,18 @@ static void note_bypass(pid_t process, pid_t thread, void *context)
 
 int worker_set_open(struct worker_set *worker_set, struct error *err)
 {
-	sigset_t watched;
+	sigset_t handled;
 
 	/* In `lull > >(tee log)`, tee is a child of lull's. */
 	if (has_child(P_ALL, 0))
 		tree_visit(getpid(), note_bypass, worker_set);
 	tree_adopt_orphans();
-	sigemptyset(&watched);
-	sigaddset(&watched, SIGCHLD);
-	sigaddset(&watched, SIGTSTP);
-	sigprocmask(SIG_BLOCK, &watched, &worker_set->old_mask);
+	sigemptyset(&handled);
+	sigaddset(&handled, SIGCHLD);
+	sigaddset(&handled, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &handled, &worker_set->old_mask);
 	worker_set->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	worker_set->signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+	worker_set->signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (worker_set->bell < 0 || worker_set->signals < 0)
 		return error_errno(err, "cannot start a worker");
 	return 0;

@@ -1,4 +1,4 @@
-/* A stretch of RUN lines. */
+/* Runs consecutive RUN lines. */
 #ifndef RUN_LINES_H
 #define RUN_LINES_H
 

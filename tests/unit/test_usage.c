@@ -21,7 +21,7 @@ TEST(a_runs_descendants_are_its_own)
 		process(7, 5, "worker", 2), process(8, 9, "loop", 8), process(9, 8, "loop", 16),
 	};
 
-	assert_near(usage_claim(&TABLE(all), 5), 7, 0);
+	assert_near(usage_mark_own(&TABLE(all), 5), 7, 0);
 }
 
 TEST(only_new_use_of_the_runs_cpus_is_blamed)
@@ -38,7 +38,7 @@ TEST(only_new_use_of_the_runs_cpus_is_blamed)
 	struct usage_mark mark = {0};
 
 	after[3].near = false;
-	usage_claim(&TABLE(after), 5);
+	usage_mark_own(&TABLE(after), 5);
 	usage_blame(&mark, &TABLE(before), &TABLE(after), 1);
 	assert_string_equal(mark.busiest[0].name, "cc1");
 	assert_int_equal(mark.busiest[0].processes, 2);
