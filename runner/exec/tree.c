@@ -5,7 +5,6 @@
 #include "exec/group.h"
 #include "kernel/proc.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -57,20 +56,13 @@ static bool is_alive(pid_t thread, struct task_stat *status)
 	       !status->exiting;
 }
 
-/* Adds the entries of a folder whose names are numbers. */
-static void list_numbered(const char *path, struct pids *out)
+/* The entries of /proc that are not processes come as 0. */
+static void add_pid(int pid, void *context)
 {
-	DIR *folder = opendir(path);
+	struct pids *pids = context;
 
-	if (!folder)
-		return;
-	for (struct dirent *entry; (entry = readdir(folder));) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid > 0)
-			*APPEND(out->items, out->count) = pid;
-	}
-	closedir(folder);
+	if (pid > 0)
+		*APPEND(pids->items, pids->count) = pid;
 }
 
 /* For kernels built without CONFIG_PROC_CHILDREN. */
@@ -79,7 +71,7 @@ static void search_children(pid_t process, struct pids *out)
 	struct pids all = {0};
 	struct task_stat status;
 
-	list_numbered("/proc", &all);
+	proc_list("/proc", add_pid, &all);
 	for (size_t i = 0; i < all.count; i++)
 		if (task_read_stat(all.items[i], &status) && status.parent == process)
 			*APPEND(out->items, out->count) = all.items[i];
@@ -117,10 +109,8 @@ void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *con
 	for (size_t next = 0; next < queue.count; next++) {
 		pid_t process = queue.items[next];
 		struct pids threads = {0};
-		char path[32];
 
-		snprintf(path, sizeof(path), "/proc/%d/task", process);
-		list_numbered(path, &threads);
+		process_list_threads(process, add_pid, &threads);
 		for (size_t i = 0; i < threads.count; i++) {
 			visit(process, threads.items[i], context);
 			list_children(process, threads.items[i], &queue);
@@ -180,8 +170,8 @@ static void kill_if_below(pid_t process, pid_t thread, void *unused __attribute_
 }
 
 /* Only children, and the spared one's processes, are signalled: a child's number cannot be reused
- * before it is reaped. Their
- * own children are adopted as they die. Returns whether any could be signalled. */
+ * before it is reaped. Their own children are adopted as they die. Returns whether any could be
+ * signalled. */
 static bool kill_children(void)
 {
 	struct pids children = {0};

@@ -23,7 +23,8 @@ void node_join(struct node *a, struct node *b)
 		a->partner = b;
 }
 
-size_t *graph_index(const struct test *tests, size_t count)
+/* Maps a node's number to its test's index. The caller frees the array; NULL without nodes. */
+static size_t *graph_index(const struct test *tests, size_t count)
 {
 	size_t *index = NULL;
 

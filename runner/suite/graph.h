@@ -26,9 +26,6 @@ void node_list_add(struct node_list *nodes, struct node *node);
 void node_join(struct node *a, struct node *b);
 struct node *node_leader(struct node *node);
 
-/* Maps a node's number to its test's index. The caller frees the array; NULL without nodes. */
-size_t *graph_index(const struct test *tests, size_t count);
-
 /* Selects the setups and cleanups of the selected tests, and returns how many that added. */
 size_t graph_complete(struct test *tests, size_t count);
 
