@@ -1,19 +1,23 @@
 """lull init."""
+import re
 import shlex
+
+from bounds import widen
 
 
 def test_the_starter_suite_runs_with_the_command_it_prints(project):
     made = project.lull("init", "my tests/new")
     assert made.status == 0, made
     command = shlex.split(made.out.split("Run them with: lull ")[1])
+    sleep = project.path / "my tests/new/sleep.test"
+    low_ms, high_ms = map(int, re.findall(r"EXPECT: wall \S+ (\d+)ms", sleep.read_text()))
+    sleep.write_text(widen(sleep.read_text()))
     run = project.lull("-o", "result.json", "--max-wait=0", *command)
-    assert run.codes["output.test"] == "PASS", run
-    # Load can take a verdict away. It cannot keep every launch from meeting the bounds.
-    findings = run.tests["sleep.test"]["lull"]["measurements"][0]["findings"]
-    assert len(findings) == 2 and run.codes["sleep.test"] in ("PASS", "INCONCLUSIVE"), run
-    for finding in findings:
-        least = min(sample["value"] for sample in finding["samples"])
-        assert (finding["bound_low"] or 0) <= least < (finding["bound_high"] or 1), run
+    assert (run.status, run.codes) == (0, {"output.test": "PASS", "sleep.test": "PASS"}), run
+    # The test sleeps for 20 ms, and no load can make that shorter.
+    lower, _ = run.tests["sleep.test"]["lull"]["measurements"][0]["findings"]
+    assert min(sample["value"] for sample in lower["samples"]) >= 0.02, run
+    assert low_ms < 20 < high_ms
 
 
 def test_the_default_is_the_current_folder(project):

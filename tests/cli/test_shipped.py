@@ -2,6 +2,7 @@
 import re
 
 import pytest
+from bounds import widen
 from conftest import ROOT
 
 EXAMPLE = re.compile(r"^```\w+ file=(\S+)\n(.*?)^```$", re.M | re.S)
@@ -10,23 +11,17 @@ PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_of_a_page_form_a_suite_that_does_not_fail(project, page):
+def test_the_examples_of_a_page_form_a_suite_that_passes(project, page):
     files = dict(EXAMPLE.findall(page.read_text("utf-8")))
     if not {"lull.ini", "lit.cfg"} & set(files):
         project.suite({})
     for name, content in files.items():
-        project.write(f"suite/{name}", content.encode())
+        project.write(f"suite/{name}", widen(content).encode())
     run = project.run()
     assert run.status == 0, run
     for name in (name for name in files if name.endswith((".c", ".cc", ".test"))):
-        test = run.tests[name]
-        findings = [each for step in test["lull"].get("measurements") or [] for each in step["findings"]]
-        if test["code"] == "UNSUPPORTED":
-            assert page.name == "counters.md", run
-        elif test["code"] == "INCONCLUSIVE":
-            assert findings and all(each["measured"] for each in findings), run
-        else:
-            assert test["code"] == "PASS", run
+        needs_hardware = page.name == "counters.md" and run.codes[name] == "UNSUPPORTED"
+        assert run.codes[name] == "PASS" or needs_hardware, run
 
 
 def test_links_between_pages_lead_somewhere():

@@ -87,12 +87,12 @@ def test_a_folder_s_name_is_only_a_name(project, shell, folder):
 def test_lull_s_own_work_ends_at_the_timeout(project):
     """The pattern takes a moment for each line, and minutes for them all."""
     project.write("suite/output", ("a" * 18 + "! 1\n") * 200_000)
-    project.suite({"a.test": "MEASURE: cat %S/output\nSAMPLES: /^(?:(?:a+)+[bc]|a+! )(?<n>1)/\n"
-                             "WARMUP: 0\nEXPECT: n == 1\n",
+    project.write("suite/a/lull.ini", "[suite]\ntimeout = 1\n")
+    project.suite({"a/a.test": "MEASURE: cat %S/../output\nWARMUP: 0\nEXPECT: n == 1\n"
+                               "SAMPLES: /^(?:(?:a+)+[bc]|a+! )(?<n>1)/\n",
                    "b.test": "RUN: true"})
-    run = project.run("--timeout=1", "-j1", "--order=lexical")
-    assert run.codes["a.test"] == "TIMEOUT" and "b.test" in run.codes, run
-    assert run.codes["b.test"] in ("PASS", "TIMEOUT"), run
+    run = project.run("-j1", "--order=lexical")
+    assert run.codes == {"a/a.test": "TIMEOUT", "b.test": "PASS"}, run
 
 
 @pytest.mark.parametrize("directive, awaited", [("LOCK: db", "a.test is waiting for a LOCK"),
