@@ -85,6 +85,7 @@ static void read_task(struct clock_task *task, pid_t own_process, bool wants_sta
 	char state = task_state(task->thread);
 
 	task->gone = !state && KERNEL(tkill, task->thread, 0) == -ESRCH;
+	task->is_ending |= state == 'Z';
 	task->runnable = state == 'R' || (state == 'S' && task->awaits_lock);
 	task->asleep = state && !task->runnable;
 }

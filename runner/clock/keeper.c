@@ -67,7 +67,8 @@ static void enter_family(int thread, void *argument)
 		enter(&(struct search){.page = search->page, .process = child}, child);
 }
 
-void keeper_find_tasks(struct clock_page *page)
+/* Enters the threads and children of the known tasks. */
+static void find_tasks(struct clock_page *page)
 {
 	FOR_EACH_TASK (page, task)
 		if (task->thread == task->process)
@@ -119,8 +120,8 @@ static void look(struct keeper *keeper, int64_t real_ns)
 
 	FOR_EACH_TASK (page, task)
 		look_at(page, task, &keeper->skip.sightings[task - page->tasks], real_ns);
-	if (page->settings.skips)
-		skip_consider(&keeper->skip, page, keeper->owner);
+	if (page->settings.skips && skip_consider(&keeper->skip, page, keeper->owner))
+		find_tasks(page);
 }
 
 /* A lone task's sleeps all count in full anyway. */
@@ -151,7 +152,7 @@ static int64_t keep_once(struct keeper *keeper)
 	bool looks = has_to_look(page);
 
 	if (real_ns - keeper->searched_ns >= CLOCK_TICK_NS) {
-		keeper_find_tasks(page);
+		find_tasks(page);
 		keeper->searched_ns = real_ns;
 	}
 	if (looks && real_ns - keeper->looked_ns >= CLOCK_LOOK_NS / 2) {

@@ -11,9 +11,6 @@ struct keeper;
 /* NULL, with errno set, when no thread can be started. */
 struct keeper *keeper_start(struct clock_page *page);
 
-/* Enters the threads and children of the known tasks. */
-void keeper_find_tasks(struct clock_page *page);
-
 /* If processes that go on have timers pending, a process stays behind until those have fired. */
 void keeper_stop(struct keeper *keeper);
 

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "clock/account.h"
 #include "clock/awaited.h"
-#include "clock/keeper.h"
 #include "clock/timers.h"
 #include "kernel/syscall.h"
 
@@ -63,14 +62,14 @@ static int64_t file_time_ns(const struct clock_page *page)
 	return clock_read_ns(CLOCK_REALTIME_COARSE) - page->bases_ns[CLOCK_REALTIME];
 }
 
-void skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
+bool skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
 {
 	struct system_call call;
 	struct lock lock;
 
 	if (!skip_length_ns(page, skip->sightings, clock_now_ns()) ||
 	    !awaited_read_call(owner, &call) || call.number != SYS_ppoll)
-		return;
+		return false;
 	int64_t owner_run_ns = kernel_clock_ns(kernel_thread_clock(owner));
 	uint64_t progress = progress_of(skip, page, owner_run_ns);
 
@@ -78,16 +77,16 @@ void skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
 		skip->progress = progress;
 		skip->quiet_ns = clock_now_ns();
 		skip->may_poll = awaited_may_poll_outside(page);
-		keeper_find_tasks(page);
-		return;
+		return true;
 	}
 	int64_t jump_ns = file_time_ns(page);
 
 	if (skip->may_poll || jump_ns <= skip->quiet_ns || !lock_page(page, &lock))
-		return;
+		return false;
 	int64_t length_ns = skip_length_ns(page, skip->sightings, clock_now_ns());
 
 	if (length_ns)
 		account_skip(page, jump_ns, length_ns);
 	lock_release(lock);
+	return false;
 }
