@@ -109,7 +109,8 @@ static void look_at(struct clock_page *page, struct clock_task *task, struct sig
 	if (!task_read_times(sighting->thread, &times) || times.run_ns != sighting->run_ns ||
 	    task->awaits_lock || !awaited_read_call(sighting->thread, &call))
 		return;
-	sighting->awaited = task->awaited = awaited;
+	sighting->awaited = awaited;
+	task->awaited = awaited;
 	if (awaited == AWAITS_OUTSIDE)
 		task->saw_outside = true;
 }

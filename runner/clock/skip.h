@@ -27,8 +27,9 @@ struct skip {
  * task may have something to do. Pure. */
 int64_t skip_length_ns(struct clock_page *page, const struct sighting *sightings, int64_t real_ns);
 
-/* Call it after each look. `owner` is the thread of lull's that could start another command. Returns
- * whether the test has just come to rest: any task that is still unknown has to be found now. */
+/* Call it after each look. `owner` is the thread of lull's that could start another command.
+ * Returns whether the test has just come to rest: any task that is still unknown has to be found
+ * now. */
 bool skip_consider(struct skip *skip, struct clock_page *page, pid_t owner);
 
 #endif

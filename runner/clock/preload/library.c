@@ -38,7 +38,9 @@ void *library_find(struct next *next)
 	if (!found && dlvsym) /* kept only for old programs */
 		found = dlvsym(RTLD_NEXT, next->name, OLDEST_VERSION);
 	dlerror();
-	return next->function = found ? found : (void *)be_absent;
+	found = found ? found : (void *)be_absent;
+	next->function = found;
+	return found;
 }
 
 bool library_attach(void)
