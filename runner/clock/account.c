@@ -100,7 +100,8 @@ static void read_held(struct clock_task *task, int64_t real_ns)
 		return;
 	task->held_ns = real_ns;
 	task->steady = false;
-	task->is_ending |= task->gone = !state && KERNEL(tkill, task->thread, 0) == -ESRCH;
+	task->gone = !state && KERNEL(tkill, task->thread, 0) == -ESRCH;
+	task->is_ending |= task->gone;
 }
 
 static void read_self(struct clock_task *self)
@@ -176,6 +177,9 @@ int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t
 {
 	bool runs = self && self->pace != PACE_HELD, corrects = clock_corrects(page);
 
+	int64_t used_ns =
+		page->task_count < CLOCK_MANY_TASKS ? 0 : kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
 	if (runs) {
 		long sleeps = kernel_sleeps();
 
@@ -199,6 +203,10 @@ int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t
 
 	stamps_note(page, end.real_ns, now_ns, false);
 	timers_fire(page, now_ns);
+	if (used_ns)
+		page->rests_until_ns =
+			kernel_clock_ns(CLOCK_MONOTONIC) +
+			CLOCK_LOOK_SHARE * (kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns);
 	if (runs)
 		excuse_update(self, end.real_ns);
 	if (corrects)

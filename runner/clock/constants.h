@@ -21,6 +21,9 @@
  * that. Derived: a wait for a CPU lasts a time slice, of a millisecond or more. */
 #define CLOCK_LOOK_NS NS_PER_MS
 #define CLOCK_LOOK_SHARE 10
+/* An update's cost grows with the tasks. From so many on, it too keeps to that share, and the time
+ * between two updates counts in full. Measured: an update then costs as much as CLOCK_SPIN_NS. */
+#define CLOCK_MANY_TASKS 12
 /* A replay may show this many times the delay that was recorded, and leaves a thread that was
  * waited for no less than the inverse of the time that it had. Chosen: the smallest whole factor
  * that leaves room for the differences between two runs. */

@@ -120,9 +120,9 @@ struct clock_mark {
 };
 
 struct clock_task {
-	pid_t process, thread; /* 0: the slot is free */
-	bool has_library;      /* or it is one of lull's builtins */
-	bool is_ending;        /* it has said that it exits */
+	pid_t process, thread;  /* 0: the slot is free */
+	bool has_library;       /* or it is one of lull's builtins */
+	_Atomic bool is_ending; /* it has said that it exits */
 
 	/* What an update has just read. */
 	struct task_times latest;
@@ -214,7 +214,8 @@ struct clock_page {
 	_Alignas(64) _Atomic uint32_t lock; /* guards what follows, but for atomic fields */
 	_Atomic uint32_t stopped_holder;    /* the lock's word, once its holder was seen stopped */
 	int64_t updated_ns;                 /* the real time of the last update */
-	int64_t corrected_ns;               /* the corrected time then */
+	_Atomic int64_t rests_until_ns; /* the real time before which a reading needs no other */
+	int64_t corrected_ns;           /* the corrected time then */
 	int64_t stale_ns;    /* what a run time that is not up to date may yet add to that */
 	int64_t credited_ns; /* the delay that has been added to the test's timeout */
 	struct clock_totals totals;

@@ -80,15 +80,29 @@ struct clock_task *library_self(void)
 	return own_slot;
 }
 
+/* Whether the clock may go on without an update, which it then has to allow for. */
+static bool can_rest(const struct clock_task *self, int64_t *now_ns)
+{
+	int64_t offset_ns = page->offset_ns, real_ns = reading_real_ns();
+
+	*now_ns = MAX(real_ns - offset_ns, page->latest_ns);
+	/* A real clock only takes notes, and for those nobody is to wait. */
+	if (!clock_departs(page) && page->lock && lock_holder(page) != KERNEL(gettid))
+		return true;
+	return real_ns < page->rests_until_ns && *now_ns < page->timers_due_ns &&
+	       !(self && self->saw_outside) && reading_extend_lease(real_ns, offset_ns);
+}
+
 int64_t library_update(int64_t due_ns)
 {
 	struct clock_task *self = library_self();
 	struct lock lock;
+	int64_t now_ns;
 
-	if (!lock_page(page, &lock))
-		return MAX(reading_real_ns() - page->offset_ns, page->latest_ns);
-	int64_t now_ns = account_update(page, self, due_ns);
-
+	if (can_rest(self, &now_ns) || !lock_page(page, &lock))
+		return now_ns;
+	if (!can_rest(self, &now_ns))
+		now_ns = account_update(page, self, due_ns);
 	lock_release(lock);
 	return now_ns;
 }
@@ -132,7 +146,8 @@ static void enter_program(void)
 		return;
 	self->counted.run_ns = MIN(self->counted.run_ns, kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID));
 	self->wait.alarm_ns = 0;
-	self->wait.is_inside = self->is_ending = false;
+	self->wait.is_inside = false;
+	self->is_ending = false;
 	page->totals.processes++;
 	lock_release(lock);
 }

@@ -115,6 +115,9 @@ int64_t reading_now_ns(void);
 int64_t reading_real_ns(void);
 /* One of the kernel's clocks less its CLOCK_MONOTONIC, now: somebody may have set it. */
 int64_t reading_base_ns(clockid_t clock);
+/* Tells an update that readings up to a little later may have used this offset. False if it is no
+ * longer the clock's. */
+bool reading_extend_lease(int64_t real_ns, int64_t offset_ns);
 /* Reads any clock for the program, which calls from `caller`. */
 int reading_take(clockid_t clock, struct timespec *time, const void *caller);
 void readings_start(void);

@@ -50,8 +50,7 @@ int64_t reading_base_ns(clockid_t clock)
 	return 0;
 }
 
-/* Tells an update that readings up to a little later may have used this offset. */
-static bool extend_lease(int64_t real_ns, int64_t offset_ns)
+bool reading_extend_lease(int64_t real_ns, int64_t offset_ns)
 {
 	int64_t lease_ns = page->lease_ns;
 
@@ -70,7 +69,7 @@ static int64_t finish_reading(int64_t real_ns, int64_t offset_ns, int64_t gap_ns
 	    now_ns < page->timers_due_ns)
 		return now_ns;
 	if (gap_ns < CLOCK_GAP_NS && now_ns < page->timers_due_ns &&
-	    extend_lease(real_ns, offset_ns))
+	    reading_extend_lease(real_ns, offset_ns))
 		return now_ns;
 	now_ns = library_update(FAR_NS);
 	last_real_ns = read_real_ns();

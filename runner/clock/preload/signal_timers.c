@@ -108,15 +108,11 @@ WRAP_TIMER(timer_create, clockid_t clock, struct sigevent *event, timer_t *id)
 	if (result < 0 || !is_corrected(clock))
 		return result;
 	/* Only the C library knows what its own thread expects with the signal. */
-	struct clock_timer timer = {.id = *id,
-				    .clock = clock,
-				    .in_kernel = notify == SIGEV_THREAD,
-				    .signal = event ? event->sigev_signo : SIGALRM,
-				    .value = event ? event->sigev_value
-						   : (union sigval){.sival_ptr = *id}};
+	struct clock_timer timer = {.id = *id, .clock = clock, .in_kernel = notify == SIGEV_THREAD};
 	struct lock lock = lock_timers(page);
 
-	timer.signal = notify == SIGEV_NONE ? 0 : timer.signal;
+	timer.signal = !event ? SIGALRM : notify == SIGEV_NONE ? 0 : event->sigev_signo;
+	timer.value = event ? event->sigev_value : (union sigval){.sival_ptr = *id};
 	timer.thread = notify == SIGEV_THREAD_ID ? event->_sigev_un._tid : 0;
 	page->uncovered |= timer.in_kernel ? UNCOVERED_THREAD_TIMER : 0;
 	forget(find(timer));
@@ -237,7 +233,9 @@ WRAPPER int setitimer(__itimer_which_t which, const struct itimerval *new, struc
 	events_set_timer(UINTPTR_MAX, &left_ns, &period_ns);
 	if (!clock_departs(page))
 		return NEXT(setitimer)(which, new, old);
-	setting = set_alarm(left_ns, period_ns, page->has_ended);
+	/* The keeper could not wake as soon as the kernel fires one that is this short. */
+	setting = set_alarm(left_ns, period_ns,
+			    page->has_ended || (left_ns && !period_ns && left_ns < CLOCK_WAKE_NS));
 	if (old)
 		*old = setting;
 	return 0;

@@ -25,14 +25,18 @@ void tasks_end(bool whole_process)
 	pid_t process = (pid_t)KERNEL(getpid), thread = (pid_t)KERNEL(gettid);
 	struct lock lock;
 
-	if (!page || !lock_page(page, &lock))
+	if (!page)
 		return;
-	if (clock_corrects(page) || page->settings.records)
+	bool is_busy = page->lock || reading_real_ns() < page->rests_until_ns;
+
+	if ((clock_corrects(page) || (page->settings.records && (whole_process || !is_busy))) &&
+	    lock_page(page, &lock)) {
 		account_update(page, page_find_task(page, thread), FAR_NS);
+		lock_release(lock);
+	}
 	FOR_EACH_TASK (page, task)
-		task->is_ending |=
-			whole_process ? task->process == process : task->thread == thread;
-	lock_release(lock);
+		if (whole_process ? task->process == process : task->thread == thread)
+			task->is_ending = true;
 }
 
 static void end_thread(void *unused)
@@ -216,8 +220,10 @@ static struct reaping begin_reaping(idtype_t kind, id_t id, int options)
 	reaping.was_interrupted =
 		NEXT(waitid)(kind, id, &info, options | WNOWAIT) < 0 && errno == EINTR;
 	errno = reaping.was_interrupted ? EINTR : cause;
-	if (info.si_pid)
+	if (info.si_pid) {
+		page->rests_until_ns = 0;
 		library_update(FAR_NS);
+	}
 	return reaping;
 }
 
