@@ -14,7 +14,9 @@ struct side {
 	const struct expectation *expectation;
 	bool baseline;
 	struct traits traits;
-	double fastest; /* of its samples in any round */
+	double fastest;   /* of its samples in any round */
+	double cold_part; /* the most of its CPU time that its own spread lets cold caches explain
+			   */
 };
 
 /* One launch of it. */
@@ -150,7 +152,7 @@ static struct range bracket_waits(const struct side *side, const struct run *run
 	}
 }
 
-/* The part of a sample in which the program ran, and a shared core could slow it. */
+/* The part of a sample in which the program ran, and a shared core or cold caches could slow it. */
 static double running_part(const struct side *side, const struct run *run,
 			   const struct observation *item, double low)
 {
@@ -210,16 +212,19 @@ static struct bracket bracket_item(const struct side *side, const struct run *ru
 	struct range range = bracket_waits(side, run, item);
 	double low = fmin(range.low, range.high), width = range.high - low;
 	double outside = run->lost > 0 ? width * fmin(run->loss.outside / run->lost, 1) : 0;
-	double shared =
-		low > 0 && launch_shared_a_core(run->launch)
-			? low * running_part(side, run, item, low) * (1 - run->launch->core_share)
-			: 0;
+	double running = low > 0 ? low * running_part(side, run, item, low) : 0;
+	double cold = running * fmin(COLD_CACHE_PART * run->loss.least / run->launch->wall_s,
+				     side->cold_part);
+	double shared = launch_shared_a_core(run->launch)
+				? (running - cold) * (1 - run->launch->core_share)
+				: 0;
 
 	widths->of[NOISE_WAITS] += width - outside;
 	widths->of[NOISE_OUTSIDE] += outside;
 	widths->of[NOISE_CORE] += shared;
+	widths->of[NOISE_CACHES] += cold;
 	widths->total += fabs(range.high);
-	return (struct bracket){(float)(low - shared - item->value),
+	return (struct bracket){(float)(low - cold - shared - item->value),
 				(float)(fmax(fmin(range.likely, range.high), low) - item->value),
 				(float)(range.high - item->value)};
 }
@@ -260,6 +265,23 @@ static size_t count_patterns(const struct side *side)
 	return 2 * patterns <= launches && patterns < COUNT_OF(sums) ? patterns : 0;
 }
 
+/* How far the least CPU time on an unshared core lies below the median, as a part of that. */
+static double cpu_gap(const struct evidence *evidence, bool baseline)
+{
+	double *times = xcalloc(evidence->launch_count, sizeof(double));
+	size_t count = 0;
+
+	for (size_t i = 0; i < evidence->launch_count; i++)
+		if (evidence_covers(evidence, i, baseline) &&
+		    !launch_shared_a_core(&evidence->launches[i]))
+			times[count++] = evidence->launches[i].cpu_s;
+	stats_sort(times, count);
+	double gap = count && times[0] > 0 ? 1 - times[0] / stats_median(times, count) : 0;
+
+	free(times);
+	return gap;
+}
+
 void bracket_samples(struct bracket *brackets, const struct series *series,
 		     const struct evidence *evidence, bool baseline,
 		     const struct expectation *expectation, struct widths *widths)
@@ -276,6 +298,7 @@ void bracket_samples(struct bracket *brackets, const struct series *series,
 
 	if (!evidence->no_correction)
 		side.traits = evidence->traits[baseline];
+	side.cold_part = COLD_CACHE_GAPS * cpu_gap(evidence, baseline);
 	loss_find(losses, evidence, baseline);
 	for (size_t i = 0; i < series->count; i++)
 		if (evidence->launches[series->items[i].launch].baseline == baseline)

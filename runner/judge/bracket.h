@@ -9,6 +9,7 @@ enum noise {
 	NOISE_WAITS,   /* for a CPU */
 	NOISE_OUTSIDE, /* for a program outside the test */
 	NOISE_CORE,    /* a busy SMT sibling */
+	NOISE_CACHES,  /* that went cold while it waited */
 	NOISE_COUNT,
 };
 

@@ -62,13 +62,15 @@
 /* Derived: a sibling that is away for half of the time, in gaps too short for a launch, is missed
  * so often in a row in under a tenth of the cases. */
 #define OWN_CORE_READINGS 4U
-/* Derived: two hardware threads share a core evenly. */
-#define LEAST_CORE_SPEED 0.5
-/* Measured, by `lull doctor`: most visits of another guest to a core are over by then. */
-#define AWAIT_CORE_S 1.5
 /* Measured: the longest visits of another guest to a core take about this long. A step waits no
  * longer in all. */
 #define CORE_WAIT_S 8.0
+/* Measured, by `make gauntlet`: a program that shares its CPU runs on cold caches. That adds up to
+ * this part of its CPU time, times the part of its time that it waited; usually half as much. */
+#define COLD_CACHE_PART 0.25
+/* Measured, likewise: it adds up to this many times the gap between the median launch's CPU time
+ * and the least. A program that caches do not matter to has no such gap. */
+#define COLD_CACHE_GAPS 3
 /* Measured: programs lose from none to two thirds as much to a sibling as the witness does. */
 #define USUAL_SIBLING_LOSS 0.33
 /* Chosen: a program without a deadline needs at least this part of its usual time, however often
@@ -78,7 +80,5 @@
 #define START_SPREAD_S 0.00025
 /* Chosen: a program that uses less CPU time may end before it can be stopped often. */
 #define STALLED_LEAST_CPU_S 0.002
-/* Chosen: attempts on the real clock, at a test that judges itself and cannot have another. */
-#define REAL_ATTEMPTS 6
 
 #endif

@@ -131,9 +131,10 @@ static void explain_noise(struct finding *finding, const struct evidence *eviden
 {
 	double load = fmax(loss_disturbance(evidence), loss_load(evidence));
 
-	if (noise == NOISE_CORE) {
-		finding->cause = xasprintf("other work shared its core, which leaves %s %s",
-					   finding->left, range);
+	if (noise == NOISE_CORE || noise == NOISE_CACHES) {
+		finding->cause =
+			xasprintf("other work shared its %s, which leaves %s %s",
+				  noise == NOISE_CORE ? "core" : "caches", finding->left, range);
 		finding->remedy =
 			xstrdup("compare with a BASELINE:, which is slowed alike, or use a "
 				"machine with dedicated cores");

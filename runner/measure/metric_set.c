@@ -23,7 +23,10 @@ struct metric *metric_set_find(const struct metric_set *metrics, const char *nam
 
 static struct metric *enter(struct metric_set *metrics, struct metric *metric, const char *name)
 {
-	*metric = (struct metric){.name = xstrdup(name), .event = -1, .index = metrics->all_count};
+	*metric = (struct metric){.name = xstrdup(name),
+				  .series.kind = METRIC_OPAQUE,
+				  .event = -1,
+				  .index = metrics->all_count};
 	json_object_set_new_nocheck(metrics->indexes, name,
 				    json_integer((json_int_t)metric->index));
 	return *APPEND(metrics->all, metrics->all_count) = metric;

@@ -16,8 +16,6 @@ enum {
 	BURSTS = 3,
 	CORES_READ = 8,
 	CALIBRATION_READINGS = 150,
-	READINGS_IN_A_ROW = 3,
-	READINGS_APART = 15,
 	PASSES = 64,
 	ADDITIONS = 96 * PASSES * 2,
 	MULTIPLICATIONS = 16 * PASSES,
@@ -83,15 +81,10 @@ static double read_width(struct witness *witness)
 }
 #endif
 
-static void practise(struct witness *witness, int readings)
-{
-	while (readings--)
-		read_width(witness);
-}
-
 void witness_calibrate(struct witness *witness)
 {
-	practise(witness, CALIBRATION_READINGS);
+	for (int i = 0; i < CALIBRATION_READINGS; i++)
+		read_width(witness);
 }
 
 bool witness_read_core(struct witness *witness, struct core_readings *readings)
@@ -117,46 +110,6 @@ void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
 		witness_read_core(witness, readings);
 	}
 	sched_setaffinity(0, sizeof(*cpus), cpus);
-}
-
-/* A sibling stays for a while, so the median of a few readings ignores a passing interrupt. */
-static double slowest_core(struct witness *witness, const cpu_set_t *cpus)
-{
-	double slowest = 1;
-
-	for (int core = 0; core < MIN(CPU_COUNT(cpus), CORES_READ); core++) {
-		double speeds[READINGS_IN_A_ROW];
-
-		task_pin(0, cpus_nth(cpus, core));
-		for (int i = 0; i < READINGS_IN_A_ROW; i++) {
-			struct core_readings one = {0};
-
-			practise(witness, READINGS_APART);
-			witness_read_core(witness, &one);
-			speeds[i] = one.count ? one.share_sum : 1;
-		}
-		stats_sort(speeds, READINGS_IN_A_ROW);
-		slowest = fmin(slowest, stats_median(speeds, READINGS_IN_A_ROW));
-	}
-	sched_setaffinity(0, sizeof(*cpus), cpus);
-	return slowest < OWN_CORE_SPEED ? slowest : 1;
-}
-
-double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns)
-{
-	static struct witness witness;
-	int64_t until_ns = clock_now_ns() + patience_ns;
-
-	if (!witness.chain_ns)
-		witness_calibrate(&witness);
-	/* A sibling that works in bursts leaves gaps that are too short for a test. */
-	for (unsigned streak = 0;; clock_sleep_ns(10 * NS_PER_MS)) {
-		double speed = slowest_core(&witness, cpus);
-
-		streak = speed == 1 ? streak + 1 : 0;
-		if (streak == OWN_CORE_READINGS || clock_now_ns() >= until_ns)
-			return speed;
-	}
 }
 
 void witness_await_cores(struct witness *witness, const cpu_set_t *cpus, int64_t patience_ns)

@@ -30,10 +30,6 @@ bool witness_read_core(struct witness *witness, struct core_readings *readings);
 void witness_read_cores(struct witness *witness, const cpu_set_t *cpus,
 			struct core_readings *readings);
 
-/* The speed of those cores now: 1 if nobody shares them. It waits up to
- * `patience_ns` for them to stay unshared over several readings. */
-double witness_core_speed(const cpu_set_t *cpus, int64_t patience_ns);
-
 /* Returns once nobody shares those cores, or after `patience_ns`. */
 void witness_await_cores(struct witness *witness, const cpu_set_t *cpus, int64_t patience_ns);
 

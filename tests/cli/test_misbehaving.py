@@ -40,7 +40,7 @@ def test_a_daemon_that_holds_the_pipes_is_killed_and_named(project, line):
         cat ready > pid
         """, line)
     pid = int((project.path / "suite/pid").read_text())
-    assert test["code"] == "PASS"
+    assert test["code"] == ("UNRESOLVED" if "MEASURE" in line else "PASS")
     assert f"sh ({pid})" in test["output"]
 
 

@@ -214,7 +214,7 @@ TEST(a_program_that_cannot_be_preloaded_is_corrected_only_without_a_deadline)
 
 	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
 	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed), CODE_INCONCLUSIVE);
-	assert_contains(scenario.finding.remedy, "'sealed' cannot be preloaded");
+	assert_contains(scenario.finding.remedy, "'sealed' cannot load");
 	assert_true(scenario.finding.corrected.value > 0.07);
 	assert_int_equal(scenario.rounds, 3);
 	assert_int_equal(JUDGE("wall < 25ms", .traits = sealed, .impatient = true),

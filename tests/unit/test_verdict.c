@@ -256,6 +256,18 @@ TEST(launches_on_a_core_of_their_own_settle_what_a_sibling_left_open)
 	assert_near(finding.corrected.value, 0.020, 1e-6);
 }
 
+TEST(cold_caches_excuse_only_a_program_whose_cpu_time_varies_under_load)
+{
+	for (int loaded = 0; loaded <= 1; loaded++) {
+		begin(METRIC_WALL, NO_DEADLINE_SEEN);
+		for (int i = 0; i < 40; i++)
+			add_launch(22 + i % 7 + 100 * loaded, 22 + i % 7, 100 * loaded);
+		assert_int_equal(judge("wall < 22ms"), loaded ? CODE_INCONCLUSIVE : CODE_FAIL);
+	}
+	assert_contains(finding.cause, "shared its caches");
+	assert_int_equal(judge("wall < 18ms"), CODE_FAIL);
+}
+
 TEST(slow_processes_count_against_a_one_sided_bound)
 {
 	begin(METRIC_DURATION, UNPROBED);
@@ -479,6 +491,8 @@ int main(void)
 		cmocka_unit_test(waiting_for_another_program_is_a_doubt_only_under_load),
 		cmocka_unit_test(a_shared_core_discounts_running_but_not_sleep),
 		cmocka_unit_test(launches_on_a_core_of_their_own_settle_what_a_sibling_left_open),
+		cmocka_unit_test(
+			cold_caches_excuse_only_a_program_whose_cpu_time_varies_under_load),
 		cmocka_unit_test(slow_processes_count_against_a_one_sided_bound),
 		cmocka_unit_test(a_rate_under_load_may_have_been_higher),
 		cmocka_unit_test(only_a_program_that_spins_uses_less_cpu_time_under_load),
