@@ -65,16 +65,15 @@ int machine_check_schedstat(struct error *err)
 		"boot with delayacct, or use a kernel with CONFIG_SCHEDSTATS, outside a sandbox");
 }
 
-bool machine_cpu_times(struct cpu_times *times, unsigned count)
+static void read_cpu_times(struct cpu_times times[CPU_SETSIZE])
 {
 	FILE *file = fopen("/proc/stat", "re");
 	int64_t tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
-	bool found = false;
 	char line[512];
 
-	memset(times, 0, count * sizeof(*times));
+	memset(times, 0, CPU_SETSIZE * sizeof(*times));
 	if (!file)
-		return false;
+		return;
 	while (fgets(line, sizeof(line), file) && text_after(line, "cpu")) {
 		char *at = line + strlen("cpu");
 		int64_t ns[COLUMNS];
@@ -85,31 +84,13 @@ bool machine_cpu_times(struct cpu_times *times, unsigned count)
 
 		for (int i = 0; i < COLUMNS; i++)
 			ns[i] = strtoll(at, &at, 10) * tick_ns;
-		if (cpu >= count)
+		if (cpu >= CPU_SETSIZE)
 			continue;
 		times[cpu].busy_ns = ns[USER] + ns[NICE] + ns[SYSTEM] + ns[IRQ] + ns[SOFTIRQ];
 		times[cpu].idle_ns = ns[IDLE] + ns[IOWAIT];
 		times[cpu].steal_ns = ns[STEAL];
-		found = true;
 	}
 	fclose(file);
-	return found;
-}
-
-bool machine_cpu_total(const cpu_set_t *cpus, struct cpu_times *total)
-{
-	struct cpu_times times[CPU_SETSIZE];
-	bool found = machine_cpu_times(times, CPU_SETSIZE);
-
-	*total = (struct cpu_times){0};
-	for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-		if (!CPU_ISSET(cpu, cpus))
-			continue;
-		total->busy_ns += times[cpu].busy_ns;
-		total->idle_ns += times[cpu].idle_ns;
-		total->steal_ns += times[cpu].steal_ns;
-	}
-	return found;
 }
 
 int64_t machine_own_cpu_ns(void)
@@ -138,7 +119,7 @@ static int64_t number_after(const char *path, const char *label)
 	return end == at ? -1 : number;
 }
 
-int64_t machine_pressure_ns(void)
+static int64_t read_pressure_ns(void)
 {
 	int64_t us = number_after("/proc/pressure/cpu", "total=");
 
@@ -239,4 +220,27 @@ int64_t quota_throttled_ns(const struct quota *quota)
 	int64_t us = number_after(quota->stat_path, "throttled_usec ");
 
 	return us >= 0 ? us * NS_PER_US : number_after(quota->stat_path, "throttled_time ");
+}
+
+void machine_read(struct machine_reading *reading, const struct quota *quota)
+{
+	reading->pressure_ns = read_pressure_ns();
+	reading->throttled_ns = quota_throttled_ns(quota);
+	reading->own_cpu_ns = machine_own_cpu_ns();
+	reading->at_ns = clock_now_ns();
+	read_cpu_times(reading->times);
+}
+
+struct cpu_times machine_sum(const struct machine_reading *reading, const cpu_set_t *cpus)
+{
+	struct cpu_times sum = {0};
+
+	for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		if (!CPU_ISSET(cpu, cpus))
+			continue;
+		sum.busy_ns += reading->times[cpu].busy_ns;
+		sum.idle_ns += reading->times[cpu].idle_ns;
+		sum.steal_ns += reading->times[cpu].steal_ns;
+	}
+	return sum;
 }

@@ -22,17 +22,8 @@ struct cpu_times {
 	int64_t busy_ns, idle_ns, steal_ns;
 };
 
-/* Fills times[N] for each online CPU N below `count`, and zeroes the rest. */
-bool machine_cpu_times(struct cpu_times *times, unsigned count);
-
-/* The same, summed over a set. */
-bool machine_cpu_total(const cpu_set_t *cpus, struct cpu_times *total);
-
 /* The CPU time so far of this process and of the children that it has reaped. */
 int64_t machine_own_cpu_ns(void);
-
-/* The time so far in which some task waited for a CPU (PSI), or -1. */
-int64_t machine_pressure_ns(void);
 
 /* The tasks that are running or waiting to run at this instant, the caller included, or -1. */
 int machine_runnable_tasks(void);
@@ -51,5 +42,18 @@ void quota_find_in(struct quota *quota, const char *membership, const char *root
 
 /* The time so far for which the quota held its group back, summed over CPUs, or -1. */
 int64_t quota_throttled_ns(const struct quota *quota);
+
+/* The machine's totals at one moment. Evidence of load is the difference between two of these. */
+struct machine_reading {
+	int64_t at_ns;
+	int64_t own_cpu_ns;                  /* as machine_own_cpu_ns gives it */
+	int64_t pressure_ns;                 /* in which some task waited for a CPU (PSI), or -1 */
+	int64_t throttled_ns;                /* as quota_throttled_ns gives it */
+	struct cpu_times times[CPU_SETSIZE]; /* zero for a CPU that /proc/stat does not show */
+};
+
+void machine_read(struct machine_reading *reading, const struct quota *quota);
+
+struct cpu_times machine_sum(const struct machine_reading *reading, const cpu_set_t *cpus);
 
 #endif

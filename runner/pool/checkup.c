@@ -101,18 +101,19 @@ static struct core_readings examine_sleep(struct checkup *checkup, int sleeps)
 
 static struct core_readings examine_noise(struct checkup *checkup, const cpu_set_t *cpus)
 {
-	int64_t start_ns = clock_now_ns(), pressure_ns = machine_pressure_ns();
-	struct cpu_times before, after;
-	bool known = machine_cpu_total(cpus, &before);
+	static const struct quota no_quota;
+	struct machine_reading start, end;
+
+	machine_read(&start, &no_quota);
 	struct core_readings cores = examine_sleep(checkup, SLEEPS);
 
-	machine_cpu_total(cpus, &after);
-	double window_ns = (double)(clock_now_ns() - start_ns),
-	       all_ns = window_ns * CPU_COUNT(cpus);
+	machine_read(&end, &no_quota);
+	struct cpu_times before = machine_sum(&start, cpus), after = machine_sum(&end, cpus);
+	double window_ns = (double)(end.at_ns - start.at_ns), all_ns = window_ns * CPU_COUNT(cpus);
 	double busy = fmax(1 - (double)(after.idle_ns - before.idle_ns) / all_ns, 0);
 	double steal = (double)(after.steal_ns - before.steal_ns) / all_ns;
 
-	if (known)
+	if (after.idle_ns || after.busy_ns)
 		note(checkup, "load",
 		     busy > 0.2 ? "run timing tests apart from builds, or on CPUs kept for them "
 				  "(taskset); verdicts hold under load, but take longer"
@@ -121,9 +122,9 @@ static struct core_readings examine_noise(struct checkup *checkup, const cpu_set
 		     100 * steal);
 	else
 		note(checkup, "load", "mount /proc", "unknown, without /proc/stat");
-	if (pressure_ns >= 0)
+	if (start.pressure_ns >= 0)
 		note(checkup, "pressure", NULL, "some task waited for a CPU %.0f%% of the time",
-		     100 * (double)(machine_pressure_ns() - pressure_ns) / window_ns);
+		     100 * (double)(end.pressure_ns - start.pressure_ns) / window_ns);
 	return cores;
 }
 

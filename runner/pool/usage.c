@@ -56,20 +56,20 @@ static void read_table(struct usage_table *table, const cpu_set_t *cpus)
 void usage_read(struct usage_mark *mark, struct usage_table *table, const cpu_set_t *cpus,
 		const struct quota *quota)
 {
-	int64_t throttled_ns = quota_throttled_ns(quota);
-	struct cpu_times times;
+	struct machine_reading reading;
 
 	if (table)
 		read_table(table, cpus);
-	/* A sandbox may give a /proc/stat of zeroes. */
-	bool known = machine_cpu_total(cpus, &times) && (times.idle_ns || times.busy_ns);
+	machine_read(&reading, quota);
+	struct cpu_times times = machine_sum(&reading, cpus);
+	bool known = times.idle_ns || times.busy_ns; /* a sandbox may give zeroes */
 
 	*mark = (struct usage_mark){
-		.at_s = seconds_of(clock_now_ns()),
+		.at_s = seconds_of(reading.at_ns),
 		.idle_s = known ? seconds_of(times.idle_ns) : NAN,
 		.stolen_s = known ? seconds_of(times.steal_ns) : NAN,
-		.throttled_s = throttled_ns >= 0 ? seconds_of(throttled_ns) : NAN,
-		.own_s = table ? usage_mark_own(table, getpid()) : seconds_of(machine_own_cpu_ns()),
+		.throttled_s = reading.throttled_ns >= 0 ? seconds_of(reading.throttled_ns) : NAN,
+		.own_s = table ? usage_mark_own(table, getpid()) : seconds_of(reading.own_cpu_ns),
 	};
 }
 

@@ -107,7 +107,7 @@ static void open_window(struct allocator *allocator, struct occupant *occupant, 
 	CPU_ZERO(&occupant->window->shared);
 	CPU_ZERO(&occupant->window->reserved);
 	cores_note_own_load(allocator);
-	load_read(&occupant->window->start, &allocator->quota);
+	machine_read(&occupant->window->start, &allocator->quota);
 	occupant->window_end_ns = occupant->window->start.at_ns + length_ns;
 }
 
@@ -132,7 +132,7 @@ bool cores_settle(struct allocator *allocator, unsigned seat, struct grant *gran
 	struct load_window *window = occupant->window;
 	const struct reservation *held = &allocator->snapshot.seats[seat].held;
 
-	load_read(&window->end, &allocator->quota);
+	machine_read(&window->end, &allocator->quota);
 	load_estimate(window, allocator->snapshot.busy);
 	if (!load_is_quiet(window, &held->whole)) {
 		struct reservation better = admission_reconsider(&allocator->snapshot, seat);

@@ -7,14 +7,6 @@
 /* The share of a window above which a signal means load. */
 #define NOISY_SHARE 0.25
 
-void load_read(struct load_reading *reading, const struct quota *quota)
-{
-	machine_cpu_times(reading->times, CPU_SETSIZE);
-	reading->pressure_ns = machine_pressure_ns();
-	reading->throttled_ns = quota_throttled_ns(quota);
-	reading->at_ns = clock_now_ns();
-}
-
 static double share_of(const struct load_window *window, int64_t ns)
 {
 	return fmax(0, fmin(1, (double)ns / (double)(window->end.at_ns - window->start.at_ns)));
@@ -57,7 +49,7 @@ static bool shows_load(const struct load_window *window, int64_t start_ns, int64
 
 bool load_is_quiet(const struct load_window *window, const cpu_set_t *cpus)
 {
-	const struct load_reading *start = &window->start, *end = &window->end;
+	const struct machine_reading *start = &window->start, *end = &window->end;
 	cpu_set_t own = window->shared;
 	bool seen = false;
 

@@ -1,5 +1,4 @@
-/* Foreign load over a short window, and how long to wait for it to pass. All but load_read is
- * pure. */
+/* Foreign load over a short window, and how long to wait for it to pass. Pure. */
 #ifndef SCHEDULE_LOAD_H
 #define SCHEDULE_LOAD_H
 
@@ -12,19 +11,11 @@
 /* Load that has outlasted this much waiting is steady. */
 #define LOAD_STEADY_NS NS_PER_S
 
-struct load_reading {
-	int64_t at_ns;
-	int64_t pressure_ns, throttled_ns;   /* -1 when absent */
-	struct cpu_times times[CPU_SETSIZE]; /* zero when absent */
-};
-
 struct load_window {
-	struct load_reading start, end;
+	struct machine_reading start, end;
 	cpu_set_t shared;   /* where this run's ordinary tests may have run meanwhile */
 	cpu_set_t reserved; /* the same for its tests that have cores */
 };
-
-void load_read(struct load_reading *reading, const struct quota *quota);
 
 /* Updates each CPU's estimate of foreign load, from 0 to 1. */
 void load_estimate(const struct load_window *window, double *busy);

@@ -221,25 +221,22 @@ static void reap(const struct child_start *start, const struct child_end *end,
 	report->major_faults = (double)(usage.ru_majflt - start->usage.ru_majflt);
 }
 
-static bool read_mark(struct machine_mark *mark, const cpu_set_t *cpus)
-{
-	mark->cpus = *cpus;
-	mark->own_cpu_ns = machine_own_cpu_ns();
-	mark->at_ns = clock_now_ns();
-	return machine_cpu_total(cpus, &mark->times);
-}
-
 /* Each launch's window starts where the last one's ended, so that the rounding cancels in sums. */
-static void account_machine(struct launcher *launcher, struct launch *launch)
+static void account_machine(struct launcher *launcher, const cpu_set_t *cpus, struct launch *launch)
 {
-	struct machine_mark from = launcher->mark, *to = &launcher->mark;
+	struct machine_reading *mark = &launcher->mark;
+	int64_t from_ns = mark->at_ns, own_cpu_ns = mark->own_cpu_ns;
+	struct cpu_times from = machine_sum(mark, cpus);
 
-	if (!read_mark(to, &from.cpus) || !to->times.idle_ns)
+	machine_read(mark, &launcher->quota);
+	struct cpu_times to = machine_sum(mark, cpus);
+
+	if (!to.idle_ns)
 		return;
-	launch->steal_s = seconds_of(to->times.steal_ns - from.times.steal_ns);
-	launch->foreign_s = seconds_of((to->at_ns - from.at_ns) * launch->cpus -
-				       (to->times.idle_ns - from.times.idle_ns) -
-				       (to->own_cpu_ns - from.own_cpu_ns));
+	launch->steal_s = seconds_of(to.steal_ns - from.steal_ns);
+	launch->foreign_s =
+		seconds_of((mark->at_ns - from_ns) * launch->cpus - (to.idle_ns - from.idle_ns) -
+			   (mark->own_cpu_ns - own_cpu_ns));
 }
 
 static pid_t start_child(struct launcher *launcher, const struct program *program,
@@ -314,18 +311,16 @@ void launch_run(struct launcher *launcher, const struct program *program,
 	witness_await_cores(&launcher->witness, &order->cpus, order->await_core_ns);
 	report->core_wait_s = order->await_core_ns ? seconds_of(clock_now_ns() - from_ns) : 0;
 	witness_read_cores(&launcher->witness, &order->cpus, &cores);
-	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS ||
-	    !CPU_EQUAL(&launcher->mark.cpus, &order->cpus))
-		read_mark(&launcher->mark, &order->cpus);
+	if (clock_now_ns() - launcher->mark.at_ns > MARK_LIFETIME_NS)
+		machine_read(&launcher->mark, &launcher->quota);
 	int64_t throttled_ns = quota_throttled_ns(&launcher->quota);
 
 	report->started = run_child(launcher, program, order, report);
 	if (!report->started)
 		return;
+	account_machine(launcher, &order->cpus, launch);
 	if (throttled_ns >= 0)
-		launch->throttled_s =
-			seconds_of(quota_throttled_ns(&launcher->quota) - throttled_ns);
-	account_machine(launcher, launch);
+		launch->throttled_s = seconds_of(launcher->mark.throttled_ns - throttled_ns);
 	witness_read_cores(&launcher->witness, &order->cpus, &cores);
 	if (cores.count) {
 		launch->core_share = cores.share_sum / cores.count;

@@ -16,12 +16,8 @@ struct launcher {
 	int output_fd, error_fd;
 	struct quota quota;
 	struct witness witness;
-	struct child_start *start; /* shared with the child */
-	struct machine_mark {
-		cpu_set_t cpus;
-		int64_t at_ns, own_cpu_ns;
-		struct cpu_times times;
-	} mark;
+	struct child_start *start;   /* shared with the child */
+	struct machine_reading mark; /* where the next launch's window starts */
 };
 
 /* Also blocks SIGCHLD, and makes this process quick to wake. */
