@@ -25,3 +25,8 @@ enum launch_mode escalation_mode(const struct evidence *evidence, bool has_basel
 		       ? LAUNCH_PLAIN
 		       : LAUNCH_CORRECTED;
 }
+
+enum launch_mode escalation_probe_mode(const struct traits *traits, unsigned cpus)
+{
+	return cpus > 1 && !traits->refuses[LAUNCH_PACED] ? LAUNCH_PACED : LAUNCH_CORRECTED;
+}

@@ -11,4 +11,7 @@ bool escalation_suits(enum launch_mode mode, enum metric_kind kind);
 enum launch_mode escalation_mode(const struct evidence *evidence, bool has_baseline, unsigned cpus,
 				 enum metric_kind kind);
 
+/* The mode of the unmeasured run that finds a command's traits. */
+enum launch_mode escalation_probe_mode(const struct traits *traits, unsigned cpus);
+
 #endif

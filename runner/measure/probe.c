@@ -2,6 +2,7 @@
 
 #include "judge/constants.h"
 #include "judge/deadline.h"
+#include "judge/escalation.h"
 
 #include <string.h>
 
@@ -14,17 +15,17 @@ enum {
 static int probe_side(struct sampler *sampler, bool baseline)
 {
 	struct traits *traits = &sampler->traits[baseline];
-	bool is_paced = CPU_COUNT(&sampler->order.cpus) > 1 && !traits->refuses[LAUNCH_PACED];
+	unsigned cpus = CPU_COUNT(&sampler->order.cpus);
 	struct launch_order order = {.baseline = baseline,
 				     .cpus = sampler->order.cpus,
-				     .mode = is_paced ? LAUNCH_PACED : LAUNCH_CORRECTED,
+				     .mode = escalation_probe_mode(traits, cpus),
 				     .inspects = true};
 	struct launch_report report;
 
 	if (sampler_try(sampler, &order, &report) < 0)
 		return -1;
 	traits->refuses[order.mode] = !sampler_bore(&report);
-	if (is_paced && traits->refuses[LAUNCH_PACED])
+	if (order.mode == LAUNCH_PACED && traits->refuses[LAUNCH_PACED])
 		return 0;
 	traits->probed = true;
 	traits->several_tasks = report.launch.several_tasks;
