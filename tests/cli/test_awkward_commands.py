@@ -86,7 +86,7 @@ def test_each_behaves_as_in_a_shell(project, in_a_shell, on_a_terminal, mode):
     text, ini, flags = MODES[mode]
     project.suite({f"{name}.test": text.format(command) for name, command in COMMANDS.items()}, ini)
     run = project.run("--timeout=60", *flags, **on_a_terminal)
-    assert set(run.codes.values()) <= {"PASS", "FAIL", "INCONCLUSIVE"}, run
+    assert set(run.codes.values()) <= {"PASS", "FAIL"}, run
     seen = {name: (run.codes[f"{name}.test"] == "PASS",
                    (project.path / f"suite/Output/{name}.test.tmp").read_text())
             for name in COMMANDS}
