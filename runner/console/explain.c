@@ -194,7 +194,7 @@ static void add_fates(struct buf *out, const struct measurement *measurement,
 	}
 	buf_printf(out, "%zu kept, %zu trimmed, %zu dropped", fates[FATE_KEPT], fates[FATE_TRIMMED],
 		   fates[FATE_INVALID]);
-	add_count(out, fates[FATE_SET_ASIDE], "left out");
+	add_count(out, fates[FATE_LEFT_OUT], "left out");
 	add_count(out, disturbed, "disturbed");
 	add_count(out, baseline, "of the baseline");
 	add_count(out, fates[FATE_SUPERSEDED], "in other rounds");

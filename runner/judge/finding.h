@@ -45,7 +45,7 @@ enum fate {
 	FATE_KEPT,
 	FATE_TRIMMED,
 	FATE_INVALID,    /* broke a VALIDATE line, or its counters were multiplexed */
-	FATE_SET_ASIDE,  /* its process shared a core, or lies in a second cluster */
+	FATE_LEFT_OUT,   /* its process shared a core, or lies in a second cluster */
 	FATE_SUPERSEDED, /* not among the launches that the figures describe */
 	FATE_COUNT,
 };

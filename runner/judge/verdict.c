@@ -70,7 +70,7 @@ static struct side choose(struct look *look, const struct series *series, bool b
 		side.is_exact &= !side.brackets[i].low && !side.brackets[i].high;
 		if (!evidence_covers(look->evidence, series->items[i].launch, baseline)) {
 			side.fates[i] = evidence_covers(&all, series->items[i].launch, baseline)
-						? FATE_SET_ASIDE
+						? FATE_LEFT_OUT
 						: FATE_SUPERSEDED;
 		} else if (series->items[i].invalid) {
 			side.fates[i] = FATE_INVALID;
@@ -139,7 +139,7 @@ static bool drop_second_cluster(struct look *look, struct side *side)
 		return true;
 	for (size_t i = 0; i < side->count; i++) {
 		if (side->flags[i])
-			side->fates[side->items[i]] = FATE_SET_ASIDE;
+			side->fates[side->items[i]] = FATE_LEFT_OUT;
 		else
 			side->items[kept++] = side->items[i];
 	}

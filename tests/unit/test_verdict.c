@@ -251,7 +251,7 @@ TEST(launches_on_a_core_of_their_own_settle_what_a_sibling_left_open)
 		add_launch(i % 4 ? 30 : 20, i % 4 ? 30 : 20, 0)->core_share = i % 4 ? 0.55 : 1;
 	assert_int_equal(judge("wall < 24ms"), CODE_PASS);
 	assert_true(has_note("30 launches were dropped"));
-	assert_int_equal(finding.samples[1].fate, FATE_SET_ASIDE);
+	assert_int_equal(finding.samples[1].fate, FATE_LEFT_OUT);
 	assert_int_equal(judge("wall < 19ms"), CODE_FAIL);
 	assert_near(finding.corrected.value, 0.020, 1e-6);
 }
