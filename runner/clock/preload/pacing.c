@@ -100,6 +100,23 @@ static void leave(struct clock_task *self, struct turn turn)
 		;
 }
 
+static void stop_ticks(void)
+{
+	takes_ticks = false;
+	KERNEL(timer_delete, tick_timer);
+	KERNEL(timer_delete, fallback_timer);
+}
+
+/* Far more threads than CPUs are no team, and each turn would cost more than it lasts. */
+static bool leaves_crowd(struct clock_task *self)
+{
+	if (page->task_count < page->settings.cpus + 2 * CLOCK_MANY_TASKS)
+		return false;
+	stop_ticks();
+	self->pace = PACE_DEAF;
+	return true;
+}
+
 static void take_tick(int number, siginfo_t *info, void *context)
 {
 	int64_t real_ns = reading_real_ns(), run_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -111,6 +128,8 @@ static void take_tick(int number, siginfo_t *info, void *context)
 		page->totals.interrupted = true;
 	if (!self || !takes_ticks || page->has_ended ||
 	    (self->pace == PACE_TIMED && real_ns < tick_ns))
+		return;
+	if (leaves_crowd(self))
 		return;
 	if (arrive(self, real_ns, run_ns))
 		leave(self, barrier_wait(self));
@@ -124,7 +143,7 @@ static void ask_for_tick(void)
 {
 	struct clock_task *self = library_self();
 
-	if (self) {
+	if (self && takes_ticks) {
 		self->pace = PACE_FREE;
 		KERNEL(tgkill, self->process, self->thread, PACE_SIGNAL);
 	}
@@ -154,11 +173,8 @@ void pacing_start_thread(void)
 
 void pacing_end_thread(void)
 {
-	if (!pacing_pause())
-		return;
-	takes_ticks = false;
-	KERNEL(timer_delete, tick_timer);
-	KERNEL(timer_delete, fallback_timer);
+	if (pacing_pause())
+		stop_ticks();
 }
 
 bool pacing_pause(void)
@@ -166,7 +182,7 @@ bool pacing_pause(void)
 	uint64_t tick = TICK_BIT, before = 0;
 	struct clock_task *self = takes_ticks ? library_self() : NULL;
 
-	if (!self)
+	if (!self || leaves_crowd(self))
 		return false;
 	KERNEL(rt_sigprocmask, SIG_BLOCK, &tick, &before, sizeof(tick));
 	int64_t start_ns = library_cost_starts();
