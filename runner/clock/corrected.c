@@ -186,6 +186,10 @@ struct clock_report corrected_report(const struct corrected_clock *clock)
 		.totals = *end,
 		.doubt_part = (double)(end->doubt_ns - start->doubt_ns) / elapsed_ns,
 		.crowded_part = (double)(end->crowded_ns - start->crowded_ns) / elapsed_ns,
+		.width = (double)(end->busy_ns + end->waited_ns - start->busy_ns -
+				  start->waited_ns) /
+			 (elapsed_ns + (double)(end->delay_ns - end->idle_ns - start->delay_ns +
+						start->idle_ns)),
 		.recorded_ns = recording_delay_ns(clock->page),
 		.uncovered = clock->page->uncovered};
 

@@ -20,7 +20,8 @@ struct clock_report {
 	struct clock_totals totals;
 	int64_t recorded_ns;             /* the delay that a replay of it would show */
 	double doubt_part, crowded_part; /* of its time since it first used the clock */
-	unsigned uncovered;              /* bits of enum uncovered */
+	double width;       /* the mean number of its tasks that wanted a CPU, while any did */
+	unsigned uncovered; /* bits of enum uncovered */
 	/* A program that does not keep to the clock, compilers apart; else BYPASS_NONE. */
 	enum bypass bypass;
 	char bypass_name[CLOCK_NAME_BYTES];

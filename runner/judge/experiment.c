@@ -9,6 +9,9 @@
 /* A test is paced if the overlap of its threads leaves more than this part of its time in doubt.
  * Chosen: a third of the tightest margin in the gauntlet. */
 #define TEAM_DOUBT_PART 0.05
+/* And from its first trial on, if this many of them want a CPU on average. Chosen: halfway between
+ * threads that take turns and a pair that works side by side. */
+#define TEAM_WIDTH 1.5
 
 /* A test that always fails is done after one trial. No bug that comes every second, third or fourth
  * run, or only in the first few, fits this order, even with the spare trial. */
@@ -71,7 +74,9 @@ struct experiment_step experiment_next(const struct trial_record *trials, size_t
 				       bool may_correct)
 {
 	enum experiment_state state = judge_first(trials, may_correct);
-	bool paced = is_team(trials) && !trials->clock.totals.interrupted, has_spare = true;
+	bool paced = is_team(trials) && trials->clock.width > TEAM_WIDTH &&
+		     !trials->clock.totals.interrupted;
+	bool has_spare = true;
 	size_t done = 0;
 
 	for (size_t i = 1; i < count && state == EXPERIMENT_GOES_ON; i++) {

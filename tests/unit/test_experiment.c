@@ -157,6 +157,9 @@ TEST(a_team_gets_the_pacing_with_which_it_passes)
 	assert_int_equal(judge(&subject), STANDS_CORRECTED);
 	subject.clock.doubt_part = 0.5;
 	assert_int_equal(judge(&subject), EXPERIMENT_EXCUSES);
+	assert_int_equal(subject.runs, 10);
+	subject.clock.width = 2;
+	assert_int_equal(judge(&subject), EXPERIMENT_EXCUSES);
 	assert_int_equal(subject.runs, 9);
 	subject.period = false;
 	assert_int_equal(judge(&subject), EXPERIMENT_EXCUSES);
