@@ -36,7 +36,7 @@
 #define PACE_PATIENCE_NS (500 * NS_PER_MS)
 /* The most that loading the library adds to a process, and pacing to the time that it runs.
  * Measured, with `make gauntlet`: corrected launches beside the times on an idle machine. */
-#define CLOCK_LOADING_NS (250 * NS_PER_US)
+#define CLOCK_LOADING_NS (500 * NS_PER_US)
 #define PACE_COST_PART 0.03
 /* Programs with more code are runtimes and compilers, and are not searched for readings of the
  * processor's counter. Chosen. */

@@ -118,7 +118,7 @@ static void settle_task(struct clock_task *task, const struct interval_end *end,
 		MAX(task->mark.clock_ns, task->mark.real_ns - (mark.real_ns - mark.clock_ns));
 	task->counted = task->latest;
 	task->excused_ns = 0;
-	task->steady = false;
+	task->steady &= task->pace == PACE_HELD;
 	if (task->gone)
 		task->thread = 0;
 }

@@ -132,13 +132,22 @@ static bool has_to_look(const struct clock_page *page)
 	       (clock_corrects(page) && (page->task_count > 1 || page->timers_due_ns < FAR_NS));
 }
 
-/* A task that is killed takes its record along, so no update may be long ago. */
+/* A task that is killed takes its record along, so no update may be long ago. But one in the middle
+ * of a team's turn would count its threads one after the other. */
+static int64_t update_gap_ns(struct clock_page *page)
+{
+	FOR_EACH_TASK (page, task)
+		if (task->pace == PACE_HELD || task->pace == PACE_TIMED)
+			return PACE_PATIENCE_NS / 2;
+	return CLOCK_TICK_NS;
+}
+
 static void update(struct clock_page *page, int64_t real_ns)
 {
 	struct lock lock;
 
 	if ((real_ns - page->offset_ns >= page->timers_due_ns ||
-	     real_ns - page->updated_ns >= CLOCK_TICK_NS) &&
+	     real_ns - page->updated_ns >= update_gap_ns(page)) &&
 	    lock_page(page, &lock)) {
 		account_update(page, NULL, FAR_NS);
 		lock_release(lock);
