@@ -92,16 +92,13 @@ static bool ticks(void)
 	return count >= 20;
 }
 
-/* A sleep until a time is left with too little. */
+/* A lower bound, on the time that is left before a deadline. */
 static bool least(void)
 {
 	double end = now(CLOCK_MONOTONIC) + 0.06;
 
 	work(0.03);
-	double start = now(CLOCK_MONOTONIC);
-
-	usleep(end > start ? (useconds_t)((end - start) * 1e6) : 0);
-	return now(CLOCK_MONOTONIC) - start > 0.015;
+	return end - now(CLOCK_MONOTONIC) > 0.015;
 }
 
 static bool watchdog(void)

@@ -49,7 +49,7 @@ def test_each_kind_of_timing_check_is_cured(project, kind):
 @pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 def test_a_team_is_paced_to_its_verdict(project):
     two = {"prefix": (*UNPRIVILEGED, "prlimit", "--nice=0", "taskset", "-c", f"{CPUS[0]},{CPUS[1]}")}
-    run = deflake(project, "team 0.06", **two)
+    run = deflake(project, "team 0.07", **two)
     assert run.test["code"] == "FLAKYPASS" and ("delay taken out, paced", True) in arms(run), run
     assert deflake(project, "team 0.025", **two).test["code"] == "FAIL"
 
