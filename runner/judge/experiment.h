@@ -3,7 +3,7 @@
  * A failure stands unless the test passes every time on the corrected clock, and fails in the same
  * way every time that this clock is shown the failed run's delay again. The two arms differ in
  * nothing else. A bug that shows in a share p of runs, whatever the clock, survives with a chance
- * of about (p (1 - p))^4, which is 0.4% at most. */
+ * of about (p (1 - p))^4, which is 0.4% at most; the spare trial raises that to 2%. */
 #ifndef JUDGE_EXPERIMENT_H
 #define JUDGE_EXPERIMENT_H
 
