@@ -202,7 +202,7 @@ static bool a_stopped_process_holds_nothing_up(void)
 	pid_t child = fork();
 	long latest_ns = 0;
 
-	while (!child)
+	while (!child) /* NOLINT(bugprone-infinite-loop): it is killed */
 		usleep(1);
 	for (int i = 0; i < 20 && latest_ns >= 0; i++) {
 		usleep(300);
