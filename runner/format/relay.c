@@ -134,7 +134,7 @@ static void run_command(struct context *context, struct streams *streams, struct
 	struct child child = child_in_shell(&context->shell, relay->argv);
 	int pipes[2] = {-1, -1};
 
-	if (context->mode.arm == ARM_FIRST)
+	if (context->trial.mode.arm == ARM_FIRST)
 		feed_init(&feed);
 	child.may_be_script = true;
 	child.feed = &feed;
@@ -166,11 +166,11 @@ static void run_command(struct context *context, struct streams *streams, struct
 static void run(struct context *context, void *unused __attribute__((unused)))
 {
 	struct relay *relay = (struct relay *)context->test->detail;
-	bool is_first = context->mode.arm == ARM_FIRST;
-	struct streams streams = {.are_shown = is_first || context->mode.is_last};
+	bool is_first = context->trial.mode.arm == ARM_FIRST;
+	struct streams streams = {.are_shown = is_first || context->trial.mode.is_last};
 	struct outcome outcome;
 
-	if (context->mode.is_last)
+	if (context->trial.mode.is_last)
 		dprintf(STDERR_FILENO,
 			"lull: that run failed; the output of the last run, with the "
 			"delay taken out, follows\n");

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "judge/constants.h"
 
 /* Less than this is what an idle machine gives. Measured: the waits of a program that starts a
  * thread and sleeps ten times. */
@@ -14,10 +15,21 @@
 #define TEAM_WIDTH 1.5
 
 /* A test that always fails is done after one trial. No bug that comes every second, third or fourth
- * run, or only in the first few, fits this order, even with the spare trial. */
+ * run, or only in the first few, fits this order, even with spare and void trials. The last leaves
+ * the files of a run that passed. */
 static const enum arm order[2 * TRIALS_PER_ARM] = {
 	ARM_CORRECTED, ARM_CORRECTED, ARM_REPLAYED, ARM_CORRECTED,
 	ARM_REPLAYED,  ARM_REPLAYED,  ARM_REPLAYED, ARM_CORRECTED,
+};
+
+/* This trial and the next, one of each arm, make room for void ones. */
+enum { FIRST_OPTIONAL = 3 };
+
+struct progress {
+	size_t place; /* in `order` */
+	size_t voids;
+	bool paced, has_used_spare;
+	double core_wait_s;
 };
 
 static bool is_team(const struct trial_record *trial)
@@ -70,28 +82,72 @@ static bool needs_other_pacing(const struct trial_record *trial, enum experiment
 	return state == STANDS_CORRECTED && is_team(trial);
 }
 
+static bool is_left_out(const struct progress *progress, size_t place)
+{
+	return progress->voids && (place == FIRST_OPTIONAL || place == FIRST_OPTIONAL + 1);
+}
+
+static size_t trials_left(const struct progress *progress)
+{
+	size_t count = 0;
+
+	for (size_t place = progress->place; place < COUNT_OF(order); place++)
+		count += !is_left_out(progress, place);
+	return count;
+}
+
+/* Counts a trial, after which there is room for so many more. */
+static enum experiment_state count_trial(struct progress *progress, const struct trial_record *trial,
+					 bool may_pace, size_t room)
+{
+	enum experiment_state state = judge_trial(trial);
+	struct progress then = *progress;
+	bool is_void = state == STANDS_CORRECTED && trial->shared_core;
+	bool repaces = may_pace && !progress->place && !progress->has_used_spare &&
+		       needs_other_pacing(trial, state) && !(is_void && progress->paced);
+
+	then.core_wait_s += trial->core_wait_s;
+	if (state == EXPERIMENT_GOES_ON) {
+		then.place++;
+	} else if (repaces || (state == STANDS_NOT_REPEATED && !progress->has_used_spare)) {
+		then.paced ^= repaces;
+		then.has_used_spare = true;
+	} else if (is_void && then.core_wait_s < TRIAL_CORE_WAIT_S) {
+		then.voids++;
+	} else {
+		return state;
+	}
+	while (is_left_out(&then, then.place))
+		then.place++;
+	if (trials_left(&then) > room)
+		return state;
+	*progress = then;
+	return EXPERIMENT_GOES_ON;
+}
+
+static struct trial_mode next_mode(const struct progress *progress)
+{
+	struct trial_mode mode = {order[progress->place], progress->paced,
+				  .is_last = progress->place + 1 == COUNT_OF(order)};
+
+	if (mode.arm == ARM_CORRECTED && progress->voids)
+		mode.core_wait_s = TRIAL_CORE_WAIT_S - progress->core_wait_s;
+	else if (mode.is_last)
+		mode.core_wait_s = LAST_TRIAL_CORE_WAIT_S;
+	return mode;
+}
+
 struct experiment_step experiment_next(const struct trial_record *trials, size_t count,
 				       bool may_correct)
 {
 	enum experiment_state state = judge_first(trials, may_correct);
-	bool paced = is_team(trials) && trials->clock.width > TEAM_WIDTH &&
-		     !trials->clock.totals.interrupted;
-	bool has_spare = true;
-	size_t done = 0;
+	bool may_pace = !trials->clock.totals.interrupted;
+	struct progress progress = {.paced = may_pace && is_team(trials) &&
+					     trials->clock.width > TEAM_WIDTH};
 
-	for (size_t i = 1; i < count && state == EXPERIMENT_GOES_ON; i++) {
-		state = judge_trial(&trials[i]);
-		done += state == EXPERIMENT_GOES_ON;
-		bool repaces = i == 1 && !trials->clock.totals.interrupted &&
-			       needs_other_pacing(&trials[i], state);
-
-		if (has_spare && (repaces || state == STANDS_NOT_REPEATED)) {
-			paced ^= repaces;
-			has_spare = false;
-			state = EXPERIMENT_GOES_ON;
-		}
-	}
-	if (state != EXPERIMENT_GOES_ON || done == COUNT_OF(order))
+	for (size_t i = 1; i < count && state == EXPERIMENT_GOES_ON; i++)
+		state = count_trial(&progress, &trials[i], may_pace, TRIAL_LIMIT - i - 1);
+	if (state != EXPERIMENT_GOES_ON || progress.place == COUNT_OF(order))
 		return (struct experiment_step){.state = state ? state : EXPERIMENT_EXCUSES};
-	return (struct experiment_step){state, {order[done], paced, done + 1 == COUNT_OF(order)}};
+	return (struct experiment_step){state, next_mode(&progress)};
 }

@@ -25,7 +25,8 @@ enum arm {
 struct trial_mode {
 	enum arm arm;
 	bool paced;
-	bool is_last; /* if it passes, the failure is excused */
+	bool is_last;       /* if it passes, the failure is excused */
+	double core_wait_s; /* the longest to wait for cores that nobody shares */
 };
 
 enum trial_end {
@@ -40,6 +41,8 @@ struct trial_record {
 	enum trial_end end;
 	bool fails_alike; /* as the first run did */
 	struct clock_report clock;
+	bool shared_core; /* other work was seen on a core while the test ran there */
+	double core_wait_s;
 };
 
 enum experiment_state {

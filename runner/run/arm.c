@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "kernel/task.h"
+#include "run/trial_witness.h"
 
 #include <sys/resource.h>
 
@@ -10,17 +11,30 @@
 
 static bool is_reserved(const struct context *context)
 {
-	return context->plan->timing_sensitive || context->mode.arm != ARM_FIRST;
+	return context->plan->timing_sensitive || context->trial.mode.arm != ARM_FIRST;
 }
 
 static int take_cpus(struct context *context)
 {
 	struct need need = {.cpus = context->plan->cpus ? context->plan->cpus : CPUS_ALL,
-			    .alone = context->mode.arm != ARM_FIRST,
+			    .alone = context->trial.mode.arm != ARM_FIRST,
 			    .quiet_ns =
 				    is_reserved(context) && context->no_correction ? QUIET_NS : 0};
 
 	return context->plan->cpus || is_reserved(context) ? context_reserve(context, &need) : 0;
+}
+
+/* The wait is none of the test's time. */
+static void await_cores(struct context *context)
+{
+	int64_t from_ns = clock_now_ns();
+
+	trial_witness_await(context->trial.mode.core_wait_s);
+	int64_t waited_ns = clock_now_ns() - from_ns;
+
+	context->trial.core_wait_s = seconds_of(waited_ns);
+	if (context->shell.deadline_ns != NO_DEADLINE)
+		context->shell.deadline_ns += waited_ns;
 }
 
 static int open_clock(struct context *context)
@@ -28,16 +42,18 @@ static int open_clock(struct context *context)
 	static const enum clock_kind kinds[] = {[ARM_FIRST] = KIND_REAL,
 						[ARM_CORRECTED] = KIND_CORRECTED,
 						[ARM_REPLAYED] = KIND_REPLAYED};
-	enum arm arm = context->mode.arm;
+	enum arm arm = context->trial.mode.arm;
 	struct clock_settings settings = {.kind = kinds[arm],
 					  .records = arm == ARM_FIRST && context->judges_itself,
 					  .extends =
 						  context->judges_itself && !context->no_correction,
 					  .skips = context->skips_sleeps,
-					  .paced = context->mode.paced};
+					  .paced = context->trial.mode.paced};
 	struct error err;
 	cpu_set_t cpus;
 
+	if (arm != ARM_FIRST)
+		await_cores(context);
 	settings.cpus = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 	if (corrected_open(&context->clock, settings, &err) < 0)
 		return context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
@@ -60,12 +76,16 @@ int arm_run(struct context *context, void (*run)(struct context *context, void *
 	context->shell.own_session = is_favoured;
 	if (is_favoured) {
 		setpriority(PRIO_PROCESS, 0, task_best_nice());
-		task_set_slice(0, context->mode.arm == ARM_FIRST ? PROMPT_SLICE_NS : 0);
+		task_set_slice(0, context->trial.mode.arm == ARM_FIRST ? PROMPT_SLICE_NS : 0);
 	}
 	int rc = needs_clock ? open_clock(context) : 0;
+	struct trial_witness witness = {0};
 
+	if (rc == 0 && context->trial.mode.arm != ARM_FIRST)
+		trial_witness_start(&witness, context->clock.page);
 	if (rc == 0)
 		run(context, argument);
+	context->trial.shared_core |= trial_witness_stop(&witness);
 	if (is_favoured) {
 		setpriority(PRIO_PROCESS, 0, usual_nice);
 		task_set_slice(0, 0);

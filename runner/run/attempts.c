@@ -59,7 +59,8 @@ static void record_trial(struct experiment *experiment, struct context *context,
 	struct result *result = context->result;
 	struct trial_record *trial = &experiment->trials[experiment->count++];
 
-	*trial = (struct trial_record){context->mode, .end = end_of(context)};
+	*trial = context->trial;
+	trial->end = end_of(context);
 	if (context->clock.page)
 		trial->clock = corrected_report(&context->clock);
 	if (trial->end == TRIAL_PASSED)
@@ -67,7 +68,7 @@ static void record_trial(struct experiment *experiment, struct context *context,
 	else if (trial->end == TRIAL_FAILED && trial > experiment->trials)
 		trial->fails_alike = fails_alike(experiment, context);
 	*APPEND(result->trials, result->trial_count) = (struct trial){
-		.arm = xstrdup(proof_arm_name(trial->mode)),
+		.arm = xstrdup(proof_arm_name(trial)),
 		.reason = trial->end == TRIAL_PASSED ? NULL : xstrdup(result->reason),
 		.elapsed_s = elapsed_s,
 		.delay_s = seconds_of(trial->mode.arm == ARM_CORRECTED
@@ -123,7 +124,7 @@ static bool is_cut_short(const struct context *context)
 	enum code code = context->result->code;
 
 	return !context->failure.is_own && code != CODE_PASS && code != CODE_TIMEOUT &&
-	       (code != CODE_INCONCLUSIVE || context->mode.is_last);
+	       (code != CODE_INCONCLUSIVE || context->trial.mode.is_last);
 }
 
 static enum experiment_state run_trials(struct experiment *experiment, struct context *context,
@@ -138,7 +139,7 @@ static enum experiment_state run_trials(struct experiment *experiment, struct co
 		if (step.state != EXPERIMENT_GOES_ON)
 			return step.state;
 		attempt_forget(context->result);
-		context->mode = step.mode;
+		context->trial = (struct trial_record){.mode = step.mode};
 		if (plan->tmp_base && scratch_restore(plan->tmp_base, &err) < 0) {
 			context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
 			return EXPERIMENT_GOES_ON;
@@ -174,7 +175,7 @@ static void run_experiment(struct context *context, const struct attempt_plan *p
 	 */
 	if (state == EXPERIMENT_EXCUSES ||
 	    (!state && result_was_judged(result) &&
-	     (code_is_failure(result->code) || context->mode.is_last))) {
+	     (code_is_failure(result->code) || context->trial.mode.is_last))) {
 		*APPEND(result->attempts, result->attempt_count) = experiment.first;
 		if (state)
 			context_conclude(context, CODE_FLAKYPASS, 0, "%s", proof.text);
@@ -196,7 +197,7 @@ static void decide(struct context *context, const struct attempt_plan *plan)
 	bool saves = context->judges_itself && plan->tmp_base;
 	struct error err;
 
-	context->mode = (struct trial_mode){.arm = ARM_FIRST};
+	context->trial = (struct trial_record){.mode.arm = ARM_FIRST};
 	if (saves && scratch_save(plan->tmp_base, &err) < 0) {
 		context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
 	} else {

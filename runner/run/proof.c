@@ -3,17 +3,27 @@
 #include "base/clock.h"
 #include "base/units.h"
 
-const char *proof_arm_name(struct trial_mode mode)
+static bool is_void(const struct trial_record *trial)
 {
+	return trial->mode.arm == ARM_CORRECTED && trial->end == TRIAL_FAILED &&
+	       trial->fails_alike && trial->shared_core;
+}
+
+const char *proof_arm_name(const struct trial_record *trial)
+{
+	struct trial_mode mode = trial->mode;
+
 	if (mode.arm == ARM_FIRST)
 		return "real clock";
 	if (mode.arm == ARM_REPLAYED)
 		return mode.paced ? "delay shown, paced" : "delay shown";
+	if (is_void(trial))
+		return "delay taken out, on a shared core";
 	return mode.paced ? "delay taken out, paced" : "delay taken out";
 }
 
 struct counts {
-	unsigned shown, shown_failed, corrected, corrected_passed;
+	unsigned shown, shown_failed, corrected, corrected_passed, voids;
 	unsigned uncovered;
 };
 
@@ -30,6 +40,7 @@ static struct counts count_trials(const struct trial_record *trials, size_t coun
 		counts.shown_failed += trial->mode.arm == ARM_REPLAYED && !passed;
 		counts.corrected += trial->mode.arm == ARM_CORRECTED && counted;
 		counts.corrected_passed += trial->mode.arm == ARM_CORRECTED && passed;
+		counts.voids += is_void(trial) && counted;
 		counts.uncovered |= trial->clock.uncovered;
 	}
 	return counts;
@@ -45,7 +56,7 @@ static struct error describe_trials(enum experiment_state state, struct counts c
 			     "failed after %s of delay; then failed %u of %u times when shown that "
 			     "delay, and passed %u of %u with it taken out%s",
 			     delay, counts.shown_failed, counts.shown, counts.corrected_passed,
-			     counts.corrected, last->mode.paced ? " (paced)" : "");
+			     counts.corrected - counts.voids, last->mode.paced ? " (paced)" : "");
 	else if (state == STANDS_CORRECTED)
 		error_format(&text, "it also failed with the delay taken out (%u of %u times)",
 			     counts.corrected - counts.corrected_passed, counts.corrected);
@@ -99,6 +110,11 @@ struct error proof_text(enum experiment_state state, const struct trial_record *
 		return (struct error){0};
 	struct error text = describe_trials(state, counts, &trials[count - 1], delay.text), whole;
 
+	if (counts.voids && (state == EXPERIMENT_EXCUSES || state == STANDS_CORRECTED)) {
+		error_format(&whole, "%s; %u %s while other work shared its core", text.text,
+			     counts.voids, state == STANDS_CORRECTED ? "of those were" : "more failed");
+		text = whole;
+	}
 	if (state == EXPERIMENT_EXCUSES || !(uncovered || trials->clock.bypass))
 		return text;
 	if (uncovered)

@@ -5,7 +5,7 @@
 #include "judge/experiment.h"
 
 /* "delay shown", and so on. */
-const char *proof_arm_name(struct trial_mode mode);
+const char *proof_arm_name(const struct trial_record *trial);
 
 /* Why a failure is excused; or why it stands, which is empty where that goes without saying. */
 struct error proof_text(enum experiment_state state, const struct trial_record *trials,
