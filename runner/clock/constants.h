@@ -24,6 +24,9 @@
 /* An update's cost grows with the tasks. From so many on, it too keeps to that share, and the time
  * between two updates counts in full. Measured: an update then costs as much as CLOCK_SPIN_NS. */
 #define CLOCK_MANY_TASKS 12
+/* The part of a test's CPU time that a generous clock leaves out. Measured, with `make gauntlet`: a
+ * busy sibling makes an interpreter up to half as slow again. */
+#define GENEROUS_PART (1.0 / 3)
 /* A replay may show this many times the delay that was recorded, and leaves a thread that was
  * waited for no less than the inverse of the time that it had. Chosen: the smallest whole factor
  * that leaves room for the differences between two runs. */

@@ -168,7 +168,9 @@ void interval_close(struct clock_page *page, const struct interval_end *end)
 		add_task(&sums, task, end);
 	int64_t unused_ns = MAX(sums.real_ns - sums.run_ns - sums.delay_ns, 0);
 	struct busy busy = busy_time(page, &sums, unused_ns);
-	int64_t now_ns = page->corrected_ns + busy.most_ns;
+	int64_t waived_ns =
+		page->settings.generous ? (int64_t)(GENEROUS_PART * (double)busy.most_ns) : 0;
+	int64_t now_ns = page->corrected_ns + busy.most_ns - waived_ns;
 	int64_t idle_ns = MIN(unused_ns, MAX(end->due_ns - now_ns, 0));
 
 	now_ns = MAX(now_ns + idle_ns, end->shown_ns);

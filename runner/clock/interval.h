@@ -1,11 +1,11 @@
 /* How long the real time since the last update would have been on an idle machine. Pure.
  *
- * The property: between two readings, the corrected clock advances by no less than an idle
- * machine's would. So it counts all the tasks' work as though none overlapped, and all the time in
- * which none wanted a CPU. Delay comes off a sleep only if the sleeper waited for another task of
- * the test, or for a time. Any other sleep, and any that was not told apart, counts at its real
- * length. What a sleeper waits for is known to within CLOCK_LOOK_NS, and the work of a process that
- * is still running to within a tick. */
+ * The property, unless it is generous: between two readings, the corrected clock advances by no
+ * less than an idle machine's would. So it counts all the tasks' work as though none overlapped,
+ * and all the time in which none wanted a CPU. Delay comes off a sleep only if the sleeper waited
+ * for another task of the test, or for a time. Any other sleep, and any that was not told apart,
+ * counts at its real length. What a sleeper waits for is known to within CLOCK_LOOK_NS, and the
+ * work of a process that is still running to within a tick. */
 #ifndef CLOCK_INTERVAL_H
 #define CLOCK_INTERVAL_H
 

@@ -42,6 +42,7 @@ struct clock_settings {
 	bool extends;     /* the test's delay is added to its timeout */
 	bool skips;       /* it jumps to the next deadline when the test only waits */
 	bool paced;       /* threads are kept in step: see preload/pacing.c */
+	bool generous;    /* GENEROUS_PART of the tasks' work is left out */
 	bool inspects;    /* programs are searched for other ways to read the time */
 	bool has_servers; /* adopted tasks, which may run on other CPUs */
 	unsigned cpus;

@@ -65,10 +65,8 @@
 /* Measured: the longest visits of another guest to a core take about this long. A step waits no
  * longer in all. */
 #define CORE_WAIT_S 8.0
-/* Chosen: the same for an experiment in which a shared core has failed a trial, and for the last
- * trial of any other. */
+/* Chosen: the same for an experiment in which a shared core has failed a trial. */
 #define TRIAL_CORE_WAIT_S 5.0
-#define LAST_TRIAL_CORE_WAIT_S 0.5
 /* Derived: between two readings of the witness in a trial, which then cost under 1% of its time. */
 #define WITNESS_GAP_S 0.004
 /* Measured, by `make gauntlet`: a program that shares its CPU runs on cold caches. That adds up to

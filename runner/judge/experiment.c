@@ -2,7 +2,11 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "clock/constants.h"
 #include "judge/constants.h"
+
+#include <math.h>
+#include <sys/param.h>
 
 /* Less than this is what an idle machine gives. Measured: the waits of a program that starts a
  * thread and sleeps ten times. */
@@ -15,21 +19,26 @@
 #define TEAM_WIDTH 1.5
 
 /* A test that always fails is done after one trial. No bug that comes every second, third or fourth
- * run, or only in the first few, fits this order, even with spare and void trials. The last leaves
- * the files of a run that passed. */
+ * run, or only in the first few, fits this order. The last trial leaves the files of a pass. */
 static const enum arm order[2 * TRIALS_PER_ARM] = {
 	ARM_CORRECTED, ARM_CORRECTED, ARM_REPLAYED, ARM_CORRECTED,
 	ARM_REPLAYED,  ARM_REPLAYED,  ARM_REPLAYED, ARM_CORRECTED,
 };
 
-/* This trial and the next, one of each arm, make room for void ones. */
-enum { FIRST_OPTIONAL = 3 };
+/* These trials, one of each arm, are left out where void ones have used up the room. */
+enum {
+	FIRST_OPTIONAL = 3,
+	END_OF_OPTIONAL = 5
+};
 
 struct progress {
 	size_t place; /* in `order` */
 	size_t voids;
-	bool paced, has_used_spare;
+	bool paced, has_used_spare, saw_sharing;
 	double core_wait_s;
+	/* The longest strict trial that passed, and the most of a void one that was its own. */
+	int64_t passed_ns, voided_ns;
+	bool has_passed;
 };
 
 static bool is_team(const struct trial_record *trial)
@@ -82,58 +91,78 @@ static bool needs_other_pacing(const struct trial_record *trial, enum experiment
 	return state == STANDS_CORRECTED && is_team(trial);
 }
 
-static bool is_left_out(const struct progress *progress, size_t place)
+/* The most that others can have added to a trial's corrected time, without making it wait. */
+static int64_t slowed_ns(const struct trial_record *trial)
 {
-	return progress->voids && (place == FIRST_OPTIONAL || place == FIRST_OPTIONAL + 1);
+	const struct clock_totals *totals = &trial->clock.totals;
+	double delay_part =
+		(double)totals->delay_ns / (double)(totals->delay_ns + totals->busy_ns + 1);
+	double part = trial->shared_core ? GENEROUS_PART : COLD_CACHE_PART / 2 * delay_part;
+
+	return (int64_t)(part * (double)totals->busy_ns);
 }
 
-static size_t trials_left(const struct progress *progress)
+bool experiment_may_void(const struct trial_record *trial)
 {
-	size_t count = 0;
-
-	for (size_t place = progress->place; place < COUNT_OF(order); place++)
-		count += !is_left_out(progress, place);
-	return count;
+	return judge_trial(trial) == STANDS_CORRECTED && !trial->mode.generous &&
+	       seconds_of(slowed_ns(trial)) >= NOTABLE_DELAY_S;
 }
 
-/* Counts a trial, after which there is room for so many more. */
-static enum experiment_state count_trial(struct progress *progress, const struct trial_record *trial,
-					 bool may_pace, size_t room)
+/* Returns false if the trial ends the experiment. */
+static bool count_trial(struct progress *progress, const struct trial_record *trial,
+			enum experiment_state state, bool may_repace)
 {
-	enum experiment_state state = judge_trial(trial);
-	struct progress then = *progress;
-	bool is_void = state == STANDS_CORRECTED && trial->shared_core;
-	bool repaces = may_pace && !progress->place && !progress->has_used_spare &&
-		       needs_other_pacing(trial, state) && !(is_void && progress->paced);
+	int64_t elapsed_ns = trial->clock.totals.elapsed_ns;
+	bool is_void = experiment_may_void(trial);
 
-	then.core_wait_s += trial->core_wait_s;
+	progress->core_wait_s += trial->core_wait_s;
 	if (state == EXPERIMENT_GOES_ON) {
-		then.place++;
-	} else if (repaces || (state == STANDS_NOT_REPEATED && !progress->has_used_spare)) {
-		then.paced ^= repaces;
-		then.has_used_spare = true;
-	} else if (is_void && then.core_wait_s < TRIAL_CORE_WAIT_S) {
-		then.voids++;
+		if (trial->mode.arm == ARM_CORRECTED && !trial->mode.generous) {
+			progress->has_passed = true;
+			progress->passed_ns = MAX(progress->passed_ns, elapsed_ns);
+		}
+		progress->place++;
+	} else if (may_repace && needs_other_pacing(trial, state) &&
+		   !(is_void && progress->paced)) {
+		progress->paced = !progress->paced;
+		progress->has_used_spare = true;
+	} else if (is_void) {
+		progress->voids++;
+		progress->saw_sharing = trial->shared_core;
+		progress->voided_ns = MAX(progress->voided_ns, elapsed_ns - slowed_ns(trial));
+	} else if (state == STANDS_NOT_REPEATED && !progress->has_used_spare && !progress->voids) {
+		progress->has_used_spare = true;
 	} else {
-		return state;
+		return false;
 	}
-	while (is_left_out(&then, then.place))
-		then.place++;
-	if (trials_left(&then) > room)
-		return state;
-	*progress = then;
-	return EXPERIMENT_GOES_ON;
+	return true;
 }
 
+/* Leaves out optional trials until the rest fit, and returns whether they can. */
+static bool fit_into(struct progress *progress, size_t room)
+{
+	size_t optional =
+		END_OF_OPTIONAL - MIN(MAX(progress->place, FIRST_OPTIONAL), END_OF_OPTIONAL);
+
+	while (progress->place >= FIRST_OPTIONAL && progress->place < END_OF_OPTIONAL &&
+	       COUNT_OF(order) - progress->place > room) {
+		progress->place++;
+		optional--;
+	}
+	return COUNT_OF(order) - progress->place - optional <= room;
+}
+
+/* After a void trial, the generous clock first shows whether speed can be the cause at all. */
 static struct trial_mode next_mode(const struct progress *progress)
 {
 	struct trial_mode mode = {order[progress->place], progress->paced,
 				  .is_last = progress->place + 1 == COUNT_OF(order)};
 
-	if (mode.arm == ARM_CORRECTED && progress->voids)
-		mode.core_wait_s = TRIAL_CORE_WAIT_S - progress->core_wait_s;
-	else if (mode.is_last)
-		mode.core_wait_s = LAST_TRIAL_CORE_WAIT_S;
+	if (mode.arm != ARM_CORRECTED || !progress->voids)
+		return mode;
+	mode.generous = progress->has_passed || !progress->place;
+	if (!mode.generous && progress->saw_sharing)
+		mode.core_wait_s = fmax(TRIAL_CORE_WAIT_S - progress->core_wait_s, 0);
 	return mode;
 }
 
@@ -145,8 +174,15 @@ struct experiment_step experiment_next(const struct trial_record *trials, size_t
 	struct progress progress = {.paced = may_pace && is_team(trials) &&
 					     trials->clock.width > TEAM_WIDTH};
 
-	for (size_t i = 1; i < count && state == EXPERIMENT_GOES_ON; i++)
-		state = count_trial(&progress, &trials[i], may_pace, TRIAL_LIMIT - i - 1);
+	for (size_t i = 1; i < count && state == EXPERIMENT_GOES_ON; i++) {
+		state = judge_trial(&trials[i]);
+		if (!count_trial(&progress, &trials[i], state, may_pace && i == 1) ||
+		    !fit_into(&progress, TRIAL_LIMIT - i - 1))
+			break;
+		state = progress.has_passed && progress.voided_ns > progress.passed_ns
+				? STANDS_CORRECTED
+				: EXPERIMENT_GOES_ON;
+	}
 	if (state != EXPERIMENT_GOES_ON || progress.place == COUNT_OF(order))
 		return (struct experiment_step){.state = state ? state : EXPERIMENT_EXCUSES};
 	return (struct experiment_step){state, next_mode(&progress)};

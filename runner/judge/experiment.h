@@ -3,7 +3,12 @@
  * A failure stands unless the test passes every time on the corrected clock, and fails in the same
  * way every time that this clock is shown the failed run's delay again. The two arms differ in
  * nothing else. A bug that shows in a share p of runs, whatever the clock, survives with a chance
- * of about (p (1 - p))^4, which is 0.4% at most; the spare trial raises that to 2%. */
+ * of about (p (1 - p))^4, which is 0.4% at most; the spare trial raises that to 1.2%.
+ *
+ * Other work also slows a program without making it wait: on the same core, or by leaving its
+ * caches cold. A corrected trial that fails beside evidence of that is void, if the evidence covers
+ * the time by which it was slower than one that passes. Noise only adds time, so one pass on the
+ * strict clock shows that the test is fast enough, and the others then get a generous clock. */
 #ifndef JUDGE_EXPERIMENT_H
 #define JUDGE_EXPERIMENT_H
 
@@ -11,8 +16,8 @@
 
 enum {
 	TRIALS_PER_ARM = 4,
-	/* With the first run, and one to spare: for a replay that missed, or to change the pacing.
-	 */
+	/* With the first run, and one to spare: for a replay that missed, a void trial, or to
+	 * change the pacing. */
 	TRIAL_LIMIT = 2 * TRIALS_PER_ARM + 2,
 };
 
@@ -25,6 +30,7 @@ enum arm {
 struct trial_mode {
 	enum arm arm;
 	bool paced;
+	bool generous;      /* a part of its CPU time is taken out too */
 	bool is_last;       /* if it passes, the failure is excused */
 	double core_wait_s; /* the longest to wait for cores that nobody shares */
 };
@@ -66,6 +72,9 @@ struct experiment_step {
 	enum experiment_state state;
 	struct trial_mode mode; /* of the next trial, while it goes on */
 };
+
+/* Whether a trial failed beside evidence that others slowed it. */
+bool experiment_may_void(const struct trial_record *trial);
 
 /* The first trial is the one that failed. Never asks for more than TRIAL_LIMIT in all. */
 struct experiment_step experiment_next(const struct trial_record *trials, size_t count,

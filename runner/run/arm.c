@@ -48,7 +48,8 @@ static int open_clock(struct context *context)
 					  .extends =
 						  context->judges_itself && !context->no_correction,
 					  .skips = context->skips_sleeps,
-					  .paced = context->trial.mode.paced};
+					  .paced = context->trial.mode.paced,
+					  .generous = context->trial.mode.generous};
 	struct error err;
 	cpu_set_t cpus;
 

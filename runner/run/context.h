@@ -28,7 +28,7 @@ struct context {
 	bool judges_itself;        /* a failure of its own may get the experiment */
 	const char *no_correction; /* why its clock may not be corrected; or NULL */
 	bool skips_sleeps;
-	struct trial_record trial; /* this attempt, as far as it is known */
+	struct trial_record trial;               /* this attempt, as far as it is known */
 	struct corrected_clock clock;            /* of this attempt, if it has one */
 	const struct corrected_clock *recording; /* of the failure that is being tested */
 	struct lines_failure failure;

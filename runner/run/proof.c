@@ -3,12 +3,6 @@
 #include "base/clock.h"
 #include "base/units.h"
 
-static bool is_void(const struct trial_record *trial)
-{
-	return trial->mode.arm == ARM_CORRECTED && trial->end == TRIAL_FAILED &&
-	       trial->fails_alike && trial->shared_core;
-}
-
 const char *proof_arm_name(const struct trial_record *trial)
 {
 	struct trial_mode mode = trial->mode;
@@ -17,13 +11,15 @@ const char *proof_arm_name(const struct trial_record *trial)
 		return "real clock";
 	if (mode.arm == ARM_REPLAYED)
 		return mode.paced ? "delay shown, paced" : "delay shown";
-	if (is_void(trial))
-		return "delay taken out, on a shared core";
+	if (experiment_may_void(trial))
+		return "delay taken out, slowed by other work";
+	if (mode.generous)
+		return "delay and a third of CPU time taken out";
 	return mode.paced ? "delay taken out, paced" : "delay taken out";
 }
 
 struct counts {
-	unsigned shown, shown_failed, corrected, corrected_passed, voids;
+	unsigned shown, shown_failed, corrected, corrected_passed, voids, generous_passed;
 	unsigned uncovered;
 };
 
@@ -40,7 +36,8 @@ static struct counts count_trials(const struct trial_record *trials, size_t coun
 		counts.shown_failed += trial->mode.arm == ARM_REPLAYED && !passed;
 		counts.corrected += trial->mode.arm == ARM_CORRECTED && counted;
 		counts.corrected_passed += trial->mode.arm == ARM_CORRECTED && passed;
-		counts.voids += is_void(trial) && counted;
+		counts.voids += experiment_may_void(trial) && counted;
+		counts.generous_passed += trial->mode.generous && passed;
 		counts.uncovered |= trial->clock.uncovered;
 	}
 	return counts;
@@ -59,7 +56,8 @@ static struct error describe_trials(enum experiment_state state, struct counts c
 			     counts.corrected - counts.voids, last->mode.paced ? " (paced)" : "");
 	else if (state == STANDS_CORRECTED)
 		error_format(&text, "it also failed with the delay taken out (%u of %u times)",
-			     counts.corrected - counts.corrected_passed, counts.corrected);
+			     counts.corrected - counts.corrected_passed,
+			     counts.corrected - counts.generous_passed);
 	else if (state == STANDS_NOT_REPEATED)
 		error_format(
 			&text,
@@ -110,10 +108,12 @@ struct error proof_text(enum experiment_state state, const struct trial_record *
 		return (struct error){0};
 	struct error text = describe_trials(state, counts, &trials[count - 1], delay.text), whole;
 
-	if (counts.voids && (state == EXPERIMENT_EXCUSES || state == STANDS_CORRECTED)) {
-		error_format(&whole, "%s; %u %s while other work shared its core", text.text,
-			     counts.voids, state == STANDS_CORRECTED ? "of those were" : "more failed");
-		text = whole;
+	if (counts.voids && state == EXPERIMENT_EXCUSES) {
+		error_format(&whole,
+			     "%s; %u more failed while other work slowed its core, so %u of the "
+			     "passes had a third of their CPU time taken out too",
+			     text.text, counts.voids, counts.generous_passed);
+		return whole;
 	}
 	if (state == EXPERIMENT_EXCUSES || !(uncovered || trials->clock.bypass))
 		return text;

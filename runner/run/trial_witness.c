@@ -8,7 +8,9 @@
 
 #include <linux/futex.h>
 
-enum { TASKS_TRIED = 8 };
+enum {
+	TASKS_TRIED = 8
+};
 
 /* What a free core can do is learnt from all of a worker's trials. */
 static struct witness cores;

@@ -10,11 +10,16 @@ struct subject {
 	struct clock_report clock;
 	unsigned pattern, period;
 	uint64_t seed;
-	bool fails_otherwise;
+	bool fails_otherwise, shared_core;
+	int64_t slower_ns; /* when it fails */
 	size_t runs;
 };
 
 static const struct clock_report delayed = {.totals.was_read = true, .recorded_ns = NS_PER_MS};
+
+static const struct clock_report working = {
+	.totals = {.elapsed_ns = 30 * NS_PER_MS, .busy_ns = 30 * NS_PER_MS, .was_read = true},
+	.recorded_ns = NS_PER_MS};
 
 static enum experiment_state judge(struct subject *subject)
 {
@@ -31,7 +36,10 @@ static enum experiment_state judge(struct subject *subject)
 		assert_true(subject->runs < TRIAL_LIMIT);
 		trials[subject->runs] = (struct trial_record){
 			step.mode, subject->run(subject, step.mode, subject->runs),
-			!subject->fails_otherwise, subject->clock};
+			!subject->fails_otherwise, subject->clock,
+			.shared_core = subject->shared_core};
+		if (trials[subject->runs].end == TRIAL_FAILED)
+			trials[subject->runs].clock.totals.elapsed_ns += subject->slower_ns;
 	}
 }
 
@@ -57,6 +65,18 @@ static enum trial_end by_chance(struct subject *subject, struct trial_mode mode,
 static enum trial_end by_pacing(struct subject *subject, struct trial_mode mode, size_t number)
 {
 	return mode.paced == subject->period ? by_the_clock(subject, mode, number) : TRIAL_FAILED;
+}
+
+/* On the strict clock, it is too slow so many times. */
+static enum trial_end by_speed(struct subject *subject, struct trial_mode mode, size_t number)
+{
+	(void)number;
+	if (mode.arm == ARM_REPLAYED)
+		return TRIAL_FAILED;
+	if (mode.generous || !subject->pattern)
+		return TRIAL_PASSED;
+	subject->pattern--;
+	return TRIAL_FAILED;
 }
 
 static enum trial_end crashing(struct subject *subject, struct trial_mode mode, size_t number)
@@ -108,10 +128,10 @@ TEST(a_test_that_always_fails_is_run_twice_or_with_no_time_in_it_once)
 
 TEST(no_bug_that_comes_by_the_count_of_runs_is_excused)
 {
-	for (unsigned doubt = 0; doubt < 2; doubt++) {
-		struct subject subject = {by_count, .clock = delayed};
+	for (unsigned kind = 0; kind < 4; kind++) {
+		struct subject subject = {by_count, .clock = working, .shared_core = kind / 2};
 
-		subject.clock.doubt_part = doubt;
+		subject.clock.doubt_part = kind % 2;
 		for (subject.period = 1; subject.period <= 4; subject.period++)
 			for (subject.pattern = 1; subject.pattern >> subject.period == 0;
 			     subject.pattern += 2)
@@ -123,10 +143,9 @@ TEST(no_bug_that_comes_by_the_count_of_runs_is_excused)
 	}
 }
 
-/* With the spare trial, the chance is (1 + 4 (1 - p)) (p (1 - p))^4: 1.2% at most. */
-TEST(a_bug_that_comes_by_chance_is_seldom_excused)
+static void check_chance_bugs(bool shared_core, double worst, double mean)
 {
-	struct subject subject = {by_chance, delayed, .seed = 7};
+	struct subject subject = {by_chance, working, .seed = 7, .shared_core = shared_core};
 	unsigned all = 0;
 
 	for (subject.pattern = 5; subject.pattern <= 95; subject.pattern += 5) {
@@ -134,10 +153,55 @@ TEST(a_bug_that_comes_by_chance_is_seldom_excused)
 
 		for (int i = 0; i < 5000; i++)
 			excused += judge(&subject) == EXPERIMENT_EXCUSES;
-		assert_true(excused < 5000 * 0.017);
+		assert_true(excused < 5000 * worst);
 		all += excused;
 	}
-	assert_true(all < 19 * 5000 * 0.006);
+	assert_true(all < 19 * 5000 * mean);
+}
+
+/* With the spare trial, the chance is (1 + 4 (1 - p)) (p (1 - p))^4: 1.2% at most. */
+TEST(a_bug_that_comes_by_chance_is_seldom_excused)
+{
+	check_chance_bugs(false, 0.017, 0.006);
+	check_chance_bugs(true, 0.035, 0.013);
+}
+
+TEST(trials_that_a_shared_core_slowed_are_void_until_the_room_is_used)
+{
+	for (unsigned failures = 1; failures <= 4; failures++) {
+		struct subject subject = {by_speed, working, failures, .shared_core = true,
+					  .slower_ns = 8 * NS_PER_MS};
+
+		assert_int_equal(judge(&subject),
+				 failures <= 3 ? EXPERIMENT_EXCUSES : STANDS_CORRECTED);
+		assert_int_equal(subject.runs, failures <= 3 ? 10 : 6);
+	}
+}
+
+TEST(a_slower_trial_counts_unless_the_evidence_covers_it)
+{
+	struct subject subject = {by_speed, working, 1, .slower_ns = 2 * NS_PER_MS};
+
+	assert_int_equal(judge(&subject), STANDS_CORRECTED);
+	assert_int_equal(subject.runs, 2);
+	subject.clock.totals.delay_ns = 120 * NS_PER_MS;
+	subject.pattern = 1;
+	assert_int_equal(judge(&subject), EXPERIMENT_EXCUSES);
+	subject.slower_ns = 8 * NS_PER_MS;
+	subject.pattern = 1;
+	assert_int_equal(judge(&subject), STANDS_CORRECTED);
+	subject = (struct subject){by_speed, working, 1, .shared_core = true,
+				   .slower_ns = 30 * NS_PER_MS};
+	assert_int_equal(judge(&subject), STANDS_CORRECTED);
+}
+
+TEST(a_test_that_always_fails_on_a_shared_core_is_run_three_times)
+{
+	struct subject subject = {by_count, working, .pattern = 1, .period = 1,
+				  .shared_core = true};
+
+	assert_int_equal(judge(&subject), STANDS_CORRECTED);
+	assert_int_equal(subject.runs, 3);
 }
 
 TEST(another_kind_of_failure_ends_it)
@@ -199,6 +263,9 @@ int main(void)
 		cmocka_unit_test(a_test_that_always_fails_is_run_twice_or_with_no_time_in_it_once),
 		cmocka_unit_test(no_bug_that_comes_by_the_count_of_runs_is_excused),
 		cmocka_unit_test(a_bug_that_comes_by_chance_is_seldom_excused),
+		cmocka_unit_test(trials_that_a_shared_core_slowed_are_void_until_the_room_is_used),
+		cmocka_unit_test(a_slower_trial_counts_unless_the_evidence_covers_it),
+		cmocka_unit_test(a_test_that_always_fails_on_a_shared_core_is_run_three_times),
 		cmocka_unit_test(another_kind_of_failure_ends_it),
 		cmocka_unit_test(a_team_gets_the_pacing_with_which_it_passes),
 		cmocka_unit_test(failures_are_alike_whatever_their_numbers_paths_and_order),
