@@ -112,14 +112,14 @@ bool experiment_may_void(const struct trial_record *trial)
 static bool count_trial(struct progress *progress, const struct trial_record *trial,
 			enum experiment_state state, bool may_repace)
 {
-	int64_t elapsed_ns = trial->clock.totals.elapsed_ns;
+	int64_t own_ns = trial->clock.totals.elapsed_ns - trial->clock.totals.outside_ns;
 	bool is_void = experiment_may_void(trial);
 
 	progress->core_wait_s += trial->core_wait_s;
 	if (state == EXPERIMENT_GOES_ON) {
 		if (trial->mode.arm == ARM_CORRECTED && !trial->mode.generous) {
 			progress->has_passed = true;
-			progress->passed_ns = MAX(progress->passed_ns, elapsed_ns);
+			progress->passed_ns = MAX(progress->passed_ns, own_ns);
 		}
 		progress->place++;
 	} else if (may_repace && needs_other_pacing(trial, state) &&
@@ -129,7 +129,7 @@ static bool count_trial(struct progress *progress, const struct trial_record *tr
 	} else if (is_void) {
 		progress->voids++;
 		progress->saw_sharing = trial->shared_core;
-		progress->voided_ns = MAX(progress->voided_ns, elapsed_ns - slowed_ns(trial));
+		progress->voided_ns = MAX(progress->voided_ns, own_ns - slowed_ns(trial));
 	} else if (state == STANDS_NOT_REPEATED && !progress->has_used_spare && !progress->voids) {
 		progress->has_used_spare = true;
 	} else {
