@@ -15,6 +15,7 @@ struct side {
 	bool baseline;
 	struct traits traits;
 	double fastest;   /* of its samples in any round */
+	double best;      /* the round's least mean of a launch, once its waits are taken out */
 	double cold_part; /* the most of its CPU time that its own spread lets cold caches explain
 			   */
 };
@@ -152,6 +153,13 @@ static struct range bracket_waits(const struct side *side, const struct run *run
 	}
 }
 
+/* On the corrected clock, CPU time also has what keeping and pacing that clock cost. */
+static double running_s(const struct launch *launch)
+{
+	return isnan(launch->private_s) || isnan(launch->active_s) ? launch->cpu_s
+								   : launch->active_s;
+}
+
 /* The part of a sample in which the program ran, and a shared core or cold caches could slow it. */
 static double running_part(const struct side *side, const struct run *run,
 			   const struct observation *item, double low)
@@ -165,9 +173,7 @@ static double running_part(const struct side *side, const struct run *run,
 		return 0;
 	if (kind == METRIC_EFFORT)
 		return 1;
-	double running = item->region.threads                         ? item->region.cpu_s
-			 : run->corrected && !isnan(launch->active_s) ? launch->active_s
-								      : launch->cpu_s;
+	double running = item->region.threads ? item->region.cpu_s : running_s(launch);
 
 	return fmin(running / (item->region.threads ? low : launch->wall_s - run->loss.most), 1);
 }
@@ -203,12 +209,16 @@ static struct run describe_run(const struct side *side, const struct loss *losse
 	return run;
 }
 
+/* Adds the sample's likely value without its waits to `sum`. */
 static struct bracket bracket_item(const struct side *side, const struct run *run,
-				   const struct observation *item, struct widths *widths)
+				   const struct observation *item, struct widths *widths,
+				   double *sum)
 {
 	/* A time that is longer than its launch was not taken in it. */
-	if (side->series->kind == METRIC_DURATION && item->value > run->launch->wall_s)
+	if (side->series->kind == METRIC_DURATION && item->value > run->launch->wall_s) {
+		*sum += item->value;
 		return (struct bracket){0};
+	}
 	struct range range = bracket_waits(side, run, item);
 	double low = fmin(range.low, range.high), width = range.high - low;
 	double outside = run->lost > 0 ? width * fmin(run->loss.outside / run->lost, 1) : 0;
@@ -224,9 +234,29 @@ static struct bracket bracket_item(const struct side *side, const struct run *ru
 	widths->of[NOISE_CORE] += shared;
 	widths->of[NOISE_CACHES] += cold;
 	widths->total += fabs(range.high);
+	double likely = fmax(fmin(range.likely, range.high), low);
+	/* No launch shows what a sibling or cold caches cost, so the program is taken to be a usual
+	 * one. */
+	double usual = side->evidence->no_correction ? 0 : USUAL_SIBLING_LOSS * shared + cold / 2;
+
+	*sum += likely;
 	return (struct bracket){(float)(low - cold - shared - item->value),
-				(float)(fmax(fmin(range.likely, range.high), low) - item->value),
+				(float)(likely - usual - item->value),
 				(float)(range.high - item->value)};
+}
+
+/* Noise only adds time, so a sample is likely as near to the best launch as its bracket allows. */
+static void draw_to_best(struct bracket *brackets, const struct side *side)
+{
+	const struct series *series = side->series;
+
+	if (series->dimension != DIMENSION_TIME || side->expectation->relative ||
+	    side->evidence->no_correction)
+		return;
+	for (size_t i = 0; i < series->count; i++)
+		brackets[i].likely = fmaxf(
+			fminf(brackets[i].likely, (float)(side->best - series->items[i].value)),
+			brackets[i].low);
 }
 
 static size_t launch_end(const struct series *series, size_t first)
@@ -274,7 +304,7 @@ static double cpu_gap(const struct evidence *evidence, bool baseline)
 	for (size_t i = 0; i < evidence->launch_count; i++)
 		if (evidence_covers(evidence, i, baseline) &&
 		    !launch_shared_a_core(&evidence->launches[i]))
-			times[count++] = evidence->launches[i].cpu_s;
+			times[count++] = running_s(&evidence->launches[i]);
 	stats_sort(times, count);
 	double gap = count && times[0] > 0 ? 1 - times[0] / stats_median(times, count) : 0;
 
@@ -286,7 +316,8 @@ void bracket_samples(struct bracket *brackets, const struct series *series,
 		     const struct evidence *evidence, bool baseline,
 		     const struct expectation *expectation, struct widths *widths)
 {
-	struct side side = {evidence, series, expectation, baseline, .fastest = INFINITY};
+	struct side side = {evidence,        series, expectation, baseline, .fastest = INFINITY,
+			    .best = INFINITY};
 	size_t patterns = count_patterns(&side);
 
 	widths->never_varies |= patterns == 1;
@@ -308,9 +339,12 @@ void bracket_samples(struct bracket *brackets, const struct series *series,
 		if (!evidence_covers(evidence, series->items[first].launch, baseline))
 			continue;
 		struct run run = describe_run(&side, losses, first, end);
+		double sum = 0;
 
 		for (size_t i = first; i < end; i++)
-			brackets[i] = bracket_item(&side, &run, &series->items[i], widths);
+			brackets[i] = bracket_item(&side, &run, &series->items[i], widths, &sum);
+		side.best = fmin(side.best, sum / (double)(end - first));
 	}
+	draw_to_best(brackets, &side);
 	free(losses);
 }

@@ -30,7 +30,7 @@ struct verdict {
 	enum doubt doubt;
 	enum noise noise; /* that widens the brackets most */
 	double wait_part; /* their width that is due to waiting, as a part of the figure */
-	double core_part, cache_part; /* the same for a shared core, and for cold caches */
+	double core_part; /* the same for a shared core */
 	size_t launches;
 	size_t shared_launches; /* left out, since a sibling was busy */
 	bool is_outside;        /* the figure, going by the upper ends of the brackets */

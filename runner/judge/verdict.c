@@ -346,11 +346,6 @@ static void add_figures(struct look *look, struct estimate whole, struct finding
 	finding->corrected = whole;
 	if (!is_exact(look))
 		finding->corrected.value = estimate_figure(look, FIGURE_LIKELY).value;
-	/* No launch shows what a sibling or cold caches cost this program, so it is taken to be a
-	 * usual one. */
-	if (finding->code == CODE_INCONCLUSIVE && !look->evidence->no_correction)
-		finding->corrected.value *= 1 - USUAL_SIBLING_LOSS * look->verdict.core_part -
-					    look->verdict.cache_part / 2;
 	finding->raw = mark_trimmed(look, &look->top);
 	if (look->expectation->relative) {
 		finding->baseline = mark_trimmed(look, &look->bottom).value;
@@ -407,7 +402,6 @@ static void sum_up_noise(const struct widths *widths, struct verdict *verdict)
 	if (!(widths->total > 0))
 		return;
 	verdict->wait_part = (widths->of[NOISE_WAITS] + widths->of[NOISE_OUTSIDE]) / widths->total;
-	verdict->cache_part = widths->of[NOISE_CACHES] / widths->total;
 	verdict->core_part = widths->of[NOISE_CORE] / widths->total;
 }
 

@@ -161,9 +161,9 @@ TEST(recorded_steps_end_in_the_right_colour)
 	struct tally tally = replay(true);
 
 	assert_true(recording_count > 100);
-	assert_in_range(tally.good_red, 0, tally.verdicts / 2 / 100);
-	assert_in_range(tally.slow_green, 0, tally.verdicts / 2 / 50);
-	assert_in_range(tally.undecided, 0, tally.verdicts / 7);
+	assert_in_range(tally.good_red, 0, tally.verdicts / 2 / 200);
+	assert_in_range(tally.slow_green, 0, tally.verdicts / 2 / 90);
+	assert_in_range(tally.undecided, 0, tally.verdicts / 9);
 	assert_true(tally.by_mode[LAUNCH_CORRECTED] > 0 && tally.by_mode[LAUNCH_PACED] > 0);
 }
 
