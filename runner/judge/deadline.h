@@ -6,11 +6,13 @@
 
 #include "judge/finding.h"
 
-/* The least that the plain launches of one side have taken. */
+/* What the plain launches of one side have taken. */
 struct usual_times {
-	double wall_s;
-	double cpu_s;    /* on a core of its own */
-	double asleep_s; /* neither running nor waiting for a CPU */
+	double wall_s;              /* the least */
+	double cpu_s, median_cpu_s; /* on a core of its own; the first is the least */
+	double asleep_s;            /* the least time neither running nor waiting for a CPU */
+	/* If so, a small CPU time may be all that it got before its deadline. */
+	bool is_always_preempted;
 };
 
 struct usual_times deadline_usual_times(const struct launch *launches, size_t count, bool baseline);

@@ -1,11 +1,14 @@
 """A busy process on the one CPU that lull gets, which disturbs a test on any machine."""
+import fcntl
 import os
 import subprocess
 
 import pytest
 from scheduling import CPUS
 
-ONE_CPU = ("taskset", "-c", str(CPUS[0]))
+# The workers of pytest-xdist share the CPUs out among them.
+CPU = CPUS[int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % len(CPUS)]
+ONE_CPU = ("taskset", "-c", str(CPU))
 # Reads the clock around its work, and holds that against its own CPU time and its argument.
 BUDGET = """
     #include <assert.h>
@@ -35,13 +38,16 @@ RIVALLED = {"prefix": (*UNPRIVILEGED, "prlimit", "--nice=0", *ONE_CPU)}
 
 
 @pytest.fixture
-def rival():
+def rival(tmp_path_factory):
+    """One test at a time has the CPU, so that each meets the same load."""
     loop = ("timeout", "100", "sh", "-c", "while :; do :; done")
-    processes = [subprocess.Popen([*ONE_CPU, *loop], start_new_session=True) for _ in range(2)]
-    yield
-    for process in processes:
-        process.terminate()
-        process.wait()
+    with open(tmp_path_factory.getbasetemp().parent / f"cpu{CPU}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        processes = [subprocess.Popen([*ONE_CPU, *loop], start_new_session=True) for _ in range(2)]
+        yield
+        for process in processes:
+            process.terminate()
+            process.wait()
 
 
 def build(project, name, source, *flags):

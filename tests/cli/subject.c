@@ -209,6 +209,26 @@ static bool late_then_wrong(void)
 	return is_right(3) + is_in_time() == 2;
 }
 
+/* In its second run it misses a bound by its work, which takes so long. */
+static bool too_slow_once(double seconds)
+{
+	bool is_second = run_number() == 2;
+	double start = now(CLOCK_MONOTONIC);
+
+	work(is_second ? seconds : 0.06);
+	return now(CLOCK_MONOTONIC) - start < (is_second ? 0.02 : 0.09);
+}
+
+static bool slowed_once(void)
+{
+	return too_slow_once(0.03);
+}
+
+static bool slow_once(void)
+{
+	return too_slow_once(0.2);
+}
+
 static bool lost_wake_up_once(void)
 {
 	if (run_number() != 1)
@@ -265,6 +285,8 @@ int main(int argc, char **argv)
 		{"wrong-once", wrong_once},
 		{"wrong-once-and-late", wrong_once_and_late},
 		{"late-then-wrong", late_then_wrong},
+		{"slowed-once", slowed_once},
+		{"slow-once", slow_once},
 		{"lost-wake-up-once", lost_wake_up_once},
 		{"corrupts-once", corrupts_once},
 		{"crashes-once", crashes_once},

@@ -59,11 +59,19 @@ def test_only_named_tests_get_the_experiment(project):
     assert (run.test["code"], arms(run)) == ("FAIL", []), run
 
 
-def test_a_slow_test_fails_after_two_runs(project):
-    run = project.run_one(f"RUN: {build(project, 'budget', BUDGET)} 0.025\n", "--deflake", **RIVALLED)
-    assert (run.status, run.test["code"]) == (1, "FAIL"), run
-    assert arms(run) == [("real clock", False), ("delay taken out", False)]
+@pytest.mark.parametrize("bound, runs", [(0.01, 3), (0.029, 6)])
+def test_a_slow_test_fails_as_soon_as_others_cannot_be_the_cause(project, bound, runs):
+    run = project.run_one(f"RUN: {build(project, 'budget', BUDGET)} {bound}\n", "--deflake", **RIVALLED)
+    assert (run.status, run.test["code"], len(arms(run))) == (1, "FAIL", runs), run
     assert "also failed with the delay taken out" in run.test["lull"]["reason"]
+
+
+def test_a_trial_is_void_only_if_other_work_can_explain_its_time(project):
+    run = deflake(project, f"slowed-once {project.path}/runs")
+    assert "1 more failed while other work slowed its core" in run.out, run
+    assert (run.status, arms(run)[1]) == (0, ("delay taken out, slowed by other work", False))
+    run = deflake(project, f"slow-once {project.path}/other-runs")
+    assert (run.status, run.test["code"], len(arms(run))) == (1, "FAIL", 4), run
 
 
 @pytest.mark.parametrize("kind, runs", [

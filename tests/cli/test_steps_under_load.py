@@ -3,7 +3,7 @@ fail lies below that; one that must pass lies far above it, and below the time t
 import subprocess
 
 import pytest
-from rivalry import BUDGET, RIVALLED, UNPRIVILEGED, build, rival
+from rivalry import BUDGET, CPU, RIVALLED, UNPRIVILEGED, build, rival
 from scheduling import CPUS, TWO_CORES, needs_two_cpus
 
 assert rival
@@ -137,7 +137,7 @@ def test_a_failure_of_threads_on_one_core_names_the_remedy(project):
 @needs_two_cpus
 @pytest.mark.parametrize("bound, code", [("200ms", "PASS"), ("5ms", "FAIL")])
 def test_a_paced_team_gets_a_verdict(project, bound, code):
-    other_rival = ("taskset", "-c", str(CPUS[1]), "timeout", "100", "sh", "-c", "while :; do :; done")
+    other_rival = ("taskset", "-c", str(CPUS[CPU == CPUS[0]]), "timeout", "100", "sh", "-c", "while :; do :; done")
     with subprocess.Popen(other_rival, start_new_session=True) as process:
         try:
             run = project.run_one(f"CPUS: 2\nMEASURE: {build(project, 'team', TEAM, '-pthread')}\n"

@@ -42,6 +42,18 @@ TEST(too_few_stops_show_nothing)
 	assert_int_equal(find(launch_of(4, 16, 0), 4, 0, 1), DEADLINE_POSSIBLE);
 }
 
+TEST(a_deadline_shows_though_load_has_cut_the_plain_launches_short)
+{
+	struct launch plain[] = {launch_of(3, 50, 0), launch_of(0.7, 40, 0), launch_of(3, 60, 0)};
+	struct launch stopped = launch_of(1, 20, 100), short_one = launch_of(1.5, 50, 0);
+	struct usual_times times = deadline_usual_times(plain, 3, false);
+
+	assert_int_equal(deadline_find(&times, &stopped, 0.1, 2, 8), DEADLINE_SPINS);
+	assert_int_equal(find(short_one, 1.5, 0, 1), DEADLINE_NONE);
+	short_one.involuntary_switches = 1;
+	assert_int_equal(find(short_one, 1.5, 0, 1), DEADLINE_POSSIBLE);
+}
+
 TEST(a_core_that_was_shared_before_is_no_sign_of_a_deadline)
 {
 	struct launch usual = launch_of(30, 120, 0);
@@ -57,6 +69,7 @@ int main(void)
 		cmocka_unit_test(work_and_plain_sleeps_keep_their_length),
 		cmocka_unit_test(a_program_that_makes_up_the_time_has_a_deadline),
 		cmocka_unit_test(too_few_stops_show_nothing),
+		cmocka_unit_test(a_deadline_shows_though_load_has_cut_the_plain_launches_short),
 		cmocka_unit_test(a_core_that_was_shared_before_is_no_sign_of_a_deadline),
 	};
 

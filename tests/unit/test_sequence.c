@@ -185,7 +185,8 @@ TEST(under_load_a_program_that_reads_the_clock_gets_the_corrected_one)
 	assert_true(scenario.by_mode[LAUNCH_PLAIN] == 2 &&
 		    scenario.by_mode[LAUNCH_CORRECTED] == 10);
 	assert_int_equal(JUDGE("x < 1ms", .traits.may_have_deadline = true), CODE_FAIL);
-	assert_near(scenario.finding.corrected.value, 0.02, 0.0005);
+	/* Under load its own spread passes for cold caches, which lowers the estimate. */
+	assert_near(scenario.finding.corrected.value, 0.0195, 0.0005);
 }
 
 TEST(a_team_on_busy_cpus_is_paced_from_the_start)
