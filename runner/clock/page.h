@@ -231,6 +231,7 @@ struct clock_page {
 
 	_Atomic int64_t first_event_ns;     /* on the clock; 0 before any */
 	struct clock_totals before;         /* the totals then */
+	_Atomic int64_t overslept_ns;       /* by which the recorded waits outlasted their time */
 	int64_t credit_ns;                  /* what a replay may add to one thread's readings */
 	_Atomic int64_t shown_ns, shift_ns; /* a replay's latest reading, and its lead */
 

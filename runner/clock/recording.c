@@ -59,6 +59,13 @@ static bool shorten_timer(struct clock_event *event, const struct clock_page *re
 	return true;
 }
 
+/* The kernel's records lack the hypervisor's delay, and the last waits of a task that aborts. A
+ * sleeper that wakes late has seen those for itself. */
+static int64_t waited_ns(const struct clock_page *recorded)
+{
+	return MAX(recorded->totals.waited_ns - recorded->before.waited_ns, recorded->overslept_ns);
+}
+
 void recording_load(struct clock_page *replay, const struct clock_page *recorded)
 {
 	unsigned count = 0;
@@ -71,8 +78,7 @@ void recording_load(struct clock_page *replay, const struct clock_page *recorded
 	}
 	qsort(replay->events, count, sizeof(*replay->events), compare_events);
 	replay->event_count = count;
-	replay->credit_ns =
-		REPLAY_FACTOR * (recorded->totals.waited_ns - recorded->before.waited_ns);
+	replay->credit_ns = REPLAY_FACTOR * waited_ns(recorded);
 }
 
 /* A thread that never got its CPU has no measured delay. */
@@ -80,7 +86,7 @@ int64_t recording_delay_ns(const struct clock_page *recorded)
 {
 	const struct clock_totals *end = &recorded->totals, *start = &recorded->before;
 
-	return MIN(MAX(end->waited_ns - start->waited_ns, end->delay_ns - start->delay_ns),
+	return MIN(MAX(waited_ns(recorded), end->delay_ns - start->delay_ns),
 		   real_time_ns(recorded));
 }
 

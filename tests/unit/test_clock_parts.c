@@ -65,6 +65,10 @@ TEST(a_replay_finds_its_events_and_shortens_only_timers_that_expired)
 	assert_null(recording_find(replay, 5, 1));
 	assert_null(recording_find(replay, 3, 3));
 	assert_int_equal(replay->credit_ns, MS(1500));
+	recorded->overslept_ns = MS(900);
+	recording_load(replay, recorded);
+	assert_int_equal(replay->credit_ns, MS(1800));
+	assert_int_equal(recording_delay_ns(recorded), MS(900));
 	free(recorded);
 	free(replay);
 }

@@ -205,12 +205,15 @@ void events_wait_ran_out(struct clock_task *self, const struct wait_event *wait)
 	if (!page->settings.records || !self)
 		return;
 	struct clock_event event = self->wait.event;
+	int64_t now_ns = reading_real_ns() - page->offset_ns;
 
+	if (!wait->takes_lock && now_ns - self->wait.due_ns > CLOCK_LOOK_NS)
+		page->overslept_ns += now_ns - self->wait.due_ns;
 	event.value_ns = recording_wait_ns(wait->asked_ns, page->totals.least_ns - wait->least_ns,
 					   page->totals.elapsed_ns - wait->most_ns);
 	if (event.stream && event.value_ns < wait->asked_ns - CLOCK_WAKE_NS)
 		recording_add(page, event, event.value_ns > wait->asked_ns - CLOCK_LOOK_NS);
-	record_overtaken(self, reading_real_ns() - page->offset_ns);
+	record_overtaken(self, now_ns);
 }
 
 void events_set_timer(uintptr_t id, int64_t *left_ns, int64_t *period_ns)

@@ -138,6 +138,7 @@ void events_show(int64_t shown_ns);
 /* A wait for a time. The first returns how long it is to last; `span` tells waits apart. */
 struct wait_event {
 	int64_t asked_ns, length_ns, least_ns, most_ns;
+	bool takes_lock; /* when its time is up, so the test itself can make it late */
 };
 struct wait_event events_wait_begins(struct clock_task *self, int64_t asked_ns, bool is_span);
 void events_wait_ran_out(struct clock_task *self, const struct wait_event *wait);

@@ -127,6 +127,7 @@ static int await_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, cl
 {
 	struct deadline deadline = deadline_at(clock < 0 ? clock_near(time) : clock, time);
 
+	deadline.event.takes_lock = true;
 	for (int64_t absent_from_ns = INT64_MAX;; absent_from_ns = deadline.alarm_ns) {
 		struct timespec *armed = deadline_arm(&deadline);
 		int result =
