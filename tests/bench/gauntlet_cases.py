@@ -92,9 +92,8 @@ def tuning_half(folder: Path, steps: int) -> list[Workload]:
     ]
 
 
-def held_out_half(folder: Path) -> list[Workload]:
-    """Real programs, run only for the final figures. One that leads to a change of the judge moves
-    to the tuning half."""
+def real_programs(folder: Path) -> list[Workload]:
+    """These belong to the tuning half too."""
     short, long = f"{folder}/short.txt", f"{folder}/long.txt"
     count = "with recursive n(i) as (select 1 union all select i + 1 from n where i < 40000)"
     commands = [
@@ -118,6 +117,32 @@ def held_out_half(folder: Path) -> list[Workload]:
     return [Workload(command[0], command) for command in commands]
 
 
+def held_out_half(folder: Path) -> list[Workload]:
+    """Real programs, run only for the final figures. One that leads to a change of the judge moves
+    to the tuning half."""
+    short, long = f"{folder}/short.txt", f"{folder}/long.txt"
+    commands = [
+        ["grep", "-cE", r"(.)(.)\2\1", short],
+        ["diff", "-i", "-I", "^[0-9]*$", short, long],
+        ["sha512sum", *[long] * 24],
+        ["factor", *(str(10**17 + n) for n in range(500))],
+        ["od", "-tx2", short],
+        ["iconv", "-f", "latin1", "-t", "utf-16", "-o", "/dev/null", *[long] * 12],
+        ["dash", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"],
+        ["make", "-s", "-f", f"{folder}/rules.mk"],
+        ["cpp", "-o", "/dev/null", f"{folder}/headers.c"],
+        ["objdump", "-d", "/bin/true"],
+        ["xmllint", "--noout", f"{folder}/records.xml"],
+        ["clang-format", f"{folder}/unit.c"],
+        ["tar", "-czf", "-", "-C", str(folder), "short.txt"],
+        ["pr", "-4", long, long],
+        ["ptx", "-w", "30", f"{folder}/unit.c", f"{folder}/rules.mk"],
+        ["numfmt", "--to=si", *map(str, range(0, 3 * 10**6, 10**3))],
+        ["env", "sh", "-c", f"cut -c2-4 {short} | sort | uniq -c | tail -n1"],
+    ]
+    return [Workload(command[0], command) for command in commands]
+
+
 def write_inputs(folder: Path) -> None:
     generator = random.Random(1)
     numbers = [generator.randrange(10**6) for _ in range(60_000)]
@@ -128,6 +153,10 @@ def write_inputs(folder: Path) -> None:
                           "return s; }\n" for n in range(8)),
         "unit.s": "".join(f"l{i}: .long {n}, l{i // 2} - l{i}\n" for i, n in enumerate(numbers[:15_000])),
         "records.json": json.dumps([{"name": f"n{n}", "size": n} for n in numbers[:3000]]),
+        "records.xml": "<all>" + "".join(f'<one size="{n}">n{n}</one>' for n in numbers[:25_000]) + "</all>",
+        "rules.mk": "".join(f"t{i}: t{2 * i + 1} t{2 * i + 2}\n" for i in range(2000))
+                    + ".PHONY: " + " ".join(f"t{i}" for i in range(4001)) + "\n",
+        "headers.c": "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "math", "pthread")),
         "pi.bc": "scale = 300\n4 * a(1)\nquit\n",
         "loop.tcl": "for {set i 0} {$i < 40000} {incr i} { set a([expr {$i % 997}]) $i }\n",
         "count.m4": "define(`down', `ifelse($1, 0, , `down(decr($1))')')down(20000)\n",
@@ -143,7 +172,8 @@ def make_workloads(folder: Path) -> dict[str, list[Workload]]:
     steps = int(trial * 0.020 / min(time_once(folder, [str(folder / "workload"), "work", str(trial)])
                                     for _ in range(10)))
     write_inputs(folder)
-    halves = {"tuning": tuning_half(folder, steps), "held-out": held_out_half(folder)}
+    halves = {"tuning": tuning_half(folder, steps) + real_programs(folder),
+              "held-out": held_out_half(folder)}
     return {half: [w for w in workloads if shutil.which(w.command[0], path=os.defpath)]
             for half, workloads in halves.items()}
 

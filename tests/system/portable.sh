@@ -58,7 +58,7 @@ beside_rivals() (
 	"$@"
 )
 expect 0 "it holds the corrected clock" beside_rivals on_old_system lull -a timing/budget.test
-said "which works on glibc 2.28" '^passed on attempt . on the corrected clock'
+said "which works on glibc 2.28" 'passed [34] of [34] with it taken out'
 expect 0 "it carries the licences" on_old_system lull --licenses
 for library in hwloc jansson libpfm libxml2 pcre2; do
 	said "of $library" "^==== $library"
