@@ -32,6 +32,7 @@ static void note_exec(const char *path, bool has_failed)
 		return;
 	if (self)
 		self->has_library = has_failed;
+	tasks_note_spawn(library_vfork_parent());
 	if (has_failed) {
 		programs_forget(page, path);
 		signal_timers_after_exec(true);
@@ -128,6 +129,7 @@ static int spawn_with_clock(spawn_function *next, pid_t *child, const char *path
 	pid_t started = 0;
 
 	programs_note(page, path, BYPASS_UNLOADED);
+	tasks_note_spawn(library_self());
 	int result = next(&started, path, actions, attributes, argv,
 			  programs_environment(room, environment, page_path));
 

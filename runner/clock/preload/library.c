@@ -80,6 +80,11 @@ struct clock_task *library_self(void)
 	return own_slot;
 }
 
+struct clock_task *library_vfork_parent(void)
+{
+	return own_slot && own_slot->process == KERNEL(getppid) ? own_slot : NULL;
+}
+
 /* Whether the clock may go on without an update, which it then has to allow for. */
 static bool can_rest(const struct clock_task *self, int64_t *now_ns)
 {

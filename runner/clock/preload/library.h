@@ -86,6 +86,8 @@ static inline bool departs(void)
 
 /* The calling thread's slot, or NULL when it can have none. It must not hold the page's lock. */
 struct clock_task *library_self(void);
+/* In the child of a vfork, the slot of the thread that waits for it; else NULL. */
+struct clock_task *library_vfork_parent(void);
 /* Brings the clock up to date; see account_update. */
 int64_t library_update(int64_t due_ns);
 
@@ -96,6 +98,9 @@ void library_cost_ends(int64_t start_ns);
 /* tasks.c */
 
 void tasks_enter_process(pid_t child);
+/* The task, if any, sleeps until its new child has started a program. The keeper would see that, but
+ * does not look while it knows of only one task. */
+void tasks_note_spawn(struct clock_task *parent);
 /* Says that the calling thread is about to exit, or its whole process. */
 void tasks_end(bool whole_process);
 

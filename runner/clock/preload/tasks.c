@@ -160,6 +160,12 @@ void tasks_enter_process(pid_t child)
 	enter(child, child);
 }
 
+void tasks_note_spawn(struct clock_task *parent)
+{
+	if (parent && parent->awaited == AWAITS_UNKNOWN)
+		parent->awaited = AWAITS_TASK;
+}
+
 WRAPPER pid_t fork(void)
 {
 	if (!attached())
