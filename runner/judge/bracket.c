@@ -15,7 +15,7 @@ struct side {
 	bool baseline;
 	struct traits traits;
 	double fastest;   /* of its samples in any round */
-	double best;      /* the round's least mean of a launch, once its waits are taken out */
+	double best;      /* the least mean of a launch, once its waits are taken out */
 	double cold_part; /* the most of its CPU time that its own spread lets cold caches explain
 			   */
 };
@@ -295,21 +295,57 @@ static size_t count_patterns(const struct side *side)
 	return 2 * patterns <= launches && patterns < COUNT_OF(sums) ? patterns : 0;
 }
 
-/* How far the least CPU time on an unshared core lies below the median, as a part of that. */
+/* Whether a launch had the clock and the pacing of the round. */
+static bool is_run_alike(const struct launch *launch, const struct launch *of_round)
+{
+	return isnan(launch->private_s) == isnan(of_round->private_s) &&
+	       launch->paced == of_round->paced;
+}
+
+/* How far the least CPU time of any round lies below this round's median on an unshared core, as a
+ * part of that. */
 static double cpu_gap(const struct evidence *evidence, bool baseline)
 {
-	double *times = xcalloc(evidence->launch_count, sizeof(double));
+	const struct launch *of_round = evidence->launches;
+
+	while (of_round + 1 < evidence->launches + evidence->launch_count &&
+	       of_round->round != evidence->round)
+		of_round++;
+	double *times = xcalloc(evidence->launch_count, sizeof(double)), least = INFINITY;
 	size_t count = 0;
 
-	for (size_t i = 0; i < evidence->launch_count; i++)
-		if (evidence_covers(evidence, i, baseline) &&
-		    !launch_shared_a_core(&evidence->launches[i]))
-			times[count++] = running_s(&evidence->launches[i]);
-	stats_sort(times, count);
-	double gap = count && times[0] > 0 ? 1 - times[0] / stats_median(times, count) : 0;
+	for (size_t i = 0; i < evidence->launch_count; i++) {
+		const struct launch *launch = &evidence->launches[i];
+
+		if (launch->baseline != baseline || launch_shared_a_core(launch))
+			continue;
+		if (is_run_alike(launch, of_round))
+			least = fmin(least, running_s(launch));
+		if (launch->round == evidence->round)
+			times[count++] = running_s(launch);
+	}
+	double gap = count && least > 0 ? 1 - least / stats_select_median(times, count) : 0;
 
 	free(times);
 	return gap;
+}
+
+/* Notes the fastest sample of any round, as it was measured and without its sure waits. */
+static void find_fastest(struct side *side)
+{
+	const struct series *series = side->series;
+
+	for (const struct observation *item = series->items; item < series->items + series->count;
+	     item++) {
+		const struct launch *launch = &side->evidence->launches[item->launch];
+
+		if (launch->baseline != side->baseline)
+			continue;
+		side->fastest = fmin(side->fastest, item->value);
+		if (series->kind == METRIC_WALL && !item->invalid &&
+		    (!isnan(launch->private_s) || may_subtract(side)))
+			side->best = fmin(side->best, item->value - loss_of_launch(launch));
+	}
 }
 
 void bracket_samples(struct bracket *brackets, const struct series *series,
@@ -331,9 +367,7 @@ void bracket_samples(struct bracket *brackets, const struct series *series,
 		side.traits = evidence->traits[baseline];
 	side.cold_part = COLD_CACHE_GAPS * cpu_gap(evidence, baseline);
 	loss_find(losses, evidence, baseline);
-	for (size_t i = 0; i < series->count; i++)
-		if (evidence->launches[series->items[i].launch].baseline == baseline)
-			side.fastest = fmin(side.fastest, series->items[i].value);
+	find_fastest(&side);
 	for (size_t first = 0, end; first < series->count; first = end) {
 		end = launch_end(series, first);
 		if (!evidence_covers(evidence, series->items[first].launch, baseline))

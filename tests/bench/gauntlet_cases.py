@@ -34,7 +34,8 @@ class Workload:
         margin = -HEADROOM if good else EXCESS
         bound_s = truth_s / (1 - margin if self.lower_bound else 1 + margin)
         return (f"CPUS: {self.cpus}\n"
-                f"MEASURE: {shlex.join(self.command).replace('%', '%%').replace('COUNTER', '%t.count')}\n"
+                f"MEASURE: {shlex.join(self.command).replace('%', '%%').replace('COUNTER', '%t.count')}"
+                f"{'' if self.reports else ' > /dev/null'}\n"  # as when its truth is taken
                 f"EXPECT: {'elapsed' if self.reports else 'wall'} "
                 f"{'>=' if self.lower_bound else '<='} {bound_s * 1e6:.0f}us\n")
 
@@ -113,16 +114,6 @@ def real_programs(folder: Path) -> list[Workload]:
         ["as", "-o", "/dev/null", f"{folder}/unit.s"],
         ["cmake", "-P", f"{folder}/loop.cmake"],
         ["bash", "-c", f"for i in 1 2 3 4; do tr 0-4 5-9 < {short} | uniq | wc -l; done"],
-    ]
-    return [Workload(command[0], command) for command in commands]
-
-
-def held_out_half(folder: Path) -> list[Workload]:
-    """Real programs, run only for the final figures. One that leads to a change of the judge moves
-    to the tuning half."""
-    short, long = f"{folder}/short.txt", f"{folder}/long.txt"
-    commands = [
-        ["grep", "-cE", r"(.)(.)\2\1", short],
         ["diff", "-i", "-I", "^[0-9]*$", short, long],
         ["sha512sum", *[long] * 24],
         ["factor", *(str(10**17 + n) for n in range(500))],
@@ -143,6 +134,32 @@ def held_out_half(folder: Path) -> list[Workload]:
     return [Workload(command[0], command) for command in commands]
 
 
+def held_out_half(folder: Path) -> list[Workload]:
+    """Real programs, run only for the final figures. One that leads to a change of the judge moves
+    to the tuning half."""
+    short, long = f"{folder}/short.txt", f"{folder}/long.txt"
+    commands = [
+        ["b2sum", *[long] * 40],
+        ["base32", "-w0", f"{folder}/records.xml"],
+        ["fmt", "-w", "60", long],
+        ["fold", "-sw", "3", long, long],
+        ["nl", "-bp1.*2", long],
+        ["tac", "-rs", "7", long],
+        ["rev", long],
+        ["shuf", f"--random-source={folder}/records.xml", long],
+        ["tsort", f"{folder}/pairs.txt"],
+        ["strings", "-n", "30", *[f"{folder}/records.xml"] * 4],
+        ["readelf", "-aW", "/bin/bash"],
+        ["find", "/usr/include", "-name", "*.c"],
+        ["shellcheck", f"{folder}/script.sh"],
+        ["rexx", f"{folder}/loop.rexx"],
+        ["gfortran", "-fsyntax-only", f"{folder}/unit.f90"],
+        ["timeout", "60", "wc", "-w", *[long] * 10],
+        ["xargs", "-a", f"{folder}/pairs.txt", "-n", "10000", "printf", "%x"],
+    ]
+    return [Workload(command[0], command) for command in commands]
+
+
 def write_inputs(folder: Path) -> None:
     generator = random.Random(1)
     numbers = [generator.randrange(10**6) for _ in range(60_000)]
@@ -157,6 +174,10 @@ def write_inputs(folder: Path) -> None:
         "rules.mk": "".join(f"t{i}: t{2 * i + 1} t{2 * i + 2}\n" for i in range(2000))
                     + ".PHONY: " + " ".join(f"t{i}" for i in range(4001)) + "\n",
         "headers.c": "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "math", "pthread")),
+        "pairs.txt": "".join(f"{n} {n + 1 + i}\n" for i, n in enumerate(numbers[:15_000])),
+        "script.sh": "#!/bin/sh\n" + 'test -e "$1" && echo "$1"\n' * 10,
+        "loop.rexx": "s = 0\ndo i = 1 to 60000\n  s = (s + i) // 997\nend\n",
+        "unit.f90": "".join(f"real function f{n}(x)\n  f{n} = x * {n}\nend\n" for n in range(300)),
         "pi.bc": "scale = 300\n4 * a(1)\nquit\n",
         "loop.tcl": "for {set i 0} {$i < 40000} {incr i} { set a([expr {$i % 997}]) $i }\n",
         "count.m4": "define(`down', `ifelse($1, 0, , `down(decr($1))')')down(20000)\n",

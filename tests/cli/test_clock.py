@@ -69,6 +69,24 @@ def test_a_child_that_is_polled_takes_its_time(project, rival):
     assert float(on_clock(project, program, prefix=()).out) >= 100
 
 
+@pytest.mark.parametrize("start", ['if (!vfork()) execl("/bin/true", "true", NULL);',
+                                   'posix_spawn(NULL, "/bin/true", 0, 0, (char *[]){"true", 0}, 0);'],
+                         ids=["vfork", "posix_spawn"])
+def test_a_new_childs_wait_for_a_cpu_is_delay(project, rival, start):
+    """It prints by how much its time exceeds the CPU time that was used. A rival's turn is longer."""
+    program = build(project, "spawns", "#include <spawn.h>\n#include <sys/resource.h>\n" + TIMED % f"""
+        while (ms(CLOCK_THREAD_CPUTIME_ID) < 2 + getpid() % 7 * 0.6);
+        start = ms(CLOCK_MONOTONIC) - ms(CLOCK_THREAD_CPUTIME_ID);
+        {start}
+        wait(0);
+        struct rusage used;
+        getrusage(RUSAGE_CHILDREN, &used);
+        start += ms(CLOCK_PROCESS_CPUTIME_ID) + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3;""",
+                    "-pthread")
+    excesses = sorted(float(on_clock(project, program).out) for _ in range(15))
+    assert excesses[12] < 1.5, excesses
+
+
 def test_delay_comes_off_no_wait_for_the_outside(project, rival):
     program = build(project, "asks", TIMED % """
         pthread_create(&other, 0, spin, 0);

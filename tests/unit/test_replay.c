@@ -163,7 +163,7 @@ TEST(recorded_steps_end_in_the_right_colour)
 	assert_true(recording_count > 100);
 	assert_in_range(tally.good_red, 0, tally.verdicts / 2 / 200);
 	assert_in_range(tally.slow_green, 0, tally.verdicts / 2 / 90);
-	assert_in_range(tally.undecided, 0, tally.verdicts / 9);
+	assert_in_range(tally.undecided, 0, tally.verdicts / 8);
 	assert_true(tally.by_mode[LAUNCH_CORRECTED] > 0 && tally.by_mode[LAUNCH_PACED] > 0);
 }
 

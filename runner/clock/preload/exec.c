@@ -32,7 +32,10 @@ static void note_exec(const char *path, bool has_failed)
 		return;
 	if (self)
 		self->has_library = has_failed;
-	tasks_note_spawn(library_vfork_parent());
+	if (library_vfork_parent()) {
+		tasks_note_spawn(library_vfork_parent());
+		tasks_enter_process((pid_t)KERNEL(getpid));
+	}
 	if (has_failed) {
 		programs_forget(page, path);
 		signal_timers_after_exec(true);

@@ -98,8 +98,8 @@ void library_cost_ends(int64_t start_ns);
 /* tasks.c */
 
 void tasks_enter_process(pid_t child);
-/* The task, if any, sleeps until its new child has started a program. The keeper would see that, but
- * does not look while it knows of only one task. */
+/* The task, if any, sleeps until its new child has started a program. The keeper would see that,
+ * but does not look while it knows of only one task. */
 void tasks_note_spawn(struct clock_task *parent);
 /* Says that the calling thread is about to exit, or its whole process. */
 void tasks_end(bool whole_process);
