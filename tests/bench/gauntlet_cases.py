@@ -137,7 +137,7 @@ def real_programs(folder: Path) -> list[Workload]:
 def held_out_half(folder: Path) -> list[Workload]:
     """Real programs, run only for the final figures. One that leads to a change of the judge moves
     to the tuning half."""
-    short, long = f"{folder}/short.txt", f"{folder}/long.txt"
+    long = f"{folder}/long.txt"
     commands = [
         ["b2sum", *[long] * 40],
         ["base32", "-w0", f"{folder}/records.xml"],
