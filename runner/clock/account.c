@@ -90,6 +90,18 @@ static void read_task(struct clock_task *task, pid_t own_process, bool wants_sta
 	task->asleep = state && !task->runnable;
 }
 
+/* The keeper may get no CPU during a short sleep, so an update tells the plainest case itself:
+ * only a thread of the same process can wake a private futex. */
+static void look_at_new_sleeper(struct clock_task *task)
+{
+	struct system_call call;
+
+	if (task->asleep && task->awaited == AWAITS_UNKNOWN &&
+	    task_read_call(task->thread, &call) && call.number == SYS_futex &&
+	    call.arguments[1] & FUTEX_PRIVATE_FLAG)
+		task->awaited = AWAITS_TASK;
+}
+
 /* A held task waits for the others, unless it has been stopped or killed meanwhile. */
 static void read_held(struct clock_task *task, int64_t real_ns)
 {
@@ -134,6 +146,8 @@ static int64_t read_tasks(struct clock_page *page, struct clock_task *self)
 			else if (task != self)
 				read_task(task, self ? self->process : 0,
 					  may_have_idled || task->pace == PACE_TIMED);
+			if (clock_corrects(page))
+				look_at_new_sleeper(task);
 		}
 		int64_t end_ns = kernel_clock_ns(CLOCK_MONOTONIC);
 
@@ -159,12 +173,13 @@ static void publish(struct clock_page *page, int64_t real_ns, int64_t now_ns)
 }
 
 /* The time that the update itself took is none of the test's. */
-static void excuse_update(struct clock_task *self, int64_t began_ns)
+static void excuse_update(struct clock_page *page, struct clock_task *self, int64_t began_ns)
 {
 	struct task_times times;
 
 	if (kernel_clock_ns(CLOCK_MONOTONIC) - began_ns > CLOCK_WAKE_NS &&
 	    task_read_times(self->thread, &times)) {
+		page->totals.waited_ns += times.delay_ns - self->counted.delay_ns;
 		self->counted.delay_ns = times.delay_ns;
 		self->sleeps = kernel_sleeps();
 	}
@@ -208,7 +223,7 @@ int64_t account_update(struct clock_page *page, struct clock_task *self, int64_t
 			kernel_clock_ns(CLOCK_MONOTONIC) +
 			CLOCK_LOOK_SHARE * (kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns);
 	if (runs)
-		excuse_update(self, end.real_ns);
+		excuse_update(page, self, end.real_ns);
 	if (corrects)
 		publish(page, kernel_clock_ns(CLOCK_MONOTONIC), now_ns);
 	return now_ns;

@@ -28,25 +28,6 @@ struct look {
 	const struct clock_task *task;
 };
 
-bool awaited_read_call(pid_t thread, struct system_call *call)
-{
-	char text[192];
-	const char *at = text;
-
-	if (!proc_read(proc_path(thread, "/syscall", -1).text, text, sizeof(text))) {
-		char state = task_state(thread);
-
-		*call = (struct system_call){.number = -1};
-		return state && state != 'R';
-	}
-	if (*at == 'r')
-		return false;
-	*call = (struct system_call){.number = *at == '-' ? -1 : (long)proc_take_number(&at, 10)};
-	for (size_t i = 0; call->number >= 0 && i < 6; i++)
-		call->arguments[i] = proc_take_number(&at, 16);
-	return true;
-}
-
 struct pipe_search {
 	pid_t process;
 	ino_t inode;

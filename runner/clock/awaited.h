@@ -5,14 +5,6 @@
 
 #include "clock/page.h"
 
-struct system_call {
-	long number; /* -1 outside any, as in a page fault, or where lull may not look */
-	uint64_t arguments[6];
-};
-
-/* False for a thread that can run, or has gone. */
-bool awaited_read_call(pid_t thread, struct system_call *call);
-
 /* Never AWAITS_UNKNOWN: what cannot be told is outside. */
 enum awaited awaited_find(struct clock_page *page, const struct clock_task *task,
 			  const struct system_call *call);

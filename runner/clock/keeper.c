@@ -89,7 +89,7 @@ static void look_at(struct clock_page *page, struct clock_task *task, struct sig
 	/* These waits are the clock's own doing. */
 	if (task->pace == PACE_HELD || task->awaits_lock || lock_holder(page) == task->thread)
 		return;
-	bool is_asleep = awaited_read_call(sighting->thread, &call);
+	bool is_asleep = task_read_call(sighting->thread, &call);
 
 	/* One of a team has woken, and the others may have no CPU on which to notice. */
 	if (!is_asleep && page->settings.paced && task->pace == PACE_FREE && task->has_library &&
@@ -107,7 +107,7 @@ static void look_at(struct clock_page *page, struct clock_task *task, struct sig
 
 	/* It may have woken, and closed what was being looked at. */
 	if (!task_read_times(sighting->thread, &times) || times.run_ns != sighting->run_ns ||
-	    task->awaits_lock || !awaited_read_call(sighting->thread, &call))
+	    task->awaits_lock || !task_read_call(sighting->thread, &call))
 		return;
 	sighting->awaited = awaited;
 	task->awaited = awaited;

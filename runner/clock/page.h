@@ -138,7 +138,7 @@ struct clock_task {
 	long sleeps;               /* its voluntary switches, when it last looked itself */
 	int64_t lag_ns;            /* in a team: the work by which it is behind the clock */
 	struct clock_mark mark;
-	_Atomic enum awaited awaited; /* when the keeper last saw it asleep */
+	_Atomic enum awaited awaited; /* when it was last seen asleep */
 	_Atomic bool saw_outside;     /* since its mark */
 	struct clock_wait wait;
 

@@ -68,7 +68,7 @@ bool skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
 	struct lock lock;
 
 	if (!skip_length_ns(page, skip->sightings, clock_now_ns()) ||
-	    !awaited_read_call(owner, &call) || call.number != SYS_ppoll)
+	    !task_read_call(owner, &call) || call.number != SYS_ppoll)
 		return false;
 	int64_t owner_run_ns = kernel_clock_ns(kernel_thread_clock(owner));
 	uint64_t progress = progress_of(skip, page, owner_run_ns);

@@ -50,6 +50,14 @@ bool task_parse_stat(const char *text, struct task_stat *stat);
 /* Its state, or 0 when it is gone. */
 char task_state(pid_t thread);
 
+struct system_call {
+	long number; /* -1 outside any, as in a page fault, or where lull may not look */
+	uint64_t arguments[6];
+};
+
+/* False for a thread that can run, or has gone. */
+bool task_read_call(pid_t thread, struct system_call *call);
+
 /* Masks, with signal 1 in the lowest bit. A thread that has ended blocks all. */
 struct task_signals {
 	uint64_t pending, blocked; /* the first for it or for its process */

@@ -87,6 +87,24 @@ def test_a_new_childs_wait_for_a_cpu_is_delay(project, rival, start):
     assert excesses[12] < 1.5, excesses
 
 
+def test_a_wait_for_a_lock_is_told_while_lull_gets_no_cpu(project, rival):
+    """The main thread waits for 30 ms of work, which the rivals make three times as long."""
+    program = build(project, "locks", "#include <signal.h>\n" + TIMED.replace("for (;;);", """
+        usleep(1000);
+        while (ms(CLOCK_THREAD_CPUTIME_ID) < 30)
+            ms(CLOCK_MONOTONIC);
+        pthread_mutex_unlock(unused);""") % """
+        static pthread_mutex_t mutex;
+        kill(getppid(), SIGSTOP);
+        pthread_mutex_lock(&mutex);
+        pthread_create(&other, 0, spin, &mutex);
+        pthread_mutex_lock(&mutex);
+        ms(CLOCK_MONOTONIC);
+        kill(getppid(), SIGCONT);""", "-pthread")
+    # Now and then lull is stopped with the clock's lock, and no delay comes off.
+    assert 30 <= min(float(on_clock(project, program).out) for _ in range(3)) < 60
+
+
 def test_delay_comes_off_no_wait_for_the_outside(project, rival):
     program = build(project, "asks", TIMED % """
         pthread_create(&other, 0, spin, 0);

@@ -107,6 +107,21 @@ static inline int give(clockid_t clock, int64_t now_ns, struct timespec *time)
 	return 0;
 }
 
+/* The update comes second, since a thread is often preempted in one: so the recording has the time
+ * that the test was shown. But what went before the test's first reading is no part of it. */
+static int take_real(clockid_t clock, struct timespec *time, const void *caller)
+{
+	if (!page->first_event_ns)
+		reading_now_ns();
+	int result = read_clock(clock, time);
+	int64_t real_ns = read_real_ns(), gap_ns = real_ns - last_real_ns;
+
+	last_real_ns = real_ns;
+	events_read(real_ns, caller);
+	finish_reading(real_ns, 0, gap_ns);
+	return result;
+}
+
 int reading_take(clockid_t clock, struct timespec *time, const void *caller)
 {
 	if (!is_corrected(clock)) {
@@ -120,9 +135,8 @@ int reading_take(clockid_t clock, struct timespec *time, const void *caller)
 		page->totals.was_read = true;
 	if (page->settings.kind == KIND_CORRECTED)
 		plain_clocks |= 1U << clock;
-	int64_t shown_ns = events_read(reading_now_ns(), caller);
-
-	return clock_departs(page) ? give(clock, shown_ns, time) : read_clock(clock, time);
+	return clock_departs(page) ? give(clock, events_read(reading_now_ns(), caller), time)
+				   : take_real(clock, time, caller);
 }
 
 WRAPPER int clock_gettime(clockid_t clock, struct timespec *time)
