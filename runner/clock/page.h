@@ -233,6 +233,7 @@ struct clock_page {
 	struct clock_totals before;         /* the totals then */
 	_Atomic int64_t overslept_ns;       /* by which the recorded waits outlasted their time */
 	int64_t credit_ns;                  /* what a replay may add to one thread's readings */
+	_Atomic int64_t cut_ns;             /* the most that it has cut from one thread's waits */
 	_Atomic int64_t shown_ns, shift_ns; /* a replay's latest reading, and its lead */
 
 	_Atomic uint32_t timer_lock; /* guards `timers`; it may be taken after `lock` */

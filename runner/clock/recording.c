@@ -107,10 +107,7 @@ const struct clock_event *recording_find(const struct clock_page *page, uint32_t
 	return low < count && page->events[low].stream == stream ? &page->events[low] : NULL;
 }
 
-int64_t recording_gap_ns(int64_t own_ns, int64_t recorded_ns, int64_t *credit_ns)
+int64_t recording_added_ns(int64_t own_ns, int64_t recorded_ns, int64_t credit_ns)
 {
-	int64_t added_ns = MIN(recorded_ns - own_ns, MAX(*credit_ns, 0));
-
-	*credit_ns -= added_ns;
-	return own_ns + added_ns;
+	return MIN(recorded_ns - own_ns, MAX(credit_ns, 0));
 }

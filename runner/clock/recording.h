@@ -31,9 +31,9 @@ int64_t recording_delay_ns(const struct clock_page *recorded);
 const struct clock_event *recording_find(const struct clock_page *page, uint32_t stream,
 					 uint32_t index);
 
-/* The time to show between two readings that lie `own_ns` apart on the corrected clock and lay
- * `recorded_ns` apart. It never shows more than was recorded, nor adds more than `*credit_ns`,
- * which it updates. So a run that was slow by itself is not made to look delayed. */
-int64_t recording_gap_ns(int64_t own_ns, int64_t recorded_ns, int64_t *credit_ns);
+/* What to add between two readings that lie `own_ns` apart on the corrected clock and lay
+ * `recorded_ns` apart. It never shows more than was recorded, nor adds more than `credit_ns`. So a
+ * run that was slow by itself is not made to look delayed. */
+int64_t recording_added_ns(int64_t own_ns, int64_t recorded_ns, int64_t credit_ns);
 
 #endif

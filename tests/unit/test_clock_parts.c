@@ -23,13 +23,10 @@ static struct clock_page *new_page(void)
 
 TEST(a_replay_adds_no_more_than_the_delay_can_explain)
 {
-	int64_t credit_ns = 10;
-
-	assert_int_equal(recording_gap_ns(30, 36, &credit_ns), 36);
-	assert_int_equal(recording_gap_ns(30, 90, &credit_ns), 34);
-	assert_int_equal(recording_gap_ns(30, 90, &credit_ns), 30);
-	assert_int_equal(recording_gap_ns(30, 25, &credit_ns), 25);
-	assert_int_equal(credit_ns, 5);
+	assert_int_equal(recording_added_ns(30, 36, 10), 6);
+	assert_int_equal(recording_added_ns(30, 90, 4), 4);
+	assert_int_equal(recording_added_ns(30, 90, -2), 0);
+	assert_int_equal(recording_added_ns(30, 25, 0), -5);
 }
 
 TEST(a_wait_is_shortened_by_the_delay_in_it_but_leaves_others_half_their_time)

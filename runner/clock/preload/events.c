@@ -21,7 +21,8 @@ static PER_THREAD struct {
 	uint32_t counts[STREAMS];
 	int64_t last_ns;  /* its latest reading; 0 before the first */
 	int64_t shown_ns; /* and what a replay made of it */
-	int64_t credit_ns;
+	int64_t added_ns; /* by a replay, to its readings */
+	int64_t cut_ns;   /* and from its waits and timers */
 	unsigned last_place;
 	uint32_t steps;   /* readings in a row at that place, each right after the last */
 	int64_t steps_ns; /* when the first of those began */
@@ -83,7 +84,6 @@ static void begin_thread(int64_t now_ns)
 	if (atomic_compare_exchange_strong(&page->first_event_ns, &first_ns, now_ns))
 		page->before = page->totals;
 	own.last_ns = own.shown_ns = page->first_event_ns;
-	own.credit_ns = page->credit_ns;
 }
 
 static void record_reading(unsigned place, int64_t now_ns)
@@ -105,13 +105,26 @@ static void record_reading(unsigned place, int64_t now_ns)
 	own.last_place = place;
 }
 
+static void raise_to(_Atomic int64_t *shared_ns, int64_t least_ns)
+{
+	int64_t old_ns = *shared_ns;
+
+	while (old_ns < least_ns && !atomic_compare_exchange_weak(shared_ns, &old_ns, least_ns))
+		;
+}
+
 void events_show(int64_t shown_ns)
 {
-	int64_t latest_ns = page->shown_ns;
+	if (replays())
+		raise_to(&page->shown_ns, shown_ns);
+}
 
-	while (replays() && latest_ns < shown_ns &&
-	       !atomic_compare_exchange_weak(&page->shown_ns, &latest_ns, shown_ns))
-		;
+/* What a replay cuts from a wait may be put back on the clock, also by a thread that waited for
+ * this one. */
+static void note_cut(int64_t cut_ns)
+{
+	own.cut_ns += cut_ns;
+	raise_to(&page->cut_ns, own.cut_ns);
 }
 
 int64_t events_shown_ns(int64_t now_ns)
@@ -125,10 +138,14 @@ static int64_t replay_reading(unsigned place, int64_t now_ns)
 	const struct clock_event *next = recording_find(page, event.stream, event.index);
 	int64_t gap_ns = MAX(now_ns - own.last_ns, 0);
 
-	if (next && next->index - event.index <= next->steps)
-		gap_ns = recording_gap_ns(
+	if (next && next->index - event.index <= next->steps) {
+		int64_t added_ns = recording_added_ns(
 			gap_ns, next->index == event.index ? next->value_ns : next->step_ns,
-			&own.credit_ns);
+			page->credit_ns + page->cut_ns - own.added_ns);
+
+		own.added_ns += added_ns;
+		gap_ns += added_ns;
+	}
 	events_show(own.shown_ns + gap_ns);
 	own.shown_ns = page->shown_ns;
 	page->shift_ns = own.shown_ns - now_ns;
@@ -200,8 +217,8 @@ static void record_overtaken(const struct clock_task *self, int64_t now_ns)
 
 void events_wait_ran_out(struct clock_task *self, const struct wait_event *wait)
 {
-	/* What a replay took off the wait is put back on the clock for nothing. */
-	own.credit_ns += wait->asked_ns - wait->length_ns;
+	note_cut(MAX(wait->asked_ns - wait->length_ns, 0));
+	own.added_ns += MAX(wait->length_ns - wait->asked_ns, 0);
 	if (!page->settings.records || !self)
 		return;
 	struct clock_event event = self->wait.event;
@@ -246,7 +263,7 @@ void events_set_timer(uintptr_t id, int64_t *left_ns, int64_t *period_ns)
 		int64_t length_ns = MAX(found->value_ns, MIN(*left_ns, CLOCK_WAKE_NS));
 
 		*period_ns = (int64_t)((double)*period_ns * (double)length_ns / (double)*left_ns);
-		own.credit_ns += *left_ns - length_ns;
+		note_cut(*left_ns - length_ns);
 		*left_ns = length_ns;
 	}
 }
