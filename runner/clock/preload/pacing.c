@@ -110,7 +110,7 @@ static void stop_ticks(void)
 /* Far more threads than CPUs are no team, and each turn would cost more than it lasts. */
 static bool leaves_crowd(struct clock_task *self)
 {
-	if (page->task_count < page->settings.cpus + 2 * CLOCK_MANY_TASKS)
+	if (page->task_count < page->settings.cpus + CLOCK_MANY_TASKS)
 		return false;
 	stop_ticks();
 	self->pace = PACE_DEAF;
