@@ -210,6 +210,8 @@ const char *corrected_bypass_phrase(enum bypass bypass)
 		return "is a Go program, which reads the time without the C library";
 	if (bypass == BYPASS_COUNTER)
 		return "contains code that could read the processor's own counter";
+	if (bypass == BYPASS_SEEMING)
+		return "used less CPU time whenever it was stopped, as if it had a deadline";
 	return "cannot load lull's clock (it is static, setuid, or not built for this glibc)";
 }
 

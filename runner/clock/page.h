@@ -183,6 +183,7 @@ enum bypass {
 	BYPASS_UNLOADED, /* started, and the library has not come up in it */
 	BYPASS_GO,
 	BYPASS_COUNTER, /* its code can read the processor's counter */
+	BYPASS_SEEMING, /* it never asked for the time, but worked less when it was stopped */
 };
 
 /* A program that does not keep to this clock, or has yet to show that it does. */

@@ -74,9 +74,9 @@ static int stall_side(struct sampler *sampler, bool baseline)
 						      report.stops, is_unknown ? STOPS : 0);
 	}
 	traits->spins = found == DEADLINE_SPINS;
-	/* It never asked for the time, so a library of its must read the processor's counter. */
+	/* It never asked for the time, so a library of its may read the processor's counter. */
 	if (traits->spins && !traits->may_have_deadline) {
-		traits->bypass = BYPASS_COUNTER;
+		traits->bypass = BYPASS_SEEMING;
 		strcpy(traits->bypass_name, "the command");
 	}
 	traits->may_have_deadline =

@@ -43,12 +43,12 @@ static bool has_child(idtype_t kind, pid_t process)
 	return waitid(kind, (id_t)process, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-static void note_bypass(pid_t process, pid_t thread, void *context)
+static void note_earlier_child(pid_t process, pid_t thread, void *context)
 {
 	struct worker_set *worker_set = context;
 
 	if (process == thread)
-		*APPEND(worker_set->bypasses, worker_set->bypass_count) = process;
+		*APPEND(worker_set->earlier_children, worker_set->earlier_count) = process;
 }
 
 int worker_set_open(struct worker_set *worker_set, struct error *err)
@@ -57,7 +57,7 @@ int worker_set_open(struct worker_set *worker_set, struct error *err)
 
 	/* In `lull > >(tee log)`, tee is a child of lull's. */
 	if (has_child(P_ALL, 0))
-		tree_visit(getpid(), note_bypass, worker_set);
+		tree_visit(getpid(), note_earlier_child, worker_set);
 	tree_adopt_orphans();
 	sigemptyset(&handled);
 	sigaddset(&handled, SIGCHLD);
@@ -149,8 +149,8 @@ static bool is_orphan(const struct worker_set *worker_set, pid_t process, pid_t 
 	if (process != thread || find_process(worker_set, process) >= 0 ||
 	    !has_child(P_PID, process))
 		return false;
-	for (size_t i = 0; i < worker_set->bypass_count; i++)
-		if (worker_set->bypasses[i] == process)
+	for (size_t i = 0; i < worker_set->earlier_count; i++)
+		if (worker_set->earlier_children[i] == process)
 			return false;
 	return true;
 }
@@ -204,7 +204,7 @@ int worker_set_reap(struct worker_set *worker_set, int *status)
 			kill_orphans(worker_set);
 		return (int)i;
 	}
-	if (worker_set->has_lodgers)
+	if (worker_set->adopts_orphans)
 		tree_visit(getpid(), reap_if_orphan, worker_set);
 	return -1;
 }
@@ -222,11 +222,11 @@ void worker_set_dismiss(const struct worker_set *worker_set, int signal_number)
 
 void worker_set_close(struct worker_set *worker_set)
 {
-	if (worker_set->has_lodgers)
+	if (worker_set->adopts_orphans)
 		kill_orphans(worker_set);
 	fd_close(&worker_set->bell);
 	fd_close(&worker_set->signals);
 	sigprocmask(SIG_SETMASK, &worker_set->old_mask, NULL);
 	free(worker_set->workers);
-	free(worker_set->bypasses);
+	free(worker_set->earlier_children);
 }

@@ -27,9 +27,9 @@ struct worker_set {
 	int bell;    /* an eventfd */
 	int signals; /* a signalfd for SIGCHLD and SIGTSTP */
 	sigset_t old_mask;
-	pid_t *bypasses; /* children that this process had before */
-	size_t bypass_count;
-	bool has_lodgers; /* tests may leave processes to this one, which end with the run */
+	pid_t *earlier_children; /* children that this process had before */
+	size_t earlier_count;
+	bool adopts_orphans; /* tests may leave processes to this one, which end with the run */
 };
 
 /* How many workers the limit on descriptors allows; at least 1. */
