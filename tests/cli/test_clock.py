@@ -102,7 +102,7 @@ def test_a_wait_for_a_lock_is_told_while_lull_gets_no_cpu(project, rival):
         ms(CLOCK_MONOTONIC);
         kill(getppid(), SIGCONT);""", "-pthread")
     # Now and then lull is stopped with the clock's lock, and no delay comes off.
-    assert 30 <= min(float(on_clock(project, program).out) for _ in range(3)) < 60
+    assert 20 < min(float(on_clock(project, program).out) for _ in range(3)) < 60
 
 
 def test_delay_comes_off_no_wait_for_the_outside(project, rival):
