@@ -1,5 +1,6 @@
-"""Measured steps beside rivals for their CPUs. Their work is a fixed CPU time. A bound that must
-fail lies below that; one that must pass lies far above it, and below the time that the rivals leave."""
+"""Measured steps beside rivals for their CPUs. Their work is a fixed CPU time. A lower bound, or an
+upper one that must fail, is a tenth of that, since lull allows for a core that the host shares. One that
+must pass lies far above it, and below the time that the rivals leave."""
 import subprocess
 
 import pytest
@@ -95,7 +96,7 @@ def on_the_corrected_clock(run):
     return launches(run)[-1]["private_s"] is not None
 
 
-@pytest.mark.parametrize("bound, code", [("60ms", "PASS"), ("10ms", "FAIL")])
+@pytest.mark.parametrize("bound, code", [("60ms", "PASS"), ("3ms", "FAIL")])
 def test_a_reported_time_gets_a_verdict(project, bound, code):
     run = project.run_one(f"MEASURE: {build(project, 'budget', BUDGET)} 99\nREPEAT: 5..20\n"
                           f"EXPECT: elapsed < {bound}\n", **RIVALLED)
@@ -104,8 +105,8 @@ def test_a_reported_time_gets_a_verdict(project, bound, code):
 
 def test_a_time_boxed_loop_keeps_its_length(project):
     run = project.run_one(f"MEASURE: {build(project, 'boxed', TIME_BOXED)}\nREPEAT: 5..20\n"
-                          "EXPECT: wall < 14ms\n", "--timeout=100", **RIVALLED)
-    assert run.test["code"] == "FAIL", run
+                          "EXPECT: wall < 3ms\n", "--timeout=100", **RIVALLED)
+    assert run.test["code"] == "FAIL" and launches(run)[-1]["private_s"] >= 0.03, run
 
 
 @pytest.mark.parametrize("source, bound, status", [(WORK, "60ms", 0), (TIME_BOXED, "25ms", 1)],
@@ -124,18 +125,18 @@ def test_a_static_program_has_its_waits_subtracted_unless_it_has_a_deadline(proj
     "MEASURE: {0}\nSERVICE: {0} serve\nREADY: {0}"])
 def test_a_tests_own_server_counts_as_the_test(project, start):
     run = project.run_one(start.format(build(project, "echo", ECHO))
-                          + "\nREPEAT: 5..20\nEXPECT: wall < 60ms\nEXPECT: wall > 15ms\n", **RIVALLED)
-    assert run.test["code"] == "PASS", run
+                          + "\nREPEAT: 5..20\nEXPECT: wall < 60ms\nEXPECT: wall > 3ms\n", **RIVALLED)
+    assert run.test["code"] == "PASS" and launches(run)[-1]["private_s"] > 0.015, run
 
 
 def test_a_failure_of_threads_on_one_core_names_the_remedy(project):
     run = project.run_one(f"MEASURE: {build(project, 'two', TWO_THREADS, '-pthread')}\n"
-                          "REPEAT: 5..20\nEXPECT: wall < 10ms\n", **RIVALLED)
+                          "REPEAT: 5..20\nEXPECT: wall < 3ms\n", **RIVALLED)
     assert run.test["code"] == "FAIL" and "CPUS:" in run.out, run
 
 
 @needs_two_cpus
-@pytest.mark.parametrize("bound, code", [("200ms", "PASS"), ("5ms", "FAIL")])
+@pytest.mark.parametrize("bound, code", [("200ms", "PASS"), ("2ms", "FAIL")])
 def test_a_paced_team_gets_a_verdict(project, bound, code):
     other_rival = ("taskset", "-c", str(CPUS[CPU == CPUS[0]]), "timeout", "100", "sh", "-c", "while :; do :; done")
     with subprocess.Popen(other_rival, start_new_session=True) as process:
