@@ -43,7 +43,7 @@ def with_fake_pmu(project, built, test, *args, fault="", **options):
 def test_a_group_counts_descendants(project, built):
     run = with_fake_pmu(project, built, f"""
         MEASURE: {built}/touch 3000
-        EXPECT: cache-misses == 3150 +- 150
+        EXPECT: median(cache-misses) == 3150 +- 150
         EXPECT: cycles > 1000 cycles
         EXPECT: task-clock > 100us
         VALIDATE: l1d-cache-load-misses > 3000
@@ -82,7 +82,7 @@ def test_a_region_has_its_own_counts(project, built, fault, code):
     run = with_fake_pmu(project, built, f"""
         // RUN: cc -I%{{lull-include}} -I{ROOT}/suites/counters %s -o %t
         // MEASURE: %t
-        // EXPECT: inner.cache-misses == 505 +- 5
+        // EXPECT: median(inner.cache-misses) == 505 +- 5
         #include "pages.h"
         #include <lull.h>
         int main(void)
