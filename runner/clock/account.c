@@ -167,7 +167,7 @@ static int64_t withdraw_lease(struct clock_page *page)
 
 static void publish(struct clock_page *page, int64_t real_ns, int64_t now_ns)
 {
-	page->latest_ns = now_ns;
+	raise_to(&page->latest_ns, now_ns);
 	page->offset_ns = real_ns - now_ns;
 	page->lease_ns = real_ns;
 }

@@ -105,14 +105,6 @@ static void record_reading(unsigned place, int64_t now_ns)
 	own.last_place = place;
 }
 
-static void raise_to(_Atomic int64_t *shared_ns, int64_t least_ns)
-{
-	int64_t old_ns = *shared_ns;
-
-	while (old_ns < least_ns && !atomic_compare_exchange_weak(shared_ns, &old_ns, least_ns))
-		;
-}
-
 void events_show(int64_t shown_ns)
 {
 	if (replays())

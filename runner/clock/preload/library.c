@@ -104,8 +104,13 @@ int64_t library_update(int64_t due_ns)
 	struct lock lock;
 	int64_t now_ns;
 
-	if (can_rest(self, &now_ns) || !lock_page(page, &lock))
+	if (can_rest(self, &now_ns))
 		return now_ns;
+	/* Its holder is stopped, and is not to put the clock back when it goes on. */
+	if (!lock_page(page, &lock)) {
+		raise_to(&page->latest_ns, now_ns);
+		return now_ns;
+	}
 	if (!can_rest(self, &now_ns))
 		now_ns = account_update(page, self, due_ns);
 	lock_release(lock);
