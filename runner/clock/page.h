@@ -266,12 +266,14 @@ static inline struct clock_task *page_find_task(struct clock_page *page, pid_t t
 	return NULL;
 }
 
-static inline void raise_to(_Atomic int64_t *shared_ns, int64_t least_ns)
+/* Returns the larger of the two. */
+static inline int64_t raise_to(_Atomic int64_t *shared_ns, int64_t least_ns)
 {
 	int64_t old_ns = *shared_ns;
 
 	while (old_ns < least_ns && !atomic_compare_exchange_weak(shared_ns, &old_ns, least_ns))
 		;
+	return old_ns < least_ns ? least_ns : old_ns;
 }
 
 /* Whether the offset follows the test's delay. */

@@ -5,6 +5,7 @@
 #include "format/ctest_ask.h"
 #include "suite/host.h"
 #include "suite/paths.h"
+#include "suite/test_list.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -206,7 +207,7 @@ static int add_tests(struct build *build, struct error *err)
 		const struct ctest_properties *properties = &entry->kind->properties;
 		struct test test = {
 			.format = &ctest_format,
-			.path = catalog_unique_path(uses, xstrdup(entry->name)),
+			.path = test_list_unique_path(uses, xstrdup(entry->name)),
 			.file = entry->argv.count ? entry->argv.items[0] : properties->folder,
 			.detail = entry,
 			.rank = (unsigned)i + 1,
@@ -215,7 +216,7 @@ static int add_tests(struct build *build, struct error *err)
 			.previous_s = (float)MIN(MAX(properties->cost, 0), LONGEST_TIMEOUT_S),
 			.timing_sensitive = strlist_has(&properties->labels, SENSITIVE_LABEL)};
 
-		rc = catalog_add_test(build->catalog, entry->kind->settings, test, err);
+		rc = test_list_add(build->catalog, entry->kind->settings, test, err);
 	}
 	json_decref(uses);
 	return rc;

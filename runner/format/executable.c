@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "format/child.h"
 #include "format/formats.h"
-#include "suite/catalog.h"
 #include "suite/host.h"
 #include "suite/paths.h"
+#include "suite/test_list.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ static int consider(const struct site *site, char *path, struct error *err)
 {
 	if (settings_accept_program(site->settings, path) ||
 	    (!site->files && settings_are_standalone(site->settings)))
-		return catalog_add_path(site, &executable_format, path, err);
+		return test_list_add_path(site, &executable_format, path, err);
 	free(path);
 	return 0;
 }

@@ -4,9 +4,9 @@
 #include "format/child.h"
 #include "format/formats.h"
 #include "format/gtest.h"
-#include "suite/catalog.h"
 #include "suite/host.h"
 #include "suite/paths.h"
+#include "suite/test_list.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -96,14 +96,13 @@ static int add_unlisted(const struct site *site, struct gtest_program *program, 
 		      xasprintf("cannot list the cases of %s: %s", program->file, err->text));
 	program->members = xcalloc(1, sizeof(*program->members));
 	program->members->program = program;
-	return catalog_add_test(
-		site->catalog, site->settings,
-		(struct test){
-			.format = &unlisted,
-			.path = path_join(program->path, "failed_to_discover_tests_from_gtest"),
-			.file = program->file,
-			.detail = program->members},
-		err);
+	return test_list_add(site->catalog, site->settings,
+			     (struct test){.format = &unlisted,
+					   .path = path_join(program->path,
+							     "failed_to_discover_tests_from_gtest"),
+					   .file = program->file,
+					   .detail = program->members},
+			     err);
 }
 
 static void count_lookalikes(struct gtest_member *member)
@@ -139,10 +138,10 @@ static int add_cases(const struct site *site, struct gtest_program *program, str
 			count_lookalikes(member);
 		bool may_share = gtest_is_enabled(program, names[i]) && member->lookalikes < 2;
 
-		rc = catalog_add_test(
+		rc = test_list_add(
 			site->catalog, site->settings,
 			(struct test){.format = &gtest_format,
-				      .path = catalog_unique_path(
+				      .path = test_list_unique_path(
 					      uses, gtest_case_path(program->path, names[i])),
 				      .file = program->file,
 				      .detail = member,

@@ -4,8 +4,8 @@
 #include "format/child.h"
 #include "format/gtest.h"
 #include "pool/cases.h"
-#include "suite/catalog.h"
 #include "suite/host.h"
+#include "suite/test_list.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -132,12 +132,12 @@ int gtest_add_shards(const struct site *site, struct gtest_program *program, str
 					      .index = i,
 					      .shard_count = options->no_gtest_sharding ? 0 : count,
 					      .shuffles = options->shuffles};
-		rc = catalog_add_test(site->catalog, site->settings,
-				      (struct test){.format = &shard_format,
-						    .path = path,
-						    .file = program->file,
-						    .detail = &program->members[i]},
-				      err);
+		rc = test_list_add(site->catalog, site->settings,
+				   (struct test){.format = &shard_format,
+						 .path = path,
+						 .file = program->file,
+						 .detail = &program->members[i]},
+				   err);
 	}
 	return rc;
 }

@@ -10,8 +10,8 @@
 #include "pool/cases.h"
 #include "run/context.h"
 #include "shell/command.h"
-#include "suite/catalog.h"
 #include "suite/paths.h"
+#include "suite/test_list.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -55,13 +55,13 @@ static int add_test(const struct site *site, struct finds *finds, const json_t *
 	*found = (struct found){&site->catalog->python,
 				json_integer_value(json_object_get(entry, "number"))};
 	strlist_adopt(&finds->files, python_text(json_object_get(entry, "file")));
-	return catalog_add_test(site->catalog, site->settings,
-				(struct test){.format = &python_format,
-					      .path = path,
-					      .file = finds->files.items[finds->count++],
-					      .detail = found,
-					      .group = catalog_group(site->catalog, entry)},
-				err);
+	return test_list_add(site->catalog, site->settings,
+			     (struct test){.format = &python_format,
+					   .path = path,
+					   .file = finds->files.items[finds->count++],
+					   .detail = found,
+					   .group = test_list_group(site->catalog, entry)},
+			     err);
 }
 
 static int find(const struct site *site, struct error *err)

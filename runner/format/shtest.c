@@ -4,7 +4,7 @@
 #include "format/gtest.h"
 #include "run/actions.h"
 #include "run/test_plan.h"
-#include "suite/catalog.h"
+#include "suite/test_list.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ static int find_named(const struct site *site, struct error *err)
 			       "status, put `format = executable` in a " INI_NAME " beside it",
 			       file);
 	else if (is_accepted || is_loose || settings_are_standalone(settings))
-		rc = catalog_add_path(site, &shtest_format, xstrdup(site->path), err);
+		rc = test_list_add_path(site, &shtest_format, xstrdup(site->path), err);
 	free(file);
 	return rc;
 }
@@ -40,7 +40,7 @@ static int find(const struct site *site, struct error *err)
 		char *path = path_join(site->path, site->files->items[i]);
 
 		if (settings_accept_file(site->settings, path))
-			rc = catalog_add_path(site, &shtest_format, path, err);
+			rc = test_list_add_path(site, &shtest_format, path, err);
 		else
 			free(path);
 	}

@@ -321,7 +321,7 @@ static int open_worker_set(struct pool *pool, unsigned jobs, struct error *err)
 		.queue = &pool->queue,
 		.options = &pool->options,
 		.scheduler = pool->scheduler,
-		.adopts_orphans = pool->queue.dependents != NULL,
+		.ends_orphans = pool->queue.dependents != NULL,
 		.limit = MIN(jobs > 1 ? 2 * jobs + 4 : 1, worker_set_capacity()),
 	};
 	if (worker_set_open(&pool->worker_set, err) < 0 ||

@@ -204,7 +204,7 @@ int worker_set_reap(struct worker_set *worker_set, int *status)
 			kill_orphans(worker_set);
 		return (int)i;
 	}
-	if (worker_set->adopts_orphans)
+	if (worker_set->ends_orphans)
 		tree_visit(getpid(), reap_if_orphan, worker_set);
 	return -1;
 }
@@ -222,7 +222,7 @@ void worker_set_dismiss(const struct worker_set *worker_set, int signal_number)
 
 void worker_set_close(struct worker_set *worker_set)
 {
-	if (worker_set->adopts_orphans)
+	if (worker_set->ends_orphans)
 		kill_orphans(worker_set);
 	fd_close(&worker_set->bell);
 	fd_close(&worker_set->signals);

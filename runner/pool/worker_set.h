@@ -29,7 +29,7 @@ struct worker_set {
 	sigset_t old_mask;
 	pid_t *earlier_children; /* children that this process had before */
 	size_t earlier_count;
-	bool adopts_orphans; /* tests may leave processes to this one, which end with the run */
+	bool ends_orphans; /* tests may leave processes to this one, which end with the run */
 };
 
 /* How many workers the limit on descriptors allows; at least 1. */

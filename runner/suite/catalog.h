@@ -3,10 +3,10 @@
 #ifndef SUITE_CATALOG_H
 #define SUITE_CATALOG_H
 
+#include "base/table.h"
 #include "suite/format.h"
 #include "suite/python.h"
 #include "suite/settings.h"
-#include "suite/table.h"
 
 struct known_suite {
 	struct suite suite;
@@ -50,25 +50,9 @@ struct settings *catalog_refine(struct catalog *catalog, struct settings *parent
 struct known_suite *catalog_bare_suite(struct catalog *catalog, const char *folder);
 struct settings *catalog_bare_settings(struct catalog *catalog, struct known_suite *known);
 
-/* Takes ownership of the test's path, and fills in what the settings say. */
-int catalog_add_test(struct catalog *catalog, const struct settings *settings, struct test test,
-		     struct error *err);
-/* Takes a test's path, and returns it with a number added if `uses`, an object, has seen it. */
-char *catalog_unique_path(json_t *uses, char *path);
-/* catalog_add_test for a test that is one file. */
-int catalog_add_path(const struct site *site, const struct format *format, char *path,
-		     struct error *err);
-
-/* The parallelism group that a reply of the bridge names, or NULL. */
-const struct parallelism_group *catalog_group(struct catalog *catalog, const json_t *reply);
-
 /* Keeps what a format's tests point to. When the key is taken already, it is released at once and
  * the answer is false. */
 bool catalog_keep(struct catalog *catalog, const char *key, void *thing, void (*release)(void *));
-
-/* Once all tests are added: applies what holds for the whole run, sorts the tests by name and
- * drops repeated ones. */
-int catalog_finish(struct catalog *catalog, struct error *err);
 
 static inline struct known_suite *known_suite_of(const struct config *config)
 {

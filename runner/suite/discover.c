@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "suite/format.h"
 #include "suite/paths.h"
+#include "suite/test_list.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -267,5 +268,5 @@ int discover_tests(struct catalog *catalog, const struct strlist *paths, struct 
 			strlist_adopt(&catalog->warnings,
 				      xasprintf("no tests in %s: %s", paths->items[i], why));
 	}
-	return catalog_finish(catalog, err);
+	return test_list_finish(catalog, err);
 }

@@ -36,21 +36,12 @@ static struct cpu_clock *find_clock(clockid_t id)
 	return id == CLOCK_PROCESS_CPUTIME_ID ? &of_process : NULL;
 }
 
-static int64_t no_earlier(_Atomic int64_t *latest, int64_t ns)
-{
-	int64_t latest_ns = *latest;
-
-	while (latest_ns < ns && !atomic_compare_exchange_weak(latest, &latest_ns, ns))
-		;
-	return MAX(ns, latest_ns);
-}
-
 void cpu_time_correct(clockid_t id, struct timespec *time)
 {
 	struct cpu_clock *own = find_clock(id);
 
 	if (own)
-		*time = timespec_of(no_earlier(&own->latest_ns, time_ns(time) - own->excused_ns));
+		*time = timespec_of(raise_to(&own->latest_ns, time_ns(time) - own->excused_ns));
 }
 
 WRAPPER clock_t clock(void)
@@ -79,9 +70,9 @@ WRAP(int, getrusage, int who, struct rusage *usage)
 	double kept =
 		1 - (double)own->excused_ns / (double)MAX(user_ns + system_ns, own->excused_ns);
 
-	usage->ru_utime = timeval_of(no_earlier(&own->user_ns, (int64_t)((double)user_ns * kept)));
+	usage->ru_utime = timeval_of(raise_to(&own->user_ns, (int64_t)((double)user_ns * kept)));
 	usage->ru_stime =
-		timeval_of(no_earlier(&own->system_ns, (int64_t)((double)system_ns * kept)));
+		timeval_of(raise_to(&own->system_ns, (int64_t)((double)system_ns * kept)));
 	return 0;
 }
 

@@ -1,4 +1,4 @@
-#include "suite/table.h"
+#include "base/table.h"
 
 #include "base/mem.h"
 

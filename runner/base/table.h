@@ -1,6 +1,6 @@
 /* Pointers by name, in the order of the names. A zeroed struct is empty. */
-#ifndef SUITE_TABLE_H
-#define SUITE_TABLE_H
+#ifndef BASE_TABLE_H
+#define BASE_TABLE_H
 
 #include <stddef.h>
 
