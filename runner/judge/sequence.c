@@ -57,8 +57,10 @@ static bool is_served(const struct sequence *sequence, const struct situation *n
 	if (question->readiness != CODE_PASS ||
 	    !escalation_suits(sequence->mode, question->series->kind))
 		return false;
+	/* Once it has had its round, plain launches for another's sake would only blur it. */
 	if (!expectation_has_bounds(question->expectation))
-		return !(now->can_leave_out && closed);
+		return !closed || !(now->can_leave_out ||
+				    (sequence->escalated && sequence->mode == LAUNCH_PLAIN));
 	return is_open(sequence, now, i) && closed != sequence->round;
 }
 

@@ -263,6 +263,44 @@ TEST(a_costly_round_that_stops_early_still_meets_slow_launches)
 	assert_in_range(passes, 0, 10); /* ten launches miss them as often: 11 in 1024 */
 }
 
+TEST(a_figure_without_a_bound_keeps_no_other_metric_from_its_launches)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.01, .loaded = true);
+	assert_int_equal(JUDGE("x < 25ms", .traits.may_have_deadline = true, .other_count = 2,
+			       .others = {{METRIC_DURATION, INFINITY}, {METRIC_EXACT, 1}}),
+			 CODE_PASS);
+	assert_int_equal(scenario.other_codes[1], CODE_PASS);
+	assert_in_range(scenario.rounds, 2, 3);
+}
+
+TEST(any_mix_of_metrics_ends_and_a_far_bound_holds)
+{
+	const enum metric_kind kinds[] = {METRIC_DURATION, METRIC_EFFORT, METRIC_SWITCHES,
+					  METRIC_OPAQUE, METRIC_EXACT};
+	const double highs[] = {INFINITY, 0.02, 10};
+	const char *bounds[] = {"wall < 25ms", "x < 20ms", "x < 1s"};
+
+#define PICK(count) ((unsigned)(random_fraction(&seed) * (count)) % (count))
+	for (int i = 0; i < 600; i++) {
+		struct other_metric others[MOST_OTHERS];
+
+		for (int j = 0; j < MOST_OTHERS; j++)
+			others[j] = (struct other_metric){kinds[PICK(5)], highs[PICK(3)]};
+		PROGRAM(.usual_s = 0.02, .spread = 0.02, .loaded = PICK(4), .team = PICK(2),
+			.fails_in = PICK(2) * PICK(3));
+		enum code code = JUDGE(bounds[PICK(3)], .traits.may_have_deadline = PICK(2),
+				       .traits.several_tasks = program.team, .cpus = 1 + PICK(2),
+				       .busy = program.loaded && PICK(2), .impatient = PICK(2),
+				       .other_count = MOST_OTHERS,
+				       .others = {others[0], others[1], others[2]});
+
+		for (int j = 0; j < MOST_OTHERS; j++)
+			code = code_combine(code, scenario.other_codes[j]);
+		for (int j = 0; j < MOST_OTHERS && code != CODE_FAIL; j++)
+			assert_true(others[j].high < 1 || scenario.other_codes[j] == CODE_PASS);
+	}
+}
+
 TEST(a_mode_measures_only_what_it_does_not_disturb)
 {
 	assert_true(escalation_suits(LAUNCH_PACED, METRIC_DURATION));
@@ -288,6 +326,8 @@ int main(void)
 		cmocka_unit_test(a_sibling_that_leaves_is_waited_for_and_one_that_stays_is_not),
 		cmocka_unit_test(a_remedy_asks_for_no_more_than_a_person_would_do),
 		cmocka_unit_test(a_costly_round_that_stops_early_still_meets_slow_launches),
+		cmocka_unit_test(a_figure_without_a_bound_keeps_no_other_metric_from_its_launches),
+		cmocka_unit_test(any_mix_of_metrics_ends_and_a_far_bound_holds),
 		cmocka_unit_test(a_mode_measures_only_what_it_does_not_disturb),
 		cmocka_unit_test(a_team_on_busy_cpus_is_paced_from_the_start),
 		cmocka_unit_test(a_launch_that_fails_only_when_paced_ends_the_pacing),
