@@ -120,8 +120,12 @@ static bool escalate(struct sequence *sequence, const struct situation *now,
 	for (size_t i = 0; i < now->question_count; i++) {
 		const struct verdict *verdict = &sequence->states[i].verdict;
 		enum metric_kind kind = now->questions[i].series->kind;
+		/* Waits widen a count's bracket only until a probe has shown that it does not spin.
+		 */
 		bool waits_leave_doubt =
-			verdict->doubt == DOUBT_NOISE && verdict->noise <= NOISE_OUTSIDE;
+			kind == METRIC_EFFORT
+				? verdict->doubt && verdict->wait_part > 0
+				: verdict->doubt == DOUBT_NOISE && verdict->noise <= NOISE_OUTSIDE;
 
 		if (!is_served(sequence, now, i) || kind == METRIC_SWITCHES ||
 		    !((waits_leave_doubt && sequence->next_look) ||

@@ -48,6 +48,20 @@ int probe_on_clock(struct sampler *sampler)
 	return 0;
 }
 
+/* The machine may have become faster since the launches that a stopped one is held against. */
+static int renew_usual(struct sampler *sampler, struct launch_order order,
+		       struct usual_times *usual)
+{
+	struct launch_report report;
+
+	order.stall = (struct stall_plan){0};
+	if (sampler_try(sampler, &order, &report) < 0)
+		return -1;
+	if (!report.status)
+		usual->cpu_s = fmin(usual->cpu_s, report.launch.cpu_s);
+	return 0;
+}
+
 static int stall_side(struct sampler *sampler, bool baseline)
 {
 	const struct measurement *so_far = sampler->measurement;
@@ -67,7 +81,9 @@ static int stall_side(struct sampler *sampler, bool baseline)
 	traits->stalled = true;
 	for (int tries = 0; tries < STALL_TRIES && found != DEADLINE_NONE && !report.status;
 	     tries++) {
-		if (sampler_try(sampler, &order, &report) < 0)
+		if ((found == DEADLINE_SPINS && !is_unknown &&
+		     renew_usual(sampler, order, &usual) < 0) ||
+		    sampler_try(sampler, &order, &report) < 0)
 			return -1;
 		found = report.status ? DEADLINE_SPINS
 				      : deadline_find(&usual, &report.launch, report.stopped_s,

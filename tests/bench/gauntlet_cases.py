@@ -129,6 +129,7 @@ def real_programs(folder: Path) -> list[Workload]:
         ["pr", "-4", long, long],
         ["ptx", "-w", "30", f"{folder}/unit.c", f"{folder}/rules.mk"],
         ["numfmt", "--to=si", *map(str, range(0, 3 * 10**6, 10**3))],
+        ["tac", "-rs", "7", long],
         ["env", "sh", "-c", f"cut -c2-4 {short} | sort | uniq -c | tail -n1"],
     ]
     return [Workload(command[0], command) for command in commands]
@@ -144,7 +145,7 @@ def held_out_half(folder: Path) -> list[Workload]:
         ["fmt", "-w", "60", long],
         ["fold", "-sw", "3", long, long],
         ["nl", "-bp1.*2", long],
-        ["tac", "-rs", "7", long],
+        ["grep", "-cP", r"(\d)\1.*(\d)\2", long],
         ["rev", long],
         ["shuf", f"--random-source={folder}/records.xml", long],
         ["tsort", f"{folder}/pairs.txt"],

@@ -59,9 +59,9 @@ def test_a_locale_with_decimal_commas_changes_no_number(project):
     if subprocess.run(["printf", "%.1f", "1"], env={**project.env, **env},
                       capture_output=True).stdout != b"1,0":
         pytest.skip("needs the character maps of the package locales")
-    run = project.run_one("MEASURE: echo lull-sample: took 1.5ms\nREPEAT: 1\nEXPECT: took > 1.4ms",
+    run = project.run_one("MEASURE: echo lull-sample: took 1.5ms\nEXPECT: took > 1.4ms",
                           "--junit=r.xml", env=env)
-    assert run.test["metrics"]["took"] == 0.0015 and "1.5 ms" in run.out, run
+    assert run.test["metrics"]["took"] == pytest.approx(0.0015) and "1.5 ms" in run.out, run
     assert re.search(r'time="\d+\.\d{3}"', (project.path / "r.xml").read_text())
 
 

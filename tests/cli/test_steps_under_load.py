@@ -69,6 +69,15 @@ TWO_THREADS = HEADER + """
     }
     """
 WORK = HEADER + "int main(void) { work(&(double){0.03}); }"
+# Its first three runs take half as long again.
+SPEEDS_UP = "#include <stdio.h>\n" + HEADER + """
+    int main(void)
+    {
+        FILE *runs = fopen("runs", "a");
+        fputc('x', runs);
+        work(&(double){ftell(runs) <= 3 ? 0.045 : 0.03});
+    }
+    """
 TEAM = HEADER + """
     static pthread_barrier_t barrier;
     static void *member(void *unused)
@@ -118,6 +127,12 @@ def test_a_static_program_has_its_waits_subtracted_unless_it_has_a_deadline(proj
         pytest.skip("needs a static C library")
     run = project.run_one(f"MEASURE: {program}\nREPEAT: 5..20\nEXPECT: wall < {bound}\n", **RIVALLED)
     assert run.status == status, run
+
+
+def test_a_machine_that_speeds_up_is_not_taken_for_a_deadline(project):
+    run = project.run_one(f"MEASURE: {build(project, 'faster', SPEEDS_UP)}\nREPEAT: 5..20\n"
+                          "EXPECT: wall < 70ms\n", **RIVALLED)
+    assert run.status == 0, run
 
 
 @pytest.mark.parametrize("start", [

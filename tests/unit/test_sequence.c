@@ -11,7 +11,8 @@ static struct {
 	double usual_s, spread, doubled, extra_s;
 	size_t slow_until; /* so many first runs are all doubled */
 	bool loaded, team;
-	double shared_until_s; /* a sibling slows it by half until then */
+	unsigned delayed_every; /* so many runs, one is kept waiting for a moment */
+	double shared_until_s;  /* a sibling slows it by half until then */
 	enum launch_mode fails_in;
 } program;
 
@@ -35,9 +36,11 @@ static double run_program(struct scenario *own, enum launch_mode mode, struct la
 	time_s *= launch->core_share < 1 ? 1.5 : 1;
 	launch->cpu_s = time_s;
 	launch->delay_s = program.loaded ? time_s * (3 + 2 * random_fraction(&seed)) : 0;
+	if (program.delayed_every && own->runs % program.delayed_every == 0)
+		launch->delay_s = time_s * 0.15;
 	launch->wall_s = time_s + launch->delay_s + program.extra_s;
 	launch->voluntary_switches = program.extra_s > 0;
-	launch->involuntary_switches = 20 * program.loaded;
+	launch->involuntary_switches = 20 * (launch->delay_s > 0);
 	launch->foreign_s = launch->delay_s * launch->cpus;
 	launch->several_tasks = program.team;
 	if (mode != LAUNCH_PLAIN) {
@@ -273,6 +276,13 @@ TEST(a_figure_without_a_bound_keeps_no_other_metric_from_its_launches)
 	assert_in_range(scenario.rounds, 2, 3);
 }
 
+TEST(a_count_near_its_bound_is_probed_when_a_few_waits_leave_it_open)
+{
+	PROGRAM(.usual_s = 0.02, .spread = 0.001, .delayed_every = 7);
+	JUDGE("wall < 1s", .other_count = 1, .others = {{METRIC_EFFORT, 0.0205}});
+	assert_true(scenario.other_codes[0] == CODE_PASS && scenario.probes == 2);
+}
+
 TEST(any_mix_of_metrics_ends_and_a_far_bound_holds)
 {
 	const enum metric_kind kinds[] = {METRIC_DURATION, METRIC_EFFORT, METRIC_SWITCHES,
@@ -327,6 +337,7 @@ int main(void)
 		cmocka_unit_test(a_remedy_asks_for_no_more_than_a_person_would_do),
 		cmocka_unit_test(a_costly_round_that_stops_early_still_meets_slow_launches),
 		cmocka_unit_test(a_figure_without_a_bound_keeps_no_other_metric_from_its_launches),
+		cmocka_unit_test(a_count_near_its_bound_is_probed_when_a_few_waits_leave_it_open),
 		cmocka_unit_test(any_mix_of_metrics_ends_and_a_far_bound_holds),
 		cmocka_unit_test(a_mode_measures_only_what_it_does_not_disturb),
 		cmocka_unit_test(a_team_on_busy_cpus_is_paced_from_the_start),
