@@ -33,7 +33,7 @@ def test_lit_directives_decide_the_result(project):
 
 
 def test_files_as_people_save_them_give_one_measurement(project):
-    lines = [SAMPLE, "REPEAT: 1", "WARMUP: 0", "EXPECT: took == 10000 µs ± 5 %"]
+    lines = [SAMPLE, "REPEAT: 2", "WARMUP: 0", "EXPECT: took == 10000 µs ± 5 %"]
     project.suite({
         "plain.test": "\n".join(lines).encode(),
         "windows.test": "".join(f"// {line}\r\n" for line in lines).encode("utf-8-sig"),

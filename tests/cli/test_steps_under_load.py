@@ -69,13 +69,13 @@ TWO_THREADS = HEADER + """
     }
     """
 WORK = HEADER + "int main(void) { work(&(double){0.03}); }"
-# Its first three runs take half as long again.
+# Its first three runs are slow.
 SPEEDS_UP = "#include <stdio.h>\n" + HEADER + """
     int main(void)
     {
         FILE *runs = fopen("runs", "a");
         fputc('x', runs);
-        work(&(double){ftell(runs) <= 3 ? 0.045 : 0.03});
+        work(&(double){ftell(runs) <= 3 ? 0.075 : 0.03});
     }
     """
 TEAM = HEADER + """
