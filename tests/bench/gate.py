@@ -10,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, NamedTuple
 
@@ -57,7 +59,8 @@ class Trees(NamedTuple):
         """Each tool writes its result to result.json in the new tree."""
         (self.new / "result.json").unlink(missing_ok=True)
         return subprocess.run([*self.prefix, *map(str, command)], cwd=self.new, text=True,
-                              capture_output=True, env={**os.environ, "HOME": str(self.new)})
+                              capture_output=True,
+                              env={**os.environ, "HOME": str(self.new), "LULL_LOCK_DIR": str(self.new)})
 
 
 def build(folder: Path, case: Case, slowdown: float) -> Path:
@@ -108,17 +111,28 @@ def tools(case: Case) -> dict[str, Callable[[Trees], Answer]]:
     return found
 
 
-def try_case(trees: Trees, load: str, trials: int, peer_trials: int) -> bool:
-    """The tools take turns, so that each meets the same machine. Prints a row for each."""
-    case, asked = trees.case, tools(trees.case)
-    answers: dict[str, list[Answer]] = {name: [] for name in asked if name == "lull" or peer_trials}
-    seconds = dict.fromkeys(asked, 0.0)
-    for trial in range(trials):
-        for name in answers:
+def ask_by_turns(trees: Trees, trials: range, peer_trials: int) -> list[tuple[str, Answer, float]]:
+    """So that each tool meets the same machine. Gives its name, its answer and the seconds."""
+    seen = []
+    for trial in trials:
+        for name, ask in tools(trees.case).items():
             if name == "lull" or trial < peer_trials:
                 start = time.monotonic()
-                answers[name].append(asked[name](trees))
-                seconds[name] += time.monotonic() - start
+                seen.append((name, ask(trees), time.monotonic() - start))
+    return seen
+
+
+def try_case(copies: list[Trees], load: str, trials: int, peer_trials: int) -> bool:
+    """The copies of the trees share the trials, and run side by side. Prints a row for each tool."""
+    case = copies[0].case
+    answers: dict[str, list[Answer]] = defaultdict(list)
+    seconds: dict[str, float] = defaultdict(float)
+    with ThreadPoolExecutor(len(copies)) as pool:
+        for part in [pool.submit(ask_by_turns, trees, range(first, trials, len(copies)), peer_trials)
+                     for first, trees in enumerate(copies)]:
+            for name, answer, taken in part.result():
+                answers[name].append(answer)
+                seconds[name] += taken
     wrong = {name: sum(answer.red != bool(case.slowdown) for answer in seen) for name, seen in answers.items()}
     met = wrong["lull"] <= case.most_wrong * trials
     for name, seen in answers.items():
@@ -136,6 +150,7 @@ def main() -> int:
     parser.add_argument("--condition", action="append", choices=["idle", "busy", "container"])
     parser.add_argument("--trials", type=int, help="in place of the size's")
     parser.add_argument("--peer-trials", type=int, help="the same for the other tools")
+    parser.add_argument("--parallel", type=int, default=1, help="trials at a time, under load only")
     args = parser.parse_args()
     if not COMPARE_PY.exists():
         print("compare.py is left out: install libbenchmark-tools and SciPy, or set COMPARE_PY")
@@ -146,17 +161,17 @@ def main() -> int:
         scratch = Path(name)
         scratch.chmod(0o755)
         shutil.copy(args.build / "lull", scratch)
-        (scratch / "locks").mkdir()
-        (scratch / "locks").chmod(0o777)
-        os.environ["LULL_LOCK_DIR"] = str(scratch / "locks")
         for index, case in enumerate(CASES):
             if args.case and case.name not in args.case:
                 continue
             old = build(scratch / f"{index}/old", case, 0)
             new = build(scratch / f"{index}/new", case, case.slowdown)
+            news = [new, *(shutil.copytree(new, f"{new}-{n}") for n in range(1, args.parallel))]
             for load in args.condition or ["idle", "busy"]:
                 with condition(args.build.resolve() / "tests/bench/workload", load) as prefix:
-                    met &= try_case(Trees(old, new, case, prefix), load, args.trials or case.trials[args.size],
+                    copies = [Trees(old, Path(own), case, prefix) for own in news]
+                    met &= try_case(copies[:1] if load == "idle" else copies, load,
+                                    args.trials or case.trials[args.size],
                                     PEER_TRIALS[args.size] if args.peer_trials is None else args.peer_trials)
     return not met
 
