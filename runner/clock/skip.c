@@ -62,13 +62,30 @@ static int64_t file_time_ns(const struct clock_page *page)
 	return clock_read_ns(CLOCK_REALTIME_COARSE) - page->bases_ns[CLOCK_REALTIME];
 }
 
-bool skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
+/* A task still shows its system call while it waits for a lock of the kernel's, as in exit or fork,
+ * and while its wake-up is on the way to a CPU that the hypervisor has taken. */
+static bool will_go_on(pid_t thread)
+{
+	char state = task_state(thread);
+
+	return state == 'R' || state == 'D';
+}
+
+static bool is_at_rest(struct clock_page *page, pid_t owner)
 {
 	struct system_call call;
+
+	FOR_EACH_TASK (page, task)
+		if (will_go_on(task->thread))
+			return false;
+	return task_read_call(owner, &call) && call.number == SYS_ppoll && !will_go_on(owner);
+}
+
+bool skip_consider(struct skip *skip, struct clock_page *page, pid_t owner)
+{
 	struct lock lock;
 
-	if (!skip_length_ns(page, skip->sightings, clock_now_ns()) ||
-	    !task_read_call(owner, &call) || call.number != SYS_ppoll)
+	if (!skip_length_ns(page, skip->sightings, clock_now_ns()) || !is_at_rest(page, owner))
 		return false;
 	int64_t owner_run_ns = kernel_clock_ns(kernel_thread_clock(owner));
 	uint64_t progress = progress_of(skip, page, owner_run_ns);

@@ -62,6 +62,13 @@ def test_nothing_is_skipped_while_a_thread_works(project):
     assert project.lull("exec", "--skip-sleeps", "--", "sh", "-c", script).out == "done\n"
 
 
+def test_nothing_is_skipped_while_a_thread_is_held_in_the_kernel(project):
+    """The parent of vfork is in the state of a process that waits for a lock as it exits."""
+    program = build(project, "held", "#include <unistd.h>\nint main(void) { if (!vfork()) _exit(usleep(200000)); }")
+    run = project.run_one(f"RUN: {program}", "--skip-sleeps")
+    assert run.test["code"] == "PASS" and skipped_s(run) == 0
+
+
 def test_nothing_is_skipped_while_an_answer_may_come_from_outside(project):
     reader, writer = os.pipe()
     answering = threading.Thread(target=lambda: (time.sleep(0.3), os.write(writer, b"answer\n")))
