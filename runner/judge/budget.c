@@ -35,6 +35,12 @@ static bool extends_rounds(const struct situation *now)
 	return now->step->baseline && has_default_repeat(now->step) && now->patient;
 }
 
+/* Whether it can spend its launches on a few of its benchmarks. */
+static bool chooses_suspects(const struct situation *now)
+{
+	return extends_rounds(now) && now->can_leave_out;
+}
+
 static double round_s(const struct situation *start, const struct situation *now)
 {
 	return now->elapsed_s - start->elapsed_s;
@@ -89,7 +95,16 @@ bool budget_has_room(const struct situation *start, const struct situation *now)
 		return false;
 	if (valid < now->step->repeat_min)
 		return valid + invalid < FIRST_LOOK || budget_has_time_for(now, 1);
-	return now->samples - start->samples < ROUND_SAMPLES && budget_has_spare_time(now);
+	return now->samples - start->samples < ROUND_SAMPLES &&
+	       (budget_has_spare_time(now) ||
+		(chooses_suspects(now) && 3 * now->left_s > now->elapsed_s &&
+		 budget_has_time_for(now, 1)));
+}
+
+/* Whether the launches up to the next look would go past the spare time. */
+static bool is_short_of_time(const struct situation *now, double taken)
+{
+	return now->left_s - now->elapsed_s < 2 * (LOOK_GROWTH - 1) * taken * now->launch_s;
 }
 
 bool budget_is_worth_more(const struct situation *start, const struct situation *now,
@@ -101,6 +116,9 @@ bool budget_is_worth_more(const struct situation *start, const struct situation 
 
 	if (verdict->doubt == DOUBT_NONE || verdict->doubt == DOUBT_INVALID)
 		return false;
+	/* Of many rough estimates some are red by chance, so the rest of the time is theirs. */
+	if (chooses_suspects(now) && is_short_of_time(now, taken))
+		return verdict->is_outside;
 	if (taken >= now->step->repeat_max)
 		return verdict->doubt != DOUBT_NOISE &&
 		       (is_suspect ? !verdict->is_precise
