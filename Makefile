@@ -53,6 +53,7 @@ $(BUILD)/%.o: %.c $$(call embedded,$$*.c) | $(SETUP)
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
 # lull carries the corrected clock's library, which tests load: it takes neither CFLAGS nor LDLIBS.
+# Every program of a test maps it, so it is linked into as few segments as can be.
 CLOCK_LIBRARY := $(BUILD)/lull-clock.so
 CLOCK_SOURCES := $(wildcard runner/clock/preload/*.c) \
 	$(patsubst %,runner/clock/%.c,account interval lock programs recording stamps timers) \
@@ -64,7 +65,7 @@ $(CLOCK_LIBRARY): $(CLOCK_SOURCES) $(wildcard runner/kernel/*.h runner/clock/*.h
 	@echo "LD $@"
 	@$(CC) $(LANGUAGE) $(WARNINGS) -Irunner -O2 -U_FORTIFY_SOURCE -shared -fPIC -s \
 		-fvisibility=hidden $(CLOCK_SOURCES) -pthread -ldl -Wl,-z,defs,-z,now,-Bsymbolic-functions \
-		-Wl,--version-script=runner/clock/preload/versions.map -o $@
+		-Wl,-z,noseparate-code,-z,norelro -Wl,--version-script=runner/clock/preload/versions.map -o $@
 
 $(BUILD)/runner/clock/corrected.o: $(CLOCK_LIBRARY)
 

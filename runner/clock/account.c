@@ -20,6 +20,12 @@ void account_wake_keeper(struct clock_page *page)
 	KERNEL(futex, &page->keeper_bell, FUTEX_WAKE, 1);
 }
 
+void account_alert_keeper(struct clock_page *page)
+{
+	if (atomic_exchange(&page->keeper_dozes, false))
+		account_wake_keeper(page);
+}
+
 struct clock_task *account_enter(struct clock_page *page, pid_t process, pid_t thread)
 {
 	struct clock_task *slot = page_find_task(page, thread);
@@ -41,8 +47,8 @@ struct clock_task *account_enter(struct clock_page *page, pid_t process, pid_t t
 		.runnable = true,
 		.sleeps = -1,
 		.mark = {real_ns, page->corrected_ns, .busy_ns = page->totals.busy_ns}};
-	if (page->task_count > 1 && atomic_exchange(&page->keeper_dozes, false))
-		account_wake_keeper(page);
+	if (page->task_count > 1 && clock_corrects(page))
+		account_alert_keeper(page);
 	return slot;
 }
 

@@ -20,7 +20,8 @@ void account_resume(struct clock_page *page, int64_t real_ns);
 /* Moves the clock ahead, as from a real time since which no task has run. */
 void account_skip(struct clock_page *page, int64_t real_ns, int64_t skipped_ns);
 
-/* Makes a dozing keeper look. It needs no lock. */
+/* Makes the keeper look now; the second only if it dozes. They need no lock. */
 void account_wake_keeper(struct clock_page *page);
+void account_alert_keeper(struct clock_page *page);
 
 #endif

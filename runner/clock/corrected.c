@@ -12,6 +12,7 @@
 #include "kernel/syscall.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,14 @@ const char *corrected_check(void)
 	return rc < 0 ? why.text : NULL;
 }
 
+static void start_page(struct clock_page *page, struct clock_settings settings)
+{
+	page->settings = settings;
+	page->timers_due_ns = FAR_NS;
+	find_bases(page->bases_ns);
+	account_start(page, clock_now_ns());
+}
+
 /* A file in memory needs no folder, so a temporary one that is mounted noexec does no harm. */
 int corrected_open(struct corrected_clock *clock, struct clock_settings settings, struct error *err)
 {
@@ -73,16 +82,31 @@ int corrected_open(struct corrected_clock *clock, struct clock_settings settings
 	}
 	*clock = (struct corrected_clock){.page = page, .fd = fd};
 	snprintf(clock->path, sizeof(clock->path), "/proc/%d/fd/%d", getpid(), fd);
-	clock->page->settings = settings;
-	clock->page->timers_due_ns = FAR_NS;
-	find_bases(clock->page->bases_ns);
-	account_start(clock->page, clock_now_ns());
+	start_page(clock->page, settings);
 	clock->keeper = keeper_start(clock->page);
 	if (clock->keeper)
 		return 0;
 	error_format_errno(err, "cannot start a thread for the corrected clock");
 	corrected_close(clock);
 	return -1;
+}
+
+/* The start of the page is cleared in place, since every test touches it. The kernel frees the
+ * rest. A clock with a timer may have left a process behind, to fire that. */
+bool corrected_reopen(struct corrected_clock *clock, struct clock_settings settings)
+{
+	const size_t from = offsetof(struct clock_page, offset_ns);
+	const size_t kept = offsetof(struct clock_page, tasks) / 4096 * 4096 + 4096;
+	struct clock_page *page = clock->page;
+
+	if (!page || page->totals.has_waited ||
+	    fallocate(clock->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		      (off_t)(CLOCK_PAGE_AT + kept), (off_t)(sizeof(*page) + CLOCK_PAGE_AT)) < 0)
+		return false;
+	memset((char *)page + from, 0, kept - from);
+	start_page(page, settings);
+	keeper_resume(clock->keeper);
+	return true;
 }
 
 void corrected_replay(const struct corrected_clock *clock, const struct corrected_clock *recorded)
@@ -150,11 +174,18 @@ void corrected_restart(const struct corrected_clock *clock, int64_t real_ns)
 	}
 }
 
+/* A clock that only skips gives no evidence, so a brief command's record is not worth reading. */
+static bool can_put_off_update(const struct clock_page *page)
+{
+	return page->settings.kind == KIND_REAL && !page->settings.records &&
+	       !page->totals.has_waited && clock_now_ns() - page->updated_ns < CLOCK_TICK_NS / 2;
+}
+
 void corrected_update(const struct corrected_clock *clock)
 {
 	struct lock lock;
 
-	if (lock_page(clock->page, &lock)) {
+	if (!can_put_off_update(clock->page) && lock_page(clock->page, &lock)) {
 		account_update(clock->page, NULL, FAR_NS);
 		lock_release(lock);
 	}
@@ -225,13 +256,13 @@ const char *corrected_uncovered_phrase(unsigned uncovered)
 void corrected_end(struct corrected_clock *clock)
 {
 	if (clock->keeper)
-		keeper_stop(clock->keeper);
-	clock->keeper = NULL;
+		keeper_end(clock->keeper);
 }
 
 void corrected_close(struct corrected_clock *clock)
 {
-	corrected_end(clock);
+	if (clock->keeper)
+		keeper_stop(clock->keeper);
 	if (clock->page) {
 		munmap(clock->page, sizeof(*clock->page));
 		close(clock->fd);

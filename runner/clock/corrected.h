@@ -33,6 +33,9 @@ const char *corrected_check(void);
 /* The clock starts at once. */
 int corrected_open(struct corrected_clock *clock, struct clock_settings settings,
 		   struct error *err);
+/* Starts a real clock that has ended as a new real clock, for a fraction of the cost. No process of
+ * its last run may be left. Returns false, and changes nothing, if it cannot be used again. */
+bool corrected_reopen(struct corrected_clock *clock, struct clock_settings settings);
 /* Gives a clock of KIND_REPLAYED the recording of one that has ended, before any program starts. */
 void corrected_replay(const struct corrected_clock *clock, const struct corrected_clock *recorded);
 /* An environment with the clock in it, for one program that is about to start. That is named later

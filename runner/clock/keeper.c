@@ -25,7 +25,9 @@
 struct keeper {
 	struct clock_page *page;
 	pthread_t thread;
-	pid_t owner; /* the thread that runs the test's commands */
+	pthread_mutex_t mutex; /* held while the thread uses the page */
+	bool is_parked;        /* it has seen the clock end, and sleeps until it is woken */
+	pid_t owner;           /* the thread that runs the test's commands */
 	_Atomic bool must_stop;
 	int64_t searched_ns, looked_ns;
 	struct skip skip;
@@ -128,7 +130,7 @@ static void look(struct keeper *keeper, int64_t real_ns)
 /* A lone task's sleeps all count in full anyway. */
 static bool has_to_look(const struct clock_page *page)
 {
-	return page->settings.skips ||
+	return (page->settings.skips && page->totals.has_waited) ||
 	       (clock_corrects(page) && (page->task_count > 1 || page->timers_due_ns < FAR_NS));
 }
 
@@ -171,7 +173,7 @@ static int64_t keep_once(struct keeper *keeper)
 	}
 	update(page, clock_now_ns());
 	used_ns = kernel_clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns;
-	page->keeper_dozes = !looks && clock_corrects(page);
+	page->keeper_dozes = !looks;
 	int64_t rest_ns = MAX(has_to_look(page) ? CLOCK_LOOK_NS : 2 * CLOCK_TICK_NS,
 			      CLOCK_LOOK_SHARE * used_ns);
 	int64_t until_timer_ns = page->timers_due_ns + page->offset_ns - clock_now_ns();
@@ -195,9 +197,18 @@ static void *keep(void *argument)
 	task_set_slice(0, PROMPT_SLICE_NS);
 	if (!keeper->must_stop)
 		rest(page, 0, clock_departs(page) ? CLOCK_LOOK_NS : 2 * CLOCK_TICK_NS);
-	for (uint32_t bell = page->keeper_bell; !keeper->must_stop; bell = page->keeper_bell)
-		rest(page, bell, keep_once(keeper));
-	return NULL;
+	for (;;) {
+		pthread_mutex_lock(&keeper->mutex);
+		uint32_t bell = page->keeper_bell;
+
+		keeper->is_parked = page->has_ended;
+		int64_t rest_ns = keeper->is_parked ? FAR_NS : keep_once(keeper);
+
+		pthread_mutex_unlock(&keeper->mutex);
+		if (keeper->must_stop)
+			return NULL;
+		rest(page, bell, rest_ns);
+	}
 }
 
 struct keeper *keeper_start(struct clock_page *page)
@@ -206,6 +217,7 @@ struct keeper *keeper_start(struct clock_page *page)
 	sigset_t all, before;
 
 	keeper->page = page;
+	pthread_mutex_init(&keeper->mutex, NULL);
 	keeper->owner = (pid_t)KERNEL(gettid);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -238,17 +250,40 @@ static void fire_remaining_timers(struct clock_page *page)
 	_exit(0);
 }
 
-void keeper_stop(struct keeper *keeper)
+void keeper_end(struct keeper *keeper)
 {
 	struct clock_page *page = keeper->page;
 
-	keeper->must_stop = true;
-	account_wake_keeper(page);
-	pthread_join(keeper->thread, NULL);
-	free(keeper);
-	page->has_ended = true;
-	if (page->timers_due_ns < FAR_NS)
+	pthread_mutex_lock(&keeper->mutex);
+	bool had_ended = atomic_exchange(&page->has_ended, true);
+
+	pthread_mutex_unlock(&keeper->mutex);
+	if (!had_ended && page->timers_due_ns < FAR_NS)
 		update(page, FAR_NS);
-	if (page->timers_due_ns < FAR_NS)
+	if (!had_ended && page->timers_due_ns < FAR_NS)
 		fire_remaining_timers(page);
+}
+
+void keeper_resume(struct keeper *keeper)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0)
+		pthread_setaffinity_np(keeper->thread, sizeof(cpus), &cpus);
+	pthread_mutex_lock(&keeper->mutex);
+	keeper->page->has_ended = false;
+	keeper->page->keeper_dozes = true;
+	if (keeper->is_parked)
+		account_wake_keeper(keeper->page);
+	pthread_mutex_unlock(&keeper->mutex);
+}
+
+void keeper_stop(struct keeper *keeper)
+{
+	keeper_end(keeper);
+	keeper->must_stop = true;
+	account_wake_keeper(keeper->page);
+	pthread_join(keeper->thread, NULL);
+	pthread_mutex_destroy(&keeper->mutex);
+	free(keeper);
 }

@@ -11,7 +11,12 @@ struct keeper;
 /* NULL, with errno set, when no thread can be started. */
 struct keeper *keeper_start(struct clock_page *page);
 
-/* If processes that go on have timers pending, a process stays behind until those have fired. */
+/* Ends the clock, and leaves its page alone from then on. If processes that go on have timers
+ * pending, a process stays behind until those have fired. */
+void keeper_end(struct keeper *keeper);
+/* Keeps the page again, which the caller has started anew, and does so on the caller's CPUs. */
+void keeper_resume(struct keeper *keeper);
+/* Ends the clock and the thread. */
 void keeper_stop(struct keeper *keeper);
 
 #endif

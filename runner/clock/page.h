@@ -199,13 +199,16 @@ enum uncovered {
 };
 
 struct clock_page {
-	_Atomic int64_t offset_ns;
+	/* The keeper uses these two between one run and the next. */
+	_Atomic bool has_ended; /* lull has left, and the offset stays as it is */
+	_Atomic uint32_t keeper_bell;
+
+	_Alignas(64) _Atomic int64_t offset_ns;
 	_Atomic int64_t latest_ns; /* no reading is earlier */
 	_Atomic int64_t lease_ns;  /* the offset holds up to this real time; 0 while it changes */
 	_Alignas(64) struct clock_settings settings;
 	int64_t bases_ns[CLOCK_TAI + 1]; /* each clock less CLOCK_MONOTONIC */
 	int64_t started_ns;
-	_Atomic bool has_ended; /* lull has left, and the offset stays as it is */
 	_Atomic bool has_socket_timeouts;
 	_Atomic bool has_polled; /* some call has looked at descriptors, and not waited for ever */
 	_Atomic bool
@@ -221,7 +224,6 @@ struct clock_page {
 	int64_t stale_ns;    /* what a run time that is not up to date may yet add to that */
 	int64_t credited_ns; /* the delay that has been added to the test's timeout */
 	struct clock_totals totals;
-	_Atomic uint32_t keeper_bell;
 	_Atomic bool keeper_dozes;
 
 	_Atomic uint32_t turn; /* counts the times that held tasks were let go */

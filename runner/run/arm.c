@@ -9,6 +9,10 @@
 /* Only a test that must pass on the real clock waits for load to pass. */
 #define QUIET_NS NS_PER_S
 
+/* A new clock costs half as much as a short test, so a worker keeps its last one. Its keeper has
+ * the usual priority, and so is not for a reserved test. */
+static struct corrected_clock spare_clock;
+
 static bool is_reserved(const struct context *context)
 {
 	return context->plan->timing_sensitive || context->trial.mode.arm != ARM_FIRST;
@@ -37,6 +41,26 @@ static void await_cores(struct context *context)
 		context->shell.deadline_ns += waited_ns;
 }
 
+static bool take_spare_clock(struct context *context, struct clock_settings settings)
+{
+	if (is_reserved(context) || !corrected_reopen(&spare_clock, settings)) {
+		corrected_close(&spare_clock);
+		return false;
+	}
+	context->clock = spare_clock;
+	spare_clock = (struct corrected_clock){0};
+	return true;
+}
+
+void arm_close_clock(struct context *context)
+{
+	if (context->clock.page && !is_reserved(context) && !context->keeps_leftovers) {
+		spare_clock = context->clock;
+		context->clock = (struct corrected_clock){0};
+	}
+	corrected_close(&context->clock);
+}
+
 static int open_clock(struct context *context)
 {
 	static const enum clock_kind kinds[] = {[ARM_FIRST] = KIND_REAL,
@@ -56,7 +80,8 @@ static int open_clock(struct context *context)
 	if (arm != ARM_FIRST)
 		await_cores(context);
 	settings.cpus = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-	if (corrected_open(&context->clock, settings, &err) < 0)
+	if (!take_spare_clock(context, settings) &&
+	    corrected_open(&context->clock, settings, &err) < 0)
 		return context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
 	if (arm == ARM_REPLAYED)
 		corrected_replay(&context->clock, context->recording);

@@ -9,4 +9,7 @@
 int arm_run(struct context *context, void (*run)(struct context *context, void *argument),
 	    void *argument);
 
+/* For the clock that `arm_run` has left in the context, once the attempt has ended. */
+void arm_close_clock(struct context *context);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "judge/failure_text.h"
+#include "run/arm.h"
 #include "run/proof.h"
 #include "run/scratch.h"
 
@@ -207,7 +208,7 @@ static void decide(struct context *context, const struct attempt_plan *plan)
 		    context->result->code == CODE_FAIL)
 			run_experiment(context, plan, elapsed_s);
 	}
-	corrected_close(&context->clock);
+	arm_close_clock(context);
 	if (saves)
 		scratch_forget(plan->tmp_base);
 }

@@ -125,3 +125,17 @@ def test_no_verdict_changes(project):
 def test_ctest_tests_are_skipped_too(project):
     project.write("build/CTestTestfile.cmake", "add_test(nap sleep 1000)\n")
     assert project.lull("--skip-sleeps", "--ctest", "build").status == 0
+
+
+def test_a_test_inherits_nothing_from_the_one_before(project):
+    """A worker uses a clock again if nothing has waited on it, and its keeper may sleep meanwhile."""
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        call = f"import socket; socket.socket().connect_ex({server.getsockname()})"
+        project.suite({"1.test": f'RUN: {sys.executable} -c "{call}"', "2.test": "RUN: sleep 1000",
+                       "3.test": "RUN: /bin/true",
+                       "4.test": "MEASURE: sleep 0.02\nEXPECT: wall < 100s\nREPEAT: 5",
+                       "5.test": "RUN: timeout 1000 sleep 2000 || true"})
+        run = project.run("--skip-sleeps", "-j1", "--order=lexical", "--timeout=5000")
+    assert set(run.codes.values()) == {"PASS"}
+    assert [round(run.tests[f"{n}.test"]["lull"]["time"]["skipped_s"], -2) for n in (1, 2, 3, 5)] == [0, 1000, 0, 1000]

@@ -1,14 +1,17 @@
-/* The pure parts of the clock: replays, file times, skipping and the environment. */
+/* The parts of the clock that need no program: replays, file times, skipping, the environment and
+ * the reuse of a page. */
 #include "testing.h"
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "clock/corrected.h"
 #include "clock/programs.h"
 #include "clock/recording.h"
 #include "clock/skip.h"
 #include "clock/stamps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MS(count) ((count)*NS_PER_MS)
 
@@ -131,6 +134,31 @@ TEST(the_clock_comes_after_a_tests_own_preloads_and_is_then_hidden)
 	assert_null(env[2]);
 }
 
+TEST(a_clock_is_used_again_only_if_nothing_waited_and_then_starts_empty)
+{
+	const size_t from = offsetof(struct clock_page, programs);
+	const size_t length = sizeof(struct clock_page) - from;
+	struct clock_settings settings = {.kind = KIND_REAL, .skips = true};
+	struct clock_page *empty = new_page();
+	struct corrected_clock clock = {0};
+	struct error err;
+
+	assert_false(corrected_reopen(&clock, settings));
+	assert_int_equal(corrected_open(&clock, settings, &err), 0);
+	corrected_end(&clock);
+	memset((char *)clock.page + from, 1, length);
+	clock.page->calls_outside = true;
+	clock.page->event_count = 7;
+	assert_true(corrected_reopen(&clock, settings));
+	assert_false(clock.page->has_ended || clock.page->calls_outside || clock.page->event_count);
+	assert_int_equal(memcmp((char *)clock.page + from, (char *)empty + from, length), 0);
+	corrected_end(&clock);
+	clock.page->totals.has_waited = true;
+	assert_false(corrected_reopen(&clock, settings));
+	corrected_close(&clock);
+	free(empty);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -142,6 +170,8 @@ int main(void)
 		cmocka_unit_test(
 			the_clock_skips_to_the_first_deadline_unless_anything_could_happen),
 		cmocka_unit_test(the_clock_comes_after_a_tests_own_preloads_and_is_then_hidden),
+		cmocka_unit_test(
+			a_clock_is_used_again_only_if_nothing_waited_and_then_starts_empty),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

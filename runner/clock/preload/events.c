@@ -170,11 +170,19 @@ static unsigned stream_of_span(int64_t span_ns)
 	return PLACES + size;
 }
 
+/* Until the first, there is nothing to skip, and the keeper does not look. */
+static void note_wait(void)
+{
+	page->totals.has_waited = true;
+	if (page->settings.skips)
+		account_alert_keeper(page);
+}
+
 struct wait_event events_wait_begins(struct clock_task *self, int64_t asked_ns, bool is_span)
 {
 	struct wait_event wait = {.asked_ns = asked_ns, .length_ns = asked_ns};
 
-	page->totals.has_waited = true;
+	note_wait();
 	if (!page->settings.records && !replays())
 		return wait;
 	struct clock_event event = next_event(is_span ? stream_of_span(asked_ns) : STREAM_UNTIL);
@@ -233,7 +241,8 @@ void events_set_timer(uintptr_t id, int64_t *left_ns, int64_t *period_ns)
 	} recorded[61];
 	__typeof__(&recorded[0]) last = &recorded[id % COUNT_OF(recorded)];
 
-	page->totals.has_waited |= *left_ns != 0;
+	if (*left_ns)
+		note_wait();
 	if (!page->settings.records && !replays())
 		return;
 	int64_t now_ns = replays() ? reading_now_ns() : library_update(FAR_NS);
