@@ -97,7 +97,8 @@ bool budget_has_room(const struct situation *start, const struct situation *now)
 		return valid + invalid < FIRST_LOOK || budget_has_time_for(now, 1);
 	return now->samples - start->samples < ROUND_SAMPLES &&
 	       (budget_has_spare_time(now) ||
-		(chooses_suspects(now) && 3 * now->left_s > now->elapsed_s &&
+		(chooses_suspects(now) &&
+		 now->elapsed_s < SUSPECTS_TIME_PART * (now->elapsed_s + now->left_s) &&
 		 budget_has_time_for(now, 1)));
 }
 

@@ -23,6 +23,11 @@
  * this long it does so only if its estimate is outside the bound, or may yet be. */
 #define COMPARISON_LAUNCHES 1000
 #define LONG_COMPARISON_S 30.0
+/* Chosen: a step keeps half of its timeout for the rounds that may follow. A comparison that can
+ * launch only its suspects goes on until this part of it is used. */
+#define SUSPECTS_TIME_PART 0.75
+/* Chosen: brackets that are under this part of an interval are not what keeps it open. */
+#define SLIVER_PART 0.1
 /* Chosen: a remedy asks for no more launches than this, and no more time. */
 #define BEARABLE_LAUNCHES 1000
 #define BEARABLE_S 600

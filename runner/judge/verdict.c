@@ -275,8 +275,8 @@ static void find_doubt(struct look *look, struct estimate least, struct estimate
 	verdict->launches_needed = 2 * (double)verdict->launches * shrinkage * shrinkage;
 	verdict->is_outside = !expectation_admits(expectation, whole.value);
 	verdict->is_precise = whole.high - whole.low < 2 * NOTABLE_PART * fabs(whole.value);
-	/* Brackets that are a sliver of the interval are not what keeps it open. */
-	double sliver = isfinite(whole.high - whole.low) ? WIDE_PART * (whole.high - whole.low) : 0;
+	double sliver =
+		isfinite(whole.high - whole.low) ? SLIVER_PART * (whole.high - whole.low) : 0;
 
 	verdict->doubt =
 		points.high - points.low > fmax(distance, sliver) ? DOUBT_NOISE : DOUBT_SPREAD;
