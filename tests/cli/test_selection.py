@@ -169,7 +169,7 @@ def test_bad_usage_is_refused_before_anything_runs(project, args, env, message):
 
 
 def test_the_manual_has_every_flag(project):
-    manual = (ROOT / "docs/configuration.md").read_text()
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("configuration.md", "reports.md"))
     flags = re.findall(r"(?:^  |, )(--?[\w-]+)", project.lull("--help").out, re.MULTILINE)
     assert len(flags) > 70
     assert [flag for flag in flags if not re.search(f"`{flag}[` =]", manual)] == []
