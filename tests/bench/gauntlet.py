@@ -24,16 +24,15 @@ CONDITIONS = ["idle", "busy", "container", "own", "bursts", "traffic", "quota"]
 HALVES = ["tuning", "held-out"]
 # A pass runs one good and one slow test of each workload, in each condition.
 PASSES = {"quick": 1, "full": 12}
-FIRST_CALIBRATION, LATER_CALIBRATION = 16, 4  # runs of each workload
-MOST_DRIFT = 1.05  # of the truth that a test was made from, over the final one
+# A shared host is slow for many seconds at a time, and a truth from then would mislabel its tests.
+FIRST_CALIBRATION_S = 60
+CALIBRATION_RUNS = 4  # of each workload, before each condition
 MOST_GOOD_RED, MOST_SLOW_GREEN, MOST_INCONCLUSIVE, MOST_TIME_OVER_IDLE = 1 / 200, 2 / 200, 0.05, 3
 
 
 @dataclass(frozen=True)
 class Outcome:
     where: str
-    workload: Workload
-    truth_s: float  # that its bound was made from
     good: bool
     red: bool
     code: str
@@ -70,8 +69,7 @@ class Gauntlet:
     def enter(self, where: str, test: dict[str, Any], red: bool, seconds: float) -> None:
         _, name, truth, _ = test["name"].split(".")
         steps = test["lull"].get("measurements") or []
-        workload = next(w for w in self.workloads if w.name == name)
-        outcome = Outcome(where, workload, self.truths.of(workload), truth == "good", red, test["code"],
+        outcome = Outcome(where, truth == "good", red, test["code"],
                           sum(len(step["launches"]) for step in steps), seconds)
         self.outcomes.append(outcome)
         if red == outcome.good or outcome.code not in ("PASS", "FAIL"):
@@ -102,22 +100,18 @@ class Gauntlet:
 
     def run_passes(self) -> None:
         """The conditions take turns, since a shared host changes speed within minutes."""
-        self.truths.add_runs(FIRST_CALIBRATION - LATER_CALIBRATION)
+        end = time.monotonic() + FIRST_CALIBRATION_S
+        while time.monotonic() < end:
+            self.truths.add_runs(CALIBRATION_RUNS)
         for _ in range(self.options.passes or PASSES[self.options.size]):
             for where in self.options.conditions:
-                self.truths.add_runs(LATER_CALIBRATION)
+                self.truths.add_runs(CALIBRATION_RUNS)
                 try:
                     with condition(self.folder / "workload", where) as prefix:
                         self.run(where, prefix)
                 except Unavailable as why:
                     print(f"Left out {where}: {why}")
         print(f"\n{self.half}:", ", ".join(f"{w.name} {self.truths.of(w) * 1e3:.1f} ms" for w in self.workloads))
-
-    def drop_mislabelled(self) -> None:
-        """A truth from a time when the host was slow gives a "slow" test a bound that it meets."""
-        kept = [o for o in self.outcomes if o.truth_s <= MOST_DRIFT * self.truths.of(o.workload)]
-        print(f"Left out {len(self.outcomes) - len(kept)} of {len(self.outcomes)} tests, whose truth has since fallen")
-        self.outcomes = kept
 
     def print_row(self, where: str) -> bool:
         """Returns whether it meets its targets: the rates are for all conditions together."""
@@ -162,7 +156,6 @@ def main() -> int:
         for half in options.halves:
             gauntlet = Gauntlet(options, folder, half, workloads[half])
             gauntlet.run_passes()
-            gauntlet.drop_mislabelled()
             met &= gauntlet.print_table()
     return int(not met)
 

@@ -138,25 +138,25 @@ def real_programs(folder: Path) -> list[Workload]:
 def held_out_half(folder: Path) -> list[Workload]:
     """Real programs, run only for the final figures. One that leads to a change of the judge moves
     to the tuning half."""
-    long = f"{folder}/long.txt"
+    short, long = f"{folder}/short.txt", f"{folder}/long.txt"
     commands = [
-        ["b2sum", *[long] * 40],
-        ["base32", "-w0", f"{folder}/records.xml"],
-        ["fmt", "-w", "60", long],
-        ["fold", "-sw", "3", long, long],
-        ["nl", "-bp1.*2", long],
-        ["grep", "-cP", r"(\d)\1.*(\d)\2", long],
-        ["rev", long],
-        ["shuf", f"--random-source={folder}/records.xml", long],
-        ["tsort", f"{folder}/pairs.txt"],
-        ["strings", "-n", "30", *[f"{folder}/records.xml"] * 4],
-        ["readelf", "-aW", "/bin/bash"],
-        ["find", "/usr/include", "-name", "*.c"],
-        ["shellcheck", f"{folder}/script.sh"],
-        ["rexx", f"{folder}/loop.rexx"],
-        ["gfortran", "-fsyntax-only", f"{folder}/unit.f90"],
-        ["timeout", "60", "wc", "-w", *[long] * 10],
-        ["xargs", "-a", f"{folder}/pairs.txt", "-n", "10000", "printf", "%x"],
+        ["md5sum", *[long] * 30],
+        ["basenc", "--base2msbf", long],
+        ["comm", "--nocheck-order", long, short],
+        ["join", "--nocheck-order", long, long],
+        ["paste", long, long, long, long],
+        ["unexpand", "-a", f"{folder}/records.xml"],
+        ["seq", "-f", "%.3f", "50000"],
+        ["date", "-u", "-f", f"{folder}/dates.txt"],
+        ["hexdump", "-C", f"{folder}/records.json"],
+        ["column", "-t", f"{folder}/dates.txt"],
+        ["nm", "-D", "/bin/bash", "/bin/bash"],
+        ["c++filt", *(f"_ZNSt6vectorIiSaIiEE5f{n}Ev" for n in range(1000, 4000))],
+        ["file", long, f"{folder}/unit.c"],
+        ["ls", "-lR", "/usr/include/linux"],
+        ["lz4", "-9", "-c", long],
+        ["ninja", "-n", "-f", f"{folder}/build.ninja"],
+        ["nice", "-n0", "sh", "-c", f"paste -sd+ {short} | tr + '\\n' | sum"],
     ]
     return [Workload(command[0], command) for command in commands]
 
@@ -175,10 +175,8 @@ def write_inputs(folder: Path) -> None:
         "rules.mk": "".join(f"t{i}: t{2 * i + 1} t{2 * i + 2}\n" for i in range(2000))
                     + ".PHONY: " + " ".join(f"t{i}" for i in range(4001)) + "\n",
         "headers.c": "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "math", "pthread")),
-        "pairs.txt": "".join(f"{n} {n + 1 + i}\n" for i, n in enumerate(numbers[:15_000])),
-        "script.sh": "#!/bin/sh\n" + 'test -e "$1" && echo "$1"\n' * 10,
-        "loop.rexx": "s = 0\ndo i = 1 to 60000\n  s = (s + i) // 997\nend\n",
-        "unit.f90": "".join(f"real function f{n}(x)\n  f{n} = x * {n}\nend\n" for n in range(300)),
+        "dates.txt": "".join(f"@{n * 1000}\n" for n in numbers[:8000]),
+        "build.ninja": "".join(f"build t{i}: phony t{i // 2}\n" for i in range(1, 4000)) + "build t0: phony\n",
         "pi.bc": "scale = 300\n4 * a(1)\nquit\n",
         "loop.tcl": "for {set i 0} {$i < 40000} {incr i} { set a([expr {$i % 997}]) $i }\n",
         "count.m4": "define(`down', `ifelse($1, 0, , `down(decr($1))')')down(20000)\n",
