@@ -17,6 +17,21 @@ const char *text_after(const char *text, const char *prefix)
 	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+bool text_take(const char **at, const char *expected)
+{
+	const char *rest = text_after(*at, expected);
+
+	if (rest)
+		*at = rest;
+	return rest;
+}
+
+bool text_take_token(const char **at, const char *expected)
+{
+	*at += strspn(*at, " \t");
+	return text_take(at, expected);
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), tail = strlen(suffix);

@@ -8,6 +8,10 @@
 
 /* What follows the prefix, or NULL when text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
+/* Moves *at past `expected` if that comes next. */
+bool text_take(const char **at, const char *expected);
+/* The same, but it first moves past any spaces and tabs. */
+bool text_take_token(const char **at, const char *expected);
 bool text_ends_with(const char *text, const char *suffix);
 const char *text_skip_space(const char *text);
 /* A copy of the first `length` bytes, without white space at either end. */

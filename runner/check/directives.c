@@ -1,9 +1,10 @@
 #include "check/directives.h"
 
-#include "check/scan.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const suffixes[] = {
 	[CHECK_NEXT] = "NEXT",   [CHECK_SAME] = "SAME", [CHECK_EMPTY] = "EMPTY",
@@ -50,22 +51,22 @@ static size_t longest_prefix(const struct strlist *prefixes, const char *at, siz
 /* Steps over ":" or "{LITERAL}:". */
 static bool take_colon(const char **at, bool *literal)
 {
-	*literal = scan_take(at, "{");
+	*literal = text_take(at, "{");
 	if (!*literal)
-		return scan_take(at, ":");
+		return text_take(at, ":");
 	do {
-		if (!scan_token(at, "LITERAL"))
+		if (!text_take_token(at, "LITERAL"))
 			return false;
-	} while (scan_token(at, ","));
-	return scan_take(at, "}:");
+	} while (text_take_token(at, ","));
+	return text_take(at, "}:");
 }
 
 static bool combines_with_not(const char *at)
 {
-	bool not_first = scan_take(&at, "NOT-");
+	bool not_first = text_take(&at, "NOT-");
 
 	for (enum check_kind kind = CHECK_NEXT; kind <= CHECK_DAG; kind++)
-		if (kind != CHECK_LABEL && scan_take(&at, suffixes[kind]))
+		if (kind != CHECK_LABEL && text_take(&at, suffixes[kind]))
 			return text_after(at, not_first ? ":" : "-NOT:");
 	return false;
 }
@@ -79,7 +80,7 @@ static int read_suffix(const char **at, struct check *check, bool *literal, stru
 		return take_colon(at, literal);
 	if (combines_with_not(++*at))
 		return error_set(err, "-NOT cannot be combined with another suffix");
-	if (scan_take(at, "COUNT-")) {
+	if (text_take(at, "COUNT-")) {
 		char *end = NULL;
 
 		check->count = isdigit((unsigned char)**at) ? strtol(*at, &end, 10) : 0;
@@ -87,7 +88,7 @@ static int read_suffix(const char **at, struct check *check, bool *literal, stru
 			return error_set(err, "-COUNT- needs a number from 1 up, then a colon");
 		*at = end;
 	} else {
-		for (check->kind = CHECK_NEXT; !scan_take(at, suffixes[check->kind]); check->kind++)
+		for (check->kind = CHECK_NEXT; !text_take(at, suffixes[check->kind]); check->kind++)
 			if (check->kind == CHECK_NOT)
 				return 0;
 	}
@@ -171,7 +172,7 @@ static int read_word(struct reader *r)
 	r->prefix_used[index] = true;
 	check.name = xstrndup(r->at, rest - 1 - r->at);
 	if (!keeps_margins(r->options))
-		scan_blanks(&rest);
+		rest += strspn(rest, " \t");
 	r->at = rest;
 	check.offset = rest - r->file->text.data;
 

@@ -1,6 +1,6 @@
 #include "check/ere.h"
 
-#include "check/scan.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ void ere_add_literal(struct buf *out, const char *bytes, size_t length)
 static int translate_class(struct translator *t, bool *has_newline)
 {
 	for (size_t i = 0; i < COUNT_OF(classes); i++) {
-		if (scan_take(&t->at, classes[i].name)) {
+		if (text_take(&t->at, classes[i].name)) {
 			buf_add_text(t->out, classes[i].name);
 			*has_newline |= classes[i].has_newline;
 			return 0;
@@ -84,12 +84,12 @@ static int translate_range(struct translator *t, bool *has_newline)
 /* After the opening bracket. */
 static int translate_set(struct translator *t)
 {
-	bool negated = scan_take(&t->at, "^"), has_newline = false;
+	bool negated = text_take(&t->at, "^"), has_newline = false;
 
 	buf_add_text(t->out, negated ? "[^\\n" : "[");
 	if (*t->at == ']' || *t->at == '-')
 		ere_add_literal(t->out, t->at++, 1);
-	while (!scan_take(&t->at, "]")) {
+	while (!text_take(&t->at, "]")) {
 		if (text_after(t->at, "-]"))
 			ere_add_literal(t->out, t->at++, 1);
 		else if ((text_after(t->at, "[:") ? translate_class(t, &has_newline)
@@ -116,7 +116,7 @@ static int translate_group(struct translator *t)
 		buf_add_text(t->out, "(?:)");
 	else if (translate_alternatives(t) < 0)
 		return -1;
-	return scan_take(&t->at, ")") ? 0 : error_set(t->err, "a ( is not closed");
+	return text_take(&t->at, ")") ? 0 : error_set(t->err, "a ( is not closed");
 }
 
 static int translate_atom(struct translator *t)
@@ -132,16 +132,16 @@ static int translate_atom(struct translator *t)
 	if (at_repetition(t->at) || (*t->at == '^' && at_repetition(t->at + 1)))
 		return error_set(t->err, "nothing to repeat at '%.12s'", t->at);
 	for (size_t i = 0; i < COUNT_OF(fixed); i++) {
-		if (scan_take(&t->at, fixed[i][0])) {
+		if (text_take(&t->at, fixed[i][0])) {
 			buf_add_text(t->out, fixed[i][1]);
 			return 0;
 		}
 	}
-	if (scan_take(&t->at, "("))
+	if (text_take(&t->at, "("))
 		return translate_group(t);
-	if (scan_take(&t->at, "["))
+	if (text_take(&t->at, "["))
 		return translate_set(t);
-	if (scan_take(&t->at, "\\")) {
+	if (text_take(&t->at, "\\")) {
 		if (!*t->at)
 			return error_set(t->err, "it ends in a backslash");
 		if (*t->at >= '1' && *t->at <= '9')
@@ -209,7 +209,7 @@ static int translate_alternatives(struct translator *t)
 				return -1;
 		}
 		buf_add_char(t->out, *t->at == '|' ? '|' : ')');
-	} while (scan_take(&t->at, "|"));
+	} while (text_take(&t->at, "|"));
 	t->depth--;
 	return 0;
 }

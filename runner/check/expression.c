@@ -1,8 +1,9 @@
 #include "check/expression.h"
 
-#include "check/scan.h"
+#include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -47,7 +48,7 @@ static int emit(struct parser *p, struct term term)
 
 static int expect(struct parser *p, const char *token)
 {
-	if (scan_token(&p->at, token))
+	if (text_take_token(&p->at, token))
 		return 0;
 	return error_set(p->err, "expected '%s' at '%.40s'", token, p->at);
 }
@@ -99,7 +100,7 @@ static int parse_variable(struct parser *p, const char *name, size_t length)
 
 static int parse_operand(struct parser *p)
 {
-	if (scan_token(&p->at, "("))
+	if (text_take_token(&p->at, "("))
 		return parse_sum(p) < 0 ? -1 : expect(p, ")");
 
 	const char *name = p->at;
@@ -109,8 +110,8 @@ static int parse_operand(struct parser *p)
 	if (!length)
 		return number_parse(&p->at, 0, &term.literal, p->err) < 0 ? -1 : emit(p, term);
 	p->at += length;
-	return scan_token(&p->at, "(") ? parse_call(p, name, length)
-				       : parse_variable(p, name, length);
+	return text_take_token(&p->at, "(") ? parse_call(p, name, length)
+					    : parse_variable(p, name, length);
 }
 
 static int parse_sum(struct parser *p)
@@ -119,7 +120,7 @@ static int parse_sum(struct parser *p)
 		return error_set(p->err, "it nests deeper than the limit of %d", NESTING_LIMIT);
 	if (parse_operand(p) < 0)
 		return -1;
-	for (bool plus; (plus = scan_token(&p->at, "+")) || scan_token(&p->at, "-");) {
+	for (bool plus; (plus = text_take_token(&p->at, "+")) || text_take_token(&p->at, "-");) {
 		if (parse_operand(p) < 0)
 			return -1;
 		emit(p, (struct term){.kind = plus ? TERM_ADD : TERM_SUB});
@@ -170,15 +171,15 @@ int expression_parse(struct expression *out, const char *text, size_t line,
 	if (text[strcspn(text, ",(")] == ',' &&
 	    (number_format_parse(&p.at, &out->format, err) < 0 || expect(&p, ",") < 0))
 		return -1;
-	scan_blanks(&p.at);
+	p.at += strspn(p.at, " \t");
 
 	const char *name = strchr(p.at, ':') ? p.at : NULL;
 	size_t length = name ? variable_name_length(name) : 0;
 
 	p.at += length;
-	if (name && (!length || *name == '@' || !scan_token(&p.at, ":")))
+	if (name && (!length || *name == '@' || !text_take_token(&p.at, ":")))
 		return error_set(err, "a variable's name must come before the colon");
-	if ((scan_token(&p.at, "==") || *p.at) && parse_sum(&p) < 0)
+	if ((text_take_token(&p.at, "==") || *p.at) && parse_sum(&p) < 0)
 		return -1;
 	if (*p.at)
 		return error_set(err, "expected + or - at '%.40s'", p.at);

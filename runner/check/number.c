@@ -1,9 +1,10 @@
 #include "check/number.h"
 
-#include "check/scan.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	PRECISION_LIMIT = 255,
@@ -18,10 +19,10 @@ static int radix_of(struct number_format format)
 int number_format_parse(const char **at, struct number_format *format, struct error *err)
 {
 	*format = (struct number_format){0};
-	if (!scan_token(at, "%"))
+	if (!text_take_token(at, "%"))
 		return error_set(err, "a format such as %%x must come before the comma");
-	format->prefixed = scan_take(at, "#");
-	if (scan_take(at, ".")) {
+	format->prefixed = text_take(at, "#");
+	if (text_take(at, ".")) {
 		char *end = NULL;
 		long precision = isdigit((unsigned char)**at) ? strtol(*at, &end, 10) : -1;
 
@@ -67,17 +68,17 @@ static int digit_value(char c)
 
 static int take_radix(const char **at)
 {
-	if (scan_take(at, "0x") || scan_take(at, "0X"))
+	if (text_take(at, "0x") || text_take(at, "0X"))
 		return 16;
-	if (scan_take(at, "0b") || scan_take(at, "0B"))
+	if (text_take(at, "0b") || text_take(at, "0B"))
 		return 2;
-	return scan_take(at, "0o") || **at == '0' ? 8 : 10;
+	return text_take(at, "0o") || **at == '0' ? 8 : 10;
 }
 
 int number_parse(const char **at, int radix, wide_int *value, struct error *err)
 {
 	const char *start = *at;
-	int sign = scan_take(at, "-") ? -1 : 1;
+	int sign = text_take(at, "-") ? -1 : 1;
 
 	if (!radix)
 		radix = take_radix(at);

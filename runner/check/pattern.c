@@ -1,9 +1,10 @@
 #include "check/pattern.h"
 
+#include "base/text.h"
 #include "check/ere.h"
-#include "check/scan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	PIECE_LIMIT = 2000
@@ -45,9 +46,9 @@ static int parse_line_block(struct piece *piece, const char *body,
 {
 	const char *at = body;
 	wide_int offset = 0;
-	bool named = scan_take(&at, "@LINE"), minus = scan_take(&at, "-");
+	bool named = text_take(&at, "@LINE"), minus = text_take(&at, "-");
 
-	if ((minus || scan_take(&at, "+")) && number_parse(&at, 10, &offset, err) < 0)
+	if ((minus || text_take(&at, "+")) && number_parse(&at, 10, &offset, err) < 0)
 		return -1;
 	if (!named || *at || offset != (int)offset)
 		return error_set(err, "expected @LINE, @LINE+N or @LINE-N; [[#...]] allows more");

@@ -19,11 +19,9 @@ static int read_if(struct chooser *chooser, unsigned depth, bool kept);
 static int read_text(struct chooser *chooser, unsigned depth, bool kept)
 {
 	while (*chooser->at) {
-		if (depth && text_after(chooser->at, "%}")) {
-			chooser->at += strlen("%}");
+		if (depth && text_take(&chooser->at, "%}"))
 			return 0;
-		}
-		if (text_after(chooser->at, "%if ")) {
+		if (text_take(&chooser->at, "%if ")) {
 			if (read_if(chooser, depth + 1, kept) < 0)
 				return -1;
 			continue;
@@ -40,7 +38,7 @@ static int read_text(struct chooser *chooser, unsigned depth, bool kept)
 
 static int read_if(struct chooser *chooser, unsigned depth, bool kept)
 {
-	const char *start = chooser->at + strlen("%if "), *open = strstr(start, "%{");
+	const char *start = chooser->at, *open = strstr(start, "%{");
 
 	if (depth > NESTING_LIMIT)
 		return error_set(chooser->err, "%%if is nested deeper than the limit of %d",

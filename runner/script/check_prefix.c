@@ -12,8 +12,7 @@ static void add_prefixes(const char *command, struct strlist *prefixes)
 {
 	for (const char *at = command; (at = strstr(at, "-prefix"));) {
 		at += strlen("-prefix");
-		if (text_after(at, "es"))
-			at += strlen("es");
+		text_take(&at, "es");
 		if (*at != '=' && !isblank((unsigned char)*at))
 			continue;
 		at += strspn(at, "= \t");

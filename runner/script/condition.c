@@ -67,12 +67,7 @@ static int matches_a_feature(const char *name, const struct strlist *features, s
 static bool take(struct reader *reader, const char *token)
 {
 	reader->at = text_skip_space(reader->at);
-
-	const char *rest = text_after(reader->at, token);
-
-	if (rest)
-		reader->at = rest;
-	return rest;
+	return text_take(&reader->at, token);
 }
 
 static int expected(const struct reader *reader, const char *what)

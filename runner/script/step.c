@@ -217,14 +217,8 @@ static char *with_plain_spaces(const char *value)
 {
 	char *copy = xstrdup(value), *to = copy;
 
-	for (const char *from = copy; *from; from++) {
-		if (text_after(from, "\u00a0")) {
-			*to++ = ' ';
-			from++;
-		} else {
-			*to++ = *from;
-		}
-	}
+	for (const char *from = copy; *from; to++)
+		*to = text_take(&from, "\u00a0") ? ' ' : *from++;
 
 	char *plain = text_trimmed(copy, to - copy);
 
