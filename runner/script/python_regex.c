@@ -1,9 +1,9 @@
 #include "script/python_regex.h"
 
+#include "base/table.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,27 +83,17 @@ static void find_needle(struct python_regex *entry)
 	buf_clear(&run);
 }
 
-static int compare_patterns(const void *a, const void *b)
-{
-	return strcmp(((const struct python_regex *)a)->pattern,
-		      ((const struct python_regex *)b)->pattern);
-}
-
 struct python_regex *python_regex_get(const char *pattern)
 {
-	static void *known;
-	struct python_regex key = {.pattern = (char *)pattern};
-	struct python_regex **found = tfind(&key, &known, compare_patterns);
+	static struct table known;
+	struct python_regex *entry = table_get(&known, pattern);
 
-	if (found)
-		return *found;
-
-	struct python_regex *entry = xcalloc(1, sizeof(*entry));
-
+	if (entry)
+		return entry;
+	entry = xcalloc(1, sizeof(*entry));
 	entry->pattern = xstrdup(pattern);
 	find_needle(entry);
-	if (!tsearch(entry, &known, compare_patterns))
-		abort();
+	table_put(&known, pattern, entry);
 	return entry;
 }
 
