@@ -39,7 +39,8 @@ static bool sight_lull_keyword(const struct scanner *scanner, const char *word,
 	const char *name = prefixed ? word + skip : word;
 	enum keyword keyword = keyword_find(name, end - name);
 
-	if (keyword == KEYWORD_COUNT || end == line->end || *end != keyword_terminator(keyword) ||
+	if (!keyword_in(keyword, LULL_KEYWORDS) || end == line->end ||
+	    *end != keyword_terminator(keyword) ||
 	    (!prefixed && keyword_in(keyword, scanner->script->foreign)))
 		return false;
 	*out = (struct sighting){keyword, word, end + 1, prefixed};

@@ -42,7 +42,7 @@ char keyword_terminator(enum keyword keyword)
 
 enum keyword keyword_find(const char *name, size_t length)
 {
-	enum keyword keyword = KEYWORD_MEASURE;
+	enum keyword keyword = 0;
 
 	while (keyword < KEYWORD_COUNT && (strlen(keyword_name(keyword)) != length ||
 					   memcmp(keyword_name(keyword), name, length) != 0))

@@ -63,7 +63,7 @@ static inline bool keyword_in(enum keyword keyword, unsigned set)
 const char *keyword_name(enum keyword keyword);
 char keyword_terminator(enum keyword keyword);
 
-/* The keyword of lull's with exactly this name, or KEYWORD_COUNT. */
+/* The keyword with exactly this name, or KEYWORD_COUNT. */
 enum keyword keyword_find(const char *name, size_t length);
 
 #endif

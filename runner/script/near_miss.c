@@ -22,14 +22,16 @@ enum {
 /* The first word of a line or comment, and what follows it. */
 struct candidate {
 	char word[LONGEST_WORD + 1];
-	const char *name; /* the word without LULL- */
-	char *value;      /* owned */
-	char mark;        /* the punctuation after the word, or 0 */
-	bool spaced;      /* from the mark */
+	const char *name;   /* the word without LULL- */
+	enum keyword exact; /* the keyword of exactly that name, or KEYWORD_COUNT */
+	char *value;        /* owned */
+	char mark;          /* the punctuation after the word, or 0 */
+	bool spaced;        /* from the mark */
 	bool capitals;
 	bool prose; /* in a comment or capitalised, so not a label or a variable */
 };
 
+/* False for a word that cannot be a near miss. */
 static bool read_candidate(const struct line *line, const char *word, struct candidate *out)
 {
 	const char *end = word ? line_word_end(line, word) : NULL;
@@ -55,6 +57,9 @@ static bool read_candidate(const struct line *line, const char *word, struct can
 		out->mark = ';';
 		at += wide;
 	}
+	if (!out->mark && !out->capitals)
+		return false;
+	out->exact = keyword_find(out->name, strlen(out->name));
 	out->value = text_trimmed(at, at < stop ? stop - at : 0);
 	return true;
 }
@@ -96,7 +101,7 @@ static bool misses(const struct candidate *candidate, enum keyword keyword)
 	    !is_value_of(keyword, value))
 		return false;
 	if (candidate->mark != ':' && !(keyword == KEYWORD_TIMING_SENSITIVE && candidate->mark))
-		return strcmp(candidate->name, name) == 0 && is_value_of(keyword, value);
+		return candidate->exact == keyword && is_value_of(keyword, value);
 
 	bool extends = !is_short && strncasecmp(candidate->name, name, length) == 0;
 	size_t allowed = is_short ? 1 : 2, written = strlen(candidate->name);
@@ -127,12 +132,9 @@ static enum keyword find_meant(const struct candidate *candidate)
 	bool well_formed = !candidate->spaced && (candidate->name == candidate->word ||
 						  text_after(candidate->word, KEYWORD_PREFIX));
 
-	if (!candidate->mark && !candidate->capitals)
+	if (well_formed && candidate->exact != KEYWORD_COUNT &&
+	    candidate->mark == keyword_terminator(candidate->exact))
 		return KEYWORD_COUNT;
-	for (enum keyword keyword = 0; well_formed && keyword < KEYWORD_COUNT; keyword++)
-		if (candidate->mark == keyword_terminator(keyword) &&
-		    strcmp(candidate->name, keyword_name(keyword)) == 0)
-			return KEYWORD_COUNT;
 
 	enum keyword meant = KEYWORD_COUNT;
 
@@ -149,16 +151,16 @@ static void explain(const struct candidate *candidate, enum keyword meant, struc
 	const char *name = keyword_name(meant), *cause = "is not a keyword";
 	char terminator = keyword_terminator(meant);
 
-	if (strcmp(candidate->name, name) == 0 && candidate->mark != terminator)
+	if (candidate->exact == meant && candidate->mark != terminator)
 		cause = terminator == ':' ? "lacks its colon" : "lacks its full stop";
-	else if (strcmp(candidate->name, name) == 0 && candidate->spaced)
+	else if (candidate->exact == meant && candidate->spaced)
 		cause = "has a space after it";
 	else if (strcasecmp(candidate->name, name) == 0 && !candidate->capitals)
 		cause = "is not in capitals";
 	error_format(err,
 		     "'%s' %s, so this line would be ignored; write '%s%c', or reword it if "
 		     "it is a comment",
-		     candidate->word, cause, keyword_name(meant), terminator);
+		     candidate->word, cause, name, terminator);
 }
 
 /* In a file that shows no sign of measuring, only these are near misses. */
@@ -170,13 +172,8 @@ static bool is_unmistakable(const struct candidate *candidate, enum keyword mean
 
 static bool is_unknown_keyword(const struct candidate *candidate)
 {
-	if (!text_after(candidate->word, KEYWORD_PREFIX) || !candidate->capitals ||
-	    candidate->mark != ':')
-		return false;
-	for (enum keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++)
-		if (strcmp(candidate->name, keyword_name(keyword)) == 0)
-			return false;
-	return true;
+	return candidate->exact == KEYWORD_COUNT && text_after(candidate->word, KEYWORD_PREFIX) &&
+	       candidate->capitals && candidate->mark == ':';
 }
 
 struct search {

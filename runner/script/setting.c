@@ -69,30 +69,19 @@ static int add_locks(struct plan *plan, const char *value, struct error *err)
 	return rc;
 }
 
-static int set_timing_sensitive(struct plan *plan, const char *value, struct error *err)
-{
-	if (text_to_bool(value, &plan->timing_sensitive))
-		return 0;
-	return error_set(err, "'%.40s' is not yes or no", value);
-}
-
 int plan_set(struct plan *plan, const char *keyword, const char *value, struct error *err)
 {
-	int rc;
+	enum keyword setting = setting_find(keyword, strlen(keyword));
+	int rc = 0;
 
-	switch (setting_find(keyword, strlen(keyword))) {
-	case KEYWORD_CPUS:
+	if (setting == KEYWORD_CPUS)
 		rc = cpus_parse(value, &plan->cpus, err);
-		break;
-	case KEYWORD_LOCK:
+	else if (setting == KEYWORD_LOCK)
 		rc = add_locks(plan, value, err);
-		break;
-	case KEYWORD_TIMING_SENSITIVE:
-		rc = set_timing_sensitive(plan, value, err);
-		break;
-	default:
+	else if (setting != KEYWORD_TIMING_SENSITIVE)
 		rc = error_set(err, "not a setting of a test");
-	}
+	else if (!text_to_bool(value, &plan->timing_sensitive))
+		rc = error_set(err, "'%.40s' is not yes or no", value);
 	return rc < 0 ? error_wrap(err, "%s", keyword) : 0;
 }
 
