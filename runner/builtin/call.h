@@ -20,7 +20,4 @@ struct builtin_call {
 /* Returns the exit status, or -1 for a misuse, which ends the test. */
 typedef int builtin_main(struct builtin_call *call, struct error *err);
 
-/* Words the refusal of the option for which getopt has just returned '?'. Returns -1. */
-int builtin_refuse_option(char **argv, const char *accepted, struct error *err);
-
 #endif

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/regex.h"
+#include "base/strlist.h"
 #include "base/text.h"
-#include "builtin/builtin.h"
 #include "builtin/diff_lines.h"
 
 #include <ctype.h>

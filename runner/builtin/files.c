@@ -2,6 +2,7 @@
 #include "builtin/files.h"
 
 #include "base/file.h"
+#include "builtin/tools.h"
 
 #include <errno.h>
 #include <getopt.h>

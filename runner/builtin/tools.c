@@ -1,7 +1,7 @@
 #include "builtin/tools.h"
 
 #include "base/file.h"
-#include "builtin/builtin.h"
+#include "base/strlist.h"
 
 #include <fcntl.h>
 #include <getopt.h>
@@ -13,6 +13,14 @@ int tool_fail(const char *name, const struct error *err)
 {
 	fprintf(stderr, "%s: %s\n", name, err->text);
 	return 1;
+}
+
+int builtin_refuse_option(char **argv, const char *accepted, struct error *err)
+{
+	char letter[] = {'-', (char)optopt, '\0'};
+
+	return error_set(err, "the built-in '%s' does not take '%s'; it takes %s", argv[0],
+			 optopt ? letter : argv[optind - 1], accepted);
 }
 
 int env_main(int argc, char **argv)

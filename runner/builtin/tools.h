@@ -12,4 +12,7 @@ tool_main env_main;
 /* Prints the error after the tool's name, and returns the exit status 1. */
 int tool_fail(const char *name, const struct error *err);
 
+/* Sets the error for the option for which getopt has just returned '?'. Returns -1. */
+int builtin_refuse_option(char **argv, const char *accepted, struct error *err);
+
 #endif
