@@ -7,26 +7,28 @@
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 struct file_options {
 	bool parents, force, recursive;
 };
 
-typedef int file_action(const char *path, const struct file_options *options, struct error *err);
+struct file_command {
+	const char *letters;
+	struct option long_options[2];
+	const char *accepted; /* for the message that refuses another option */
+	int (*act)(const char *path, const struct file_options *options, struct error *err);
+};
 
-static int read_options(struct builtin_call *call, const char *letters, const char *accepted,
+static int read_options(struct builtin_call *call, const struct file_command *command,
 			struct file_options *options, struct error *err)
 {
-	static const struct option names[] = {{"recursive", no_argument, NULL, 'r'}, {0}};
-
 	optind = 0;
 	opterr = 0;
-	for (int letter;
-	     (letter = getopt_long(call->argc, call->argv, letters, names, NULL)) > 0;) {
-		if (!strchr(letters, letter))
-			return builtin_refuse_option(call->argv, accepted, err);
+	for (int letter; (letter = getopt_long(call->argc, call->argv, command->letters,
+					       command->long_options, NULL)) > 0;) {
+		if (letter == '?')
+			return builtin_refuse_option(call->argv, command->accepted, err);
 		options->parents |= letter == 'p';
 		options->force |= letter == 'f';
 		options->recursive |= letter == 'r' || letter == 'R';
@@ -35,19 +37,19 @@ static int read_options(struct builtin_call *call, const char *letters, const ch
 				   : error_set(err, "'%s' is missing an operand", call->argv[0]);
 }
 
-static int act_on_operands(struct builtin_call *call, const char *letters, const char *accepted,
-			   file_action *act, struct error *err)
+static int act_on_operands(struct builtin_call *call, const struct file_command *command,
+			   struct error *err)
 {
 	struct file_options options = {0};
 	int status = 0;
 
-	if (read_options(call, letters, accepted, &options, err) < 0)
+	if (read_options(call, command, &options, err) < 0)
 		return -1;
 	for (char **name = call->argv + optind; *name; name++) {
 		/* An empty name is no file, and above all not the working folder. */
 		char *path = path_join(**name ? *call->cwd : "", *name);
 
-		if (act(path, &options, err) < 0) {
+		if (command->act(path, &options, err) < 0) {
 			buf_printf(&call->errors, "%s: %s\n", call->argv[0], err->text);
 			status = 1;
 		}
@@ -70,7 +72,10 @@ static int make_folder(const char *path, const struct file_options *options, str
 
 int builtin_mkdir(struct builtin_call *call, struct error *err)
 {
-	return act_on_operands(call, "p", "-p", make_folder, err);
+	static const struct file_command command = {
+		.letters = "p", .accepted = "-p", .act = make_folder};
+
+	return act_on_operands(call, &command, err);
 }
 
 static int remove_path(const char *path, const struct file_options *options, struct error *err)
@@ -91,5 +96,12 @@ static int remove_path(const char *path, const struct file_options *options, str
 
 int builtin_rm(struct builtin_call *call, struct error *err)
 {
-	return act_on_operands(call, "frR", "-f, -r, -R and --recursive", remove_path, err);
+	static const struct file_command command = {
+		.letters = "frR",
+		.long_options = {{"recursive", no_argument, NULL, 'r'}},
+		.accepted = "-f, -r, -R and --recursive",
+		.act = remove_path,
+	};
+
+	return act_on_operands(call, &command, err);
 }

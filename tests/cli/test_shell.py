@@ -117,6 +117,12 @@ def test_scripts_that_do_not(project, code, cases):
         assert cause in results[name]["output"], name
 
 
+def test_a_refused_option_is_not_that_of_an_earlier_test(project):
+    project.suite({"a.test": "RUN: rm -v f\n", "b.test": "RUN: mkdir --recursive f\n"})
+    run = project.run("-j1", "--order=lexical")
+    assert "'mkdir' does not take '--recursive'" in run.tests["b.test"]["output"]
+
+
 def test_nothing_runs_when_a_later_line_is_malformed(project):
     run = project.run_one(f"RUN: echo > {project.path}/ran\nRUN: true &&\n")
     assert run.test["code"] == "UNRESOLVED"
