@@ -16,8 +16,8 @@ static void only_interrupt(int number)
 	(void)number;
 }
 
-/* Readiness promises little: another program may get there first, and there may be room for only
- * a part. So a timer stands by. It repeats, in case it first fires before the call has begun. */
+/* A ready descriptor can still block: another program may get there first, or only a part may
+ * fit. So a timer interrupts the call. It repeats, in case it first fires before the call. */
 static bool begin(int fd, short event, struct sigaction *saved)
 {
 	const struct timeval limit = {.tv_usec = LIMIT_US};

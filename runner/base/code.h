@@ -23,8 +23,8 @@ enum code {
 const char *code_name(enum code code);
 bool code_is_failure(enum code code);
 
-/* Of two expectations' codes, the one that stands: the first of TIMEOUT, UNRESOLVED, FAIL,
- * UNSUPPORTED, INCONCLUSIVE and PASS. */
+/* Of two expectations' codes, the one that wins: the first of SKIPPED, TIMEOUT, UNRESOLVED, FAIL,
+ * UNSUPPORTED, INCONCLUSIVE, FLAKYPASS and PASS. */
 enum code code_combine(enum code a, enum code b);
 
 #endif

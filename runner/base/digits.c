@@ -6,7 +6,7 @@
 
 enum {
 	USUAL_DIGITS = 4,
-	MOST_DIGITS = 12, /* beyond these lies the rounding of sums */
+	MOST_DIGITS = 12, /* more would only show rounding error */
 };
 
 struct quantity_text digits_text(double value, enum dimension dimension, int digits)

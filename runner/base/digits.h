@@ -16,7 +16,7 @@ struct quantity_text digits_beside(double value, double other, enum dimension di
 /* The size of a fraction: "5.2%", "0.004%". Only 0 gives "0.0%". */
 struct quantity_text digits_percent(double fraction);
 
-/* A fraction with its sign, which a change too small to show has not: "+10.0%", "0.0%". */
+/* A fraction with its sign: "+10.0%". A change too small to show is "0.0%". */
 struct quantity_text digits_change(double fraction);
 
 #endif

@@ -28,8 +28,7 @@ int draft_open(struct draft *draft, const char *path, enum draft_mode mode, stru
 /* Closes the draft. If any write to it failed, the file is left as it was. */
 int draft_commit(struct draft *draft, struct error *err);
 
-/* Replaces the file in one step: a reader sees the old content or the new, never a part.
- * A device or a pipe, such as /dev/stdout, is written in place. */
+/* Opens, writes and commits a draft that replaces the file. */
 int draft_replace(const char *path, const void *bytes, size_t length, struct error *err);
 
 #endif

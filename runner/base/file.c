@@ -70,7 +70,7 @@ void fd_close(int *fd)
 	*fd = -1;
 }
 
-/* It may run in the parent's memory, where ASan's marks would stay. */
+/* A child that shares its parent's memory calls this, and must leave no ASan poison there. */
 __attribute__((no_sanitize("address"))) void fd_close_from(int first)
 {
 	if (syscall(SYS_close_range, first, ~0U, 0) == 0)

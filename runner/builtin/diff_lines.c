@@ -8,8 +8,7 @@ enum {
 	EDIT_LIMIT = 1024
 };
 
-/* Lines start[0] up to end[0] of the left side stand where start[1] up to end[1] do on the right.
- */
+/* A range of lines on the left side (0), and the range that replaces it on the right (1). */
 struct span {
 	size_t start[2], end[2];
 };

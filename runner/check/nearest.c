@@ -14,7 +14,7 @@ struct outline {
 	size_t length;
 };
 
-/* The best way to end a beginning of the outline at the present place in the input. */
+/* The cheapest match of a prefix of the outline that ends at the current input byte. */
 struct alignment {
 	size_t edits, start;
 };
@@ -26,7 +26,7 @@ static struct outline outline_of(const struct pattern *pattern)
 	for (size_t i = 0; i < pattern->piece_count; i++) {
 		const struct piece *piece = &pattern->pieces[i];
 
-		if (piece->kind == PIECE_REGEX || piece->kind == PIECE_ECHO) {
+		if (piece->kind == PIECE_REGEX || piece->kind == PIECE_BACKREFERENCE) {
 			outline.gap_before[outline.length] = true;
 			continue;
 		}

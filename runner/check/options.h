@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/strlist.h"
 
-/* When a choice is given more than once, the greatest stands. */
+/* When a choice is given more than once, the one latest in its enum wins. */
 enum check_dump {
 	CHECK_DUMP_DEFAULT,
 	CHECK_DUMP_NEVER,

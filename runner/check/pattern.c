@@ -82,9 +82,9 @@ static int parse_string_block(struct pattern *pattern, struct piece *piece, cons
 	}
 	for (size_t i = pattern->piece_count; variable->is_string && i--;) {
 		if (pattern->pieces[i].defines == variable) {
-			pattern->pieces[i].is_echoed = true;
-			piece->kind = PIECE_ECHO;
-			piece->echoes = i;
+			pattern->pieces[i].is_referenced = true;
+			piece->kind = PIECE_BACKREFERENCE;
+			piece->refers_to = i;
 			return 0;
 		}
 	}
@@ -271,7 +271,7 @@ int pattern_predefine(struct variables *variables, const char *definition, struc
 
 	struct variable *variable = variables_get(variables, definition, length);
 
-	/* Of two definitions of a string, the first stands. */
+	/* Of two definitions of a string, the first wins. */
 	if (!variable->scope)
 		buf_add_text(&variable->text, definition + length + 1);
 	variable_mark_set(variables, variable);

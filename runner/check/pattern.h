@@ -1,4 +1,4 @@
-/* The text after a directive's colon, as a row of pieces that match one after another. */
+/* The text after a directive's colon, as a list of pieces that match one after another. */
 #ifndef CHECK_PATTERN_H
 #define CHECK_PATTERN_H
 
@@ -9,21 +9,20 @@
 enum piece_kind {
 	PIECE_TEXT,
 	PIECE_REGEX,
-	PIECE_STRING, /* a string variable from an earlier match */
-	PIECE_NUMBER, /* an expression's value */
-	PIECE_ECHO,   /* again what an earlier piece of this pattern matched */
+	PIECE_STRING,        /* a string variable from an earlier match */
+	PIECE_NUMBER,        /* an expression's value */
+	PIECE_BACKREFERENCE, /* what an earlier piece of this pattern matched */
 };
 
 struct piece {
 	enum piece_kind kind;
-	/* What to match: PCRE2 syntax for a regex, else bytes, which pattern_substitute fills in.
-	 */
+	/* PCRE2 syntax for a regex, else the bytes to match. pattern_substitute fills in values. */
 	struct buf text;
 	struct extent written; /* where a [[block]] stands in the pattern's text */
 	struct variable *uses, *defines;
 	struct expression expression;
-	size_t echoes; /* the index of that earlier piece */
-	bool is_echoed;
+	size_t refers_to; /* the index of that earlier piece */
+	bool is_referenced;
 };
 
 /* A zeroed struct is empty. It owns everything but the variables. */

@@ -35,10 +35,10 @@ struct search {
 
 static bool is_fixed(const struct piece *piece)
 {
-	return piece->kind != PIECE_REGEX && piece->kind != PIECE_ECHO;
+	return piece->kind != PIECE_REGEX && piece->kind != PIECE_BACKREFERENCE;
 }
 
-/* Compiles `prefix` and a row of pieces. An echo stands for whatever its original could match. */
+/* Compiles `prefix` and `count` pieces. A back-reference is compiled as the piece it names. */
 static int compile(struct search *s, struct regex *regex, const char *prefix, size_t first,
 		   size_t count)
 {
@@ -51,7 +51,7 @@ static int compile(struct search *s, struct regex *regex, const char *prefix, si
 	buf_add_text(&text, prefix);
 	for (size_t i = first; i < first + count; i++) {
 		const struct piece *piece =
-			&pieces[pieces[i].kind == PIECE_ECHO ? pieces[i].echoes : i];
+			&pieces[pieces[i].kind == PIECE_BACKREFERENCE ? pieces[i].refers_to : i];
 
 		if (is_fixed(piece))
 			ere_add_literal(&text, piece->text.data, piece->text.length);
@@ -170,15 +170,15 @@ static bool same_bytes(const char *a, const char *b, size_t length, bool ignore_
 static bool match_bytes(struct search *s, size_t index, struct extent window)
 {
 	const struct piece *piece = &s->pattern->pieces[index];
-	struct extent original = s->spans[piece->echoes];
-	bool echo = piece->kind == PIECE_ECHO;
-	size_t length = echo ? original.end - original.start : piece->text.length;
+	struct extent original = s->spans[piece->refers_to];
+	bool is_reference = piece->kind == PIECE_BACKREFERENCE;
+	size_t length = is_reference ? original.end - original.start : piece->text.length;
 
 	s->spans[index] = (struct extent){window.start, window.start + length};
 	return length <= window.end - window.start &&
 	       same_bytes(s->subject + window.start,
-			  echo ? s->subject + original.start : piece->text.data, length,
-			  !echo && s->pattern->ignore_case);
+			  is_reference ? s->subject + original.start : piece->text.data, length,
+			  !is_reference && s->pattern->ignore_case);
 }
 
 /* The longest match of one piece from the start of `window`. Sets its span. */
@@ -210,7 +210,7 @@ static int divide_from(struct search *s, size_t index, size_t start)
 	unsigned char *failed = &s->failed[index * row + start - s->match.start];
 
 	for (struct extent window = {start, s->match.end}; !*failed;) {
-		size_t stale = piece->is_echoed ? (count - index - 1) * row : 0;
+		size_t stale = piece->is_referenced ? (count - index - 1) * row : 0;
 		int rc = match_piece(s, index, window);
 
 		if (spend(s, (is_fixed(piece) ? 0 : window.end - start) + stale / 64) < 0)
@@ -230,7 +230,8 @@ static int divide_from(struct search *s, size_t index, size_t start)
 	return 0;
 }
 
-/* Divides the match among the pieces or, where an echo refutes it, a shorter one from its start. */
+/* Divides the match among the pieces or, where a back-reference rules it out, a shorter one from
+ * its start. */
 static int divide(struct search *s)
 {
 	for (;;) {
@@ -276,8 +277,7 @@ static int find_regex(struct search *s, bool defines, const struct variables *va
 {
 	s->context = pcre2_match_context_create(NULL);
 	pcre2_set_callout(s->context, stop_after_last_start, s);
-	/* It counts the starts that the DFA tries, which only the size of the input should limit.
-	 */
+	/* This limit counts the starts that the DFA tries, so a long input would reach it. */
 	pcre2_set_match_limit(s->context, UINT32_MAX);
 
 	int rc = defines ? find_and_capture(s, variables) : find_whole(s, 0);

@@ -9,7 +9,7 @@ struct variable {
 	char *name;
 	bool is_string, is_number;
 	struct number_format format;
-	size_t first_line; /* of the directive that introduced it as a number by defining it */
+	size_t first_line; /* where it was defined as a number, if that was its first mention */
 
 	struct buf text;
 	wide_int number;

@@ -90,7 +90,7 @@ static bool exclude(struct verifier *v, struct check *nots, size_t count, struct
 	return passed;
 }
 
-/* Holds the waiting -NOTs against what comes before `match`, and moves past it. */
+/* Checks the waiting -NOTs against the input before `match`, and moves past it. */
 static bool advance_over(struct verifier *v, struct extent match)
 {
 	struct extent skipped = {v->rest.start, match.start};

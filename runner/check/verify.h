@@ -1,4 +1,4 @@
-/* Holds the input against the directives: their order, their lines and what lies between them. */
+/* Checks the input against the directives: their order, their lines and what lies between them. */
 #ifndef CHECK_VERIFY_H
 #define CHECK_VERIFY_H
 

@@ -5,8 +5,8 @@
 #include "script/directive.h"
 #include "script/plan.h"
 
-/* Lists those of the RUN lines, as written and as substituted, in order. Errors are left for the
- * plan. */
+/* Lists the prefixes in the RUN lines, both as written and as substituted, sorted. It ignores
+ * errors in substitution, which plan_parse reports later. */
 void check_prefixes_find(const struct script *script, const struct plan_context *context,
 			 struct strlist *prefixes);
 

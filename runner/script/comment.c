@@ -105,8 +105,7 @@ const char *line_first_word(const struct line *line)
 	return skip_markers(line, line->start);
 }
 
-/* A line that is a comment itself, or another tool's directive such as `CHECK: # text`, has none.
- */
+/* False for a comment, and for another tool's directive such as `CHECK: # text`. */
 static bool starts_with_code(const struct line *line, const char *at)
 {
 	const char *word_end = line_word_end(line, at);

@@ -13,7 +13,7 @@ struct line {
 	char ending;
 };
 
-/* Stands before the first line, and after a byte order mark. */
+/* A cursor from which line_advance reaches the first line. It skips a byte order mark. */
 struct line line_before_first(const char *text, size_t length);
 bool line_advance(struct line *line);
 

@@ -12,7 +12,7 @@
 #define SEQUENCE_KEYWORDS (COMMAND_KEYWORDS | DEFINITION_KEYWORDS)
 
 /* A keyword in a line. */
-struct sighting {
+struct keyword_match {
 	enum keyword keyword;
 	const char *start, *value;
 	bool prefixed;
@@ -25,8 +25,8 @@ struct scanner {
 	size_t text_bytes;
 };
 
-static bool sight_lull_keyword(const struct scanner *scanner, const char *word,
-			       struct sighting *out)
+static bool find_lull_keyword(const struct scanner *scanner, const char *word,
+			      struct keyword_match *out)
 {
 	const struct line *line = &scanner->line;
 
@@ -43,11 +43,11 @@ static bool sight_lull_keyword(const struct scanner *scanner, const char *word,
 	    *end != keyword_terminator(keyword) ||
 	    (!prefixed && keyword_in(keyword, scanner->script->foreign)))
 		return false;
-	*out = (struct sighting){keyword, word, end + 1, prefixed};
+	*out = (struct keyword_match){keyword, word, end + 1, prefixed};
 	return true;
 }
 
-static bool sight_lit_keyword(const struct line *line, struct sighting *out)
+static bool find_lit_keyword(const struct line *line, struct keyword_match *out)
 {
 	for (const char *at = line->start + 1; at < line->end; at++) {
 		if ((*at != ':' && *at != '.') || !isupper((unsigned char)at[-1]))
@@ -59,7 +59,7 @@ static bool sight_lit_keyword(const struct line *line, struct sighting *out)
 			if (*at == keyword_terminator(keyword) &&
 			    (size_t)(at - line->start) >= length &&
 			    memcmp(at - length, name, length) == 0) {
-				*out = (struct sighting){keyword, at - length, at + 1, false};
+				*out = (struct keyword_match){keyword, at - length, at + 1, false};
 				return true;
 			}
 		}
@@ -68,17 +68,17 @@ static bool sight_lit_keyword(const struct line *line, struct sighting *out)
 }
 
 /* The keyword that starts first wins, and the rest of the line is its value. */
-static bool sight_keyword(const struct scanner *scanner, struct sighting *out)
+static bool find_keyword(const struct scanner *scanner, struct keyword_match *out)
 {
 	const struct line *line = &scanner->line;
-	struct sighting trailing;
+	struct keyword_match trailing;
 
-	if (sight_lull_keyword(scanner, line_first_word(line), out))
+	if (find_lull_keyword(scanner, line_first_word(line), out))
 		return true;
 
-	bool found = line->start < line->end && sight_lit_keyword(line, out);
+	bool found = line->start < line->end && find_lit_keyword(line, out);
 
-	if (sight_lull_keyword(scanner, line_trailing_comment(line), &trailing) &&
+	if (find_lull_keyword(scanner, line_trailing_comment(line), &trailing) &&
 	    (!found || trailing.start < out->start)) {
 		*out = trailing;
 		return true;
@@ -132,10 +132,10 @@ static bool ends_in_backslash(const struct buf *value)
 }
 
 /* The directive that this line belongs to: a new one, or an earlier one made ready for more. */
-static struct directive *directive_for(struct scanner *scanner, const struct sighting *sighting)
+static struct directive *directive_for(struct scanner *scanner, const struct keyword_match *match)
 {
 	struct script *script = scanner->script;
-	enum keyword keyword = sighting->keyword;
+	enum keyword keyword = match->keyword;
 	size_t *latest =
 		&scanner->latest[keyword_in(keyword, SEQUENCE_KEYWORDS) ? KEYWORD_RUN : keyword];
 	struct directive *directive = *latest ? &script->directives[*latest - 1] : NULL;
@@ -153,24 +153,24 @@ static struct directive *directive_for(struct scanner *scanner, const struct sig
 		directive = APPEND(script->directives, script->count);
 		directive->keyword = keyword;
 		directive->line = scanner->line.number;
-		directive->prefixed = sighting->prefixed;
+		directive->prefixed = match->prefixed;
 		*latest = script->count;
 	}
 	directive->last_line = scanner->line.number;
 	return directive;
 }
 
-static int add_line(struct scanner *scanner, const struct sighting *sighting, struct error *err)
+static int add_line(struct scanner *scanner, const struct keyword_match *match, struct error *err)
 {
 	const struct line *line = &scanner->line;
-	enum keyword keyword = sighting->keyword;
+	enum keyword keyword = match->keyword;
 	bool ours = keyword_in(keyword, LULL_KEYWORDS);
-	const char *start = sighting->value, *end = line->end;
+	const char *start = match->value, *end = line->end;
 
 	if (ours || !scanner->script->as_lit)
-		end = line_comment_end(line, sighting->start, ours);
+		end = line_comment_end(line, match->start, ours);
 
-	struct directive *directive = directive_for(scanner, sighting);
+	struct directive *directive = directive_for(scanner, match);
 	bool continued = directive->unfinished;
 
 	/* A continued command keeps its leading space; nothing else separates the two parts. */
@@ -209,26 +209,26 @@ static int add_line(struct scanner *scanner, const struct sighting *sighting, st
 int script_scan(struct script *script, unsigned *line, struct error *err)
 {
 	struct scanner scanner = {script, .line = line_before_first(script->text, script->length)};
-	struct sighting sighting;
+	struct keyword_match match;
 
 	script_clear(script);
 	while (line_advance(&scanner.line)) {
-		if (!sight_keyword(&scanner, &sighting))
+		if (!find_keyword(&scanner, &match))
 			continue;
-		if (sighting.keyword == KEYWORD_END) {
+		if (match.keyword == KEYWORD_END) {
 			const char *end = script->as_lit ? scanner.line.end
 							 : line_comment_end(&scanner.line,
-									    sighting.start, false);
+									    match.start, false);
 
-			if (line_skip_space(&scanner.line, sighting.value) < end)
+			if (line_skip_space(&scanner.line, match.value) < end)
 				continue;
 			script->length = scanner.line.end - script->text;
 			break;
 		}
 		*line = scanner.line.number;
-		script->present |= KEYWORD_BIT(sighting.keyword);
-		if (add_line(&scanner, &sighting, err) < 0)
-			return error_wrap(err, "%s", keyword_name(sighting.keyword));
+		script->present |= KEYWORD_BIT(match.keyword);
+		if (add_line(&scanner, &match, err) < 0)
+			return error_wrap(err, "%s", keyword_name(match.keyword));
 		if (script->count > DIRECTIVE_LIMIT)
 			return error_set(err, "over the limit of %d directives in one test",
 					 DIRECTIVE_LIMIT);

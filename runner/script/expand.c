@@ -64,8 +64,8 @@ int definition_check(const char *definition, struct error *err)
 }
 
 /* Finds the rule that a REDEFINE replaces, and refuses a name that could be taken for another. */
-static int find_namesake(struct expander *expander, const char *name, bool redefine,
-			 struct rule **found, struct error *err)
+static int check_name(struct expander *expander, const char *name, bool redefine,
+		      struct rule **found, struct error *err)
 {
 	if (path_name_length(name))
 		return error_set(err, "%s is a standard substitution; choose another name", name);
@@ -106,7 +106,7 @@ int expander_define(struct expander *expander, const char *definition, bool rede
 	char *value = (char *)text_skip_space(name + strcspn(name, "=") + 1);
 
 	name[defined_name_length(name)] = '\0';
-	if (find_namesake(expander, name, redefine, &rule, err) < 0) {
+	if (check_name(expander, name, redefine, &rule, err) < 0) {
 		free(name);
 		return -1;
 	}
@@ -123,7 +123,7 @@ int expander_check_variable(struct expander *expander, const char *variable, str
 	struct rule *rule = NULL;
 
 	load_rules(expander);
-	int rc = find_namesake(expander, name, false, &rule, err);
+	int rc = check_name(expander, name, false, &rule, err);
 
 	if (rc < 0)
 		error_format(err, "%s is a substitution already; choose another name", name);
@@ -160,8 +160,8 @@ static void add_path(struct buf *out, struct quoting *quoting, const char *path)
 	replace_bytes(out->data + start, '%', HIDDEN_PERCENT);
 }
 
-/* Makes `next` the line, unless rc or its size says otherwise. Leaves `next` empty. */
-static int advance(struct buf *line, struct buf *next, int rc, struct error *err)
+/* Makes `next` the line, unless rc is an error or `next` is too long. Leaves `next` empty. */
+static int replace_line(struct buf *line, struct buf *next, int rc, struct error *err)
 {
 	if (rc == 0 && next->length > COMMAND_LIMIT + strlen(LEAD_IN))
 		rc = error_set(err,
@@ -225,7 +225,7 @@ static int apply_rule(const struct rule *rule, struct buf *line, struct error *e
 						  err);
 	}
 	buf_add_text(&next, line->data + copied);
-	if (advance(line, &next, rc, err) < 0)
+	if (replace_line(line, &next, rc, err) < 0)
 		return error_wrap(err, "substituting '%.200s'", what->pattern);
 	hide_double_percents(line);
 	return 0;
@@ -251,7 +251,7 @@ static int apply_standard(const struct plan_context *context, struct buf *line, 
 		}
 		at += length;
 	}
-	return advance(line, &next, 0, err);
+	return replace_line(line, &next, 0, err);
 }
 
 static int apply_once(const struct expander *expander, struct buf *line, struct error *err)
@@ -261,7 +261,7 @@ static int apply_once(const struct expander *expander, struct buf *line, struct 
 		struct buf next = {0};
 		int rc = branches_choose(line->data, expander->context->features, &next, err);
 
-		if (advance(line, &next, rc, err) < 0)
+		if (replace_line(line, &next, rc, err) < 0)
 			return -1;
 		hide_double_percents(line);
 	}
@@ -274,7 +274,7 @@ static int apply_once(const struct expander *expander, struct buf *line, struct 
 
 		buf_add_text(&next, filled);
 		free(filled);
-		if (advance(line, &next, 0, err) < 0)
+		if (replace_line(line, &next, 0, err) < 0)
 			return -1;
 	}
 	return strchr(line->data, '%') ? apply_standard(expander->context, line, err) : 0;

@@ -57,12 +57,11 @@ struct expectation {
 	char *against; /* the metric that the ratios are to, instead of the baseline; or NULL */
 	char *growth;  /* the variable in whose exponent the bounds are; or NULL */
 	bool wildcard; /* `metric` is a pattern */
-	bool implied;  /* no line states it: it is the gate, or has no bounds and is only estimated
-			*/
+	bool implied;  /* no line states it: it is the gate, or a figure without bounds */
 	enum presence presence;
 };
 
-/* One without any is only estimated. */
+/* An expectation without bounds is only estimated. */
 static inline bool expectation_has_bounds(const struct expectation *expectation)
 {
 	return isfinite(expectation->low) || isfinite(expectation->high);
@@ -77,10 +76,10 @@ int percentage_parse(const char *text, double *percent, struct error *err);
 /* What follows `growth(` in a line's left side, or NULL. */
 const char *expectation_growth_arguments(const char *left);
 
-/* One without bounds, of the metric's mean. */
+/* An expectation without bounds, of the metric's mean. */
 struct expectation expectation_figure(const char *metric, unsigned line);
 
-/* The same of what a line is about: its left side, or the first argument of growth(). */
+/* The same, of what a line is about: its left side, or the first argument of growth(). */
 struct expectation expectation_figure_of(const struct expectation *line);
 
 /* Bounds a figure's ratio to the baseline, unless the slowdown is infinite. */

@@ -33,7 +33,7 @@ static const char *const statistics[] = {
 static const char *const plus_minus_signs[] = {"+-", "+/-", "\u00b1", "\xb1"};
 static const char *const times_signs[] = {"x", "X", "*", "\u00d7"};
 
-/* The last with space on both sides, outside quotes and a C++ type's brackets; or NULL. */
+/* The last operator with space on both sides, outside quotes and a C++ type's < >; or NULL. */
 static const char *find_spaced_comparison(const char *text, const struct comparison **found)
 {
 	const char *last = NULL;

@@ -96,7 +96,7 @@ static bool misses(const struct candidate *candidate, enum keyword keyword)
 	size_t length = strlen(name);
 	bool is_short = length <= SHORT_KEYWORD;
 
-	/* "For:" and its like start many a remark. */
+	/* Many ordinary comments start with "For:". */
 	if (keyword == KEYWORD_FOR && candidate->name == candidate->word &&
 	    !is_value_of(keyword, value))
 		return false;

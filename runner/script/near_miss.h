@@ -7,7 +7,7 @@
 #include "base/strlist.h"
 #include "script/directive.h"
 
-/* Refuses the first near miss and sets *line to it. `prefixes` are FileCheck's, which are none. */
+/* Refuses the first near miss and sets *line to it. FileCheck's `prefixes` never count as one. */
 int near_miss_check(const struct script *script, const struct strlist *prefixes, unsigned *line,
 		    struct error *err);
 

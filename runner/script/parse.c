@@ -30,7 +30,7 @@ struct builder {
 	struct scan scan;   /* that step's */
 	size_t first_point; /* among the actions */
 	size_t settings, scanned_bytes;
-	bool step_partial; /* a setting was passed over for want of substitution */
+	bool step_partial; /* a setting was skipped, since an unsupported test is not substituted */
 	unsigned given;    /* the keywords that the test, and this step, have had */
 	unsigned line;     /* where an error is */
 	struct error *err;
@@ -50,7 +50,7 @@ static unsigned foreign_keywords(const struct strlist *check_prefixes)
 }
 
 /* Scans again without the given keywords, if that makes a difference. */
-static int leave_to_others(struct builder *builder, unsigned keywords)
+static int ignore_keywords(struct builder *builder, unsigned keywords)
 {
 	builder->script.foreign |= keywords;
 	if (!(builder->script.present & keywords))
@@ -86,12 +86,12 @@ static int find_directives(struct builder *builder)
 	if (rc == 0 && ((script->present & LULL_KEYWORDS) ||
 			near_miss_check(script, &prefixes, &line, builder->err) < 0)) {
 		check_prefixes_find(script, builder->context, &prefixes);
-		rc = leave_to_others(builder, foreign_keywords(&prefixes));
+		rc = ignore_keywords(builder, foreign_keywords(&prefixes));
 		if (rc == 0)
 			rc = near_miss_check(script, &prefixes, &builder->line, builder->err);
 		if (rc == 0 && script->as_lit && !(script->present & STEP_KEYWORDS) &&
 		    !bounds_a_figure(script))
-			rc = leave_to_others(builder, STEP_SETTING_KEYWORDS);
+			rc = ignore_keywords(builder, STEP_SETTING_KEYWORDS);
 	}
 	strlist_clear(&prefixes);
 	return rc;

@@ -123,7 +123,7 @@ char *path_value(const char *text, const struct plan_context *context)
 	return value;
 }
 
-/* With a quote in the middle of what would be taken for a %{readfile:PATH}. */
+/* Quotes the path. A quote also breaks up any %{readfile: in it, so the shell leaves that alone. */
 static void add_quoted(struct buf *command, const char *path)
 {
 	for (const char *mark; (mark = strstr(path, READFILE_OPENING)); path = mark + 1) {
