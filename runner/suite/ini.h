@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #define INI_NAME "lull.ini"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
 	INI_SIZE_LIMIT = 1 << 20,

@@ -1,3 +1,4 @@
+/* In memory, times are a JSON object: seconds by name. */
 #include "suite/times.h"
 
 #include "base/draft.h"
@@ -11,76 +12,34 @@
 #define TIMES_SIZE_LIMIT ((size_t)1 << 30)
 #define LONGEST_TIME_S 1e9
 
-struct record {
-	const char *name; /* NULL for a broken line */
-	double seconds;
-};
-
-/* Cuts the next line out of the text. False at the end. */
-static bool next_record(char **rest, struct record *record)
+static void set_time(json_t *times, const char *name, double seconds)
 {
-	char *line = *rest + strspn(*rest, "\r\n"), *end = line + strcspn(line, "\r\n"), *space;
-
-	if (!*line)
-		return false;
-	*rest = end + (*end != '\0');
-	*end = '\0';
-	record->seconds = strtod(line, &space);
-	record->name = space > line && (*space == ' ' || *space == '\t') && space[1] &&
-				       fabs(record->seconds) < LONGEST_TIME_S
-			       ? space + 1
-			       : NULL;
-	return true;
+	json_object_set_new_nocheck(times, name, json_real(seconds));
 }
 
-/* Tests sorted by path. */
-struct index {
-	struct test **tests;
-	size_t count;
-};
-
-static int compare_paths(const void *a, const void *b)
+/* Cuts the text into lines, and takes the good ones. Returns the first broken one, or NULL. */
+static const char *read_lines(json_t *times, char *text)
 {
-	return strcmp((*(struct test *const *)a)->path, (*(struct test *const *)b)->path);
-}
+	const char *broken = NULL;
 
-/* The first place where a test of this path is or would be. */
-static struct test **first_with_path(const struct index *index, const char *path)
-{
-	size_t low = 0, high = index->count;
+	for (char *line; (line = strsep(&text, "\r\n"));) {
+		char *space;
+		double seconds = strtod(line, &space);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (strcmp(index->tests[middle]->path, path) < 0)
-			low = middle + 1;
-		else
-			high = middle;
+		if (space > line && (*space == ' ' || *space == '\t') && space[1] &&
+		    fabs(seconds) < LONGEST_TIME_S)
+			set_time(times, space + 1, seconds);
+		else if (*line && !broken)
+			broken = line;
 	}
-	return index->tests + low;
+	return broken;
 }
 
-static bool has_path(const struct index *index, struct test *const *place, const char *path)
-{
-	return place < index->tests + index->count && strcmp((*place)->path, path) == 0;
-}
-
-/* Of one suite's tests, or of all for NULL. The caller frees `tests`. */
-static struct index index_tests(const struct test *tests, size_t count, const struct suite *suite)
-{
-	struct index index = {xcalloc(count, sizeof(struct test *)), 0};
-
-	for (size_t i = 0; i < count; i++)
-		if (!suite || tests[i].config->suite == suite)
-			index.tests[index.count++] = (struct test *)&tests[i];
-	qsort(index.tests, index.count, sizeof(struct test *), compare_paths);
-	return index;
-}
-
-/* The build tree's file, or else one that is kept with the sources. The caller frees the text. */
-static char *read_suite_times(const struct suite *suite)
+/* From the build tree's file, or else one that is kept with the sources. */
+static json_t *read_suite_times(const struct suite *suite)
 {
 	const char *const folders[] = {suite->exec_root, suite->source_root};
+	json_t *times = json_object();
 	struct buf text = {0};
 	struct error ignored;
 	int rc = -1;
@@ -91,24 +50,27 @@ static char *read_suite_times(const struct suite *suite)
 		rc = file_read(path, TIMES_SIZE_LIMIT, &text, &ignored);
 		free(path);
 	}
-	return buf_detach(&text);
+	read_lines(times, text.data);
+	buf_clear(&text);
+	return times;
 }
 
 static void load_suite(struct catalog *catalog, const struct suite *suite)
 {
-	char *text = read_suite_times(suite), *rest = text;
-	struct index index = index_tests(catalog->tests, *text ? catalog->count : 0, suite);
+	json_t *times = read_suite_times(suite);
+	size_t count = json_object_size(times) ? catalog->count : 0;
 
-	for (struct record record; next_record(&rest, &record);) {
-		struct test **place = record.name ? first_with_path(&index, record.name) : NULL;
+	for (size_t i = 0; i < count; i++) {
+		struct test *test = &catalog->tests[i];
+		const json_t *time =
+			test->config->suite == suite ? json_object_get(times, test->path) : NULL;
 
-		if (place && has_path(&index, place, record.name)) {
-			(*place)->previous_s = (float)fabs(record.seconds);
-			(*place)->previous_failed = record.seconds < 0;
+		if (time) {
+			test->previous_s = (float)fabs(json_real_value(time));
+			test->previous_failed = json_real_value(time) < 0;
 		}
 	}
-	free(index.tests);
-	free(text);
+	json_decref(times);
 }
 
 void times_load(struct catalog *catalog)
@@ -120,32 +82,27 @@ void times_load(struct catalog *catalog)
 /* Reads the file again, as another run may have added to it meanwhile. */
 static void save_suite(struct catalog *catalog, const struct suite *suite)
 {
-	struct index index = index_tests(catalog->tests, catalog->count, suite);
-	char *old = read_suite_times(suite), *rest = old;
+	json_t *times = read_suite_times(suite), *time;
 	char *path = path_join(suite->exec_root, TIMES_NAME);
 	struct buf text = {0};
+	const char *name;
 	struct error err;
 
-	for (struct record record; next_record(&rest, &record);) {
-		struct test **place = record.name ? first_with_path(&index, record.name) : NULL;
+	for (size_t i = 0; i < catalog->count; i++) {
+		const struct test *test = &catalog->tests[i];
 
-		if (place && !(has_path(&index, place, record.name) && (*place)->previous_s > 0))
-			buf_printf(&text, "%e %s\n", record.seconds, record.name);
+		if (test->config->suite == suite && test->previous_s > 0 &&
+		    !strpbrk(test->path, "\r\n"))
+			set_time(times, test->path,
+				 test->previous_failed ? -test->previous_s : test->previous_s);
 	}
-	for (size_t i = 0; i < index.count; i++) {
-		const struct test *test = index.tests[i];
-
-		if (test->previous_s > 0 && !strpbrk(test->path, "\r\n"))
-			buf_printf(&text, "%e %s\n",
-				   test->previous_failed ? -test->previous_s : test->previous_s,
-				   test->path);
-	}
+	json_object_foreach(times, name, time)
+		buf_printf(&text, "%e %s\n", json_real_value(time), name);
 	if (text.length && draft_replace(path, text.data, text.length, &err) < 0)
 		strlist_add(&catalog->warnings, err.text);
 	buf_clear(&text);
 	free(path);
-	free(old);
-	free(index.tests);
+	json_decref(times);
 }
 
 void times_save(struct catalog *catalog)
@@ -158,25 +115,7 @@ void times_save(struct catalog *catalog)
 	}
 }
 
-struct given {
-	struct index index;
-	const struct test *first;
-	double *seconds;
-};
-
-/* A bare path stands for that test in every suite. */
-static void give_time(const struct given *given, struct record record)
-{
-	const char *split = strstr(record.name, " :: ");
-	const char *path = split ? split + strlen(" :: ") : record.name;
-
-	for (struct test **place = first_with_path(&given->index, path);
-	     has_path(&given->index, place, path); place++)
-		if (!split || text_after(record.name, (*place)->config->suite->name) == split)
-			given->seconds[*place - given->first] = fabs(record.seconds);
-}
-
-static int give_report(const struct given *given, const char *text, struct error *err)
+static int read_report(json_t *times, const char *text, struct error *err)
 {
 	json_error_t problem;
 	json_t *report = json_loads(text, JSON_ALLOW_NUL, &problem);
@@ -187,45 +126,48 @@ static int give_report(const struct given *given, const char *text, struct error
 
 	for (size_t i = 0; i < json_array_size(tests); i++) {
 		const json_t *test = json_array_get(tests, i);
-		struct record record = {json_string_value(json_object_get(test, "name")),
-					json_number_value(json_object_get(test, "elapsed"))};
+		const char *name = json_string_value(json_object_get(test, "name"));
+		double seconds = json_number_value(json_object_get(test, "elapsed"));
 
-		if (record.name && record.seconds > 0 && record.seconds < LONGEST_TIME_S)
-			give_time(given, record);
+		if (name && seconds > 0 && seconds < LONGEST_TIME_S)
+			set_time(times, name, seconds);
 	}
 	json_decref(report);
 	return rc;
 }
 
-static int give_lines(const struct given *given, char *text, struct error *err)
+static int read_given(json_t *times, char *text, struct error *err)
 {
-	for (struct record record;;) {
-		const char *line = text + strspn(text, "\r\n");
+	if (text_after(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	if (*text_skip_space(text) == '{')
+		return read_report(times, text, err);
 
-		if (!next_record(&text, &record))
-			return 0;
-		if (!record.name)
-			return error_set(err, "expected SECONDS PATH, not '%.200s'", line);
-		give_time(given, record);
-	}
+	const char *broken = read_lines(times, text);
+
+	return broken ? error_set(err, "expected SECONDS PATH, not '%.200s'", broken) : 0;
 }
 
 int times_read_given(const char *path, const struct test *tests, size_t count, double *seconds,
 		     struct error *err)
 {
+	json_t *times = json_object();
 	struct buf text = {0};
+	int rc = file_read(path, TIMES_SIZE_LIMIT, &text, err);
 
-	if (file_read(path, TIMES_SIZE_LIMIT, &text, err) < 0) {
-		buf_clear(&text);
-		return -1;
+	if (rc == 0 && text.length && read_given(times, text.data, err) < 0)
+		rc = error_wrap(err, "%s", path);
+	for (size_t i = 0; i < count; i++) {
+		char *name = test_name(&tests[i]);
+		const json_t *time = json_object_get(times, name);
+
+		if (!time) /* a bare path stands for that test in every suite */
+			time = json_object_get(times, tests[i].path);
+		if (time)
+			seconds[i] = fabs(json_real_value(time));
+		free(name);
 	}
-	struct given given = {index_tests(tests, count, NULL), tests, seconds};
-	char *whole = buf_detach(&text),
-	     *start = whole + (text_after(whole, "\xef\xbb\xbf") ? 3 : 0);
-	int rc = *text_skip_space(start) == '{' ? give_report(&given, start, err)
-						: give_lines(&given, start, err);
-
-	free(given.index.tests);
-	free(whole);
-	return rc < 0 ? error_wrap(err, "%s", path) : 0;
+	buf_clear(&text);
+	json_decref(times);
+	return rc;
 }
