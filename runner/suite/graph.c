@@ -23,59 +23,38 @@ void node_join(struct node *a, struct node *b)
 		a->partner = b;
 }
 
-/* Maps a node's number to its test's index. The caller frees the array; NULL without nodes. */
-static size_t *graph_index(const struct test *tests, size_t count)
-{
-	size_t *index = NULL;
-
-	for (size_t i = 0; i < count; i++) {
-		if (!tests[i].node)
-			continue;
-		if (!index)
-			index = xcalloc(count, sizeof(*index));
-		index[tests[i].node->number] = i;
-	}
-	return index;
-}
-
-struct completion {
-	struct test *tests;
-	size_t *index;
-	struct node_list unvisited;
-	size_t added;
-};
-
-static void select_all(struct completion *completion, const struct node_list *nodes)
+/* Marks the nodes by their numbers, and queues those that had no mark yet. */
+static void mark_needed(const struct node_list *nodes, bool *needed, struct node_list *queue)
 {
 	for (size_t i = 0; i < nodes->count; i++) {
-		struct test *test = &completion->tests[completion->index[nodes->items[i]->number]];
-
-		if (!test->excluded)
-			continue;
-		test->excluded = false;
-		completion->added++;
-		node_list_add(&completion->unvisited, test->node);
+		if (!needed[nodes->items[i]->number])
+			node_list_add(queue, nodes->items[i]);
+		needed[nodes->items[i]->number] = true;
 	}
 }
 
 size_t graph_complete(struct test *tests, size_t count)
 {
-	struct completion completion = {.tests = tests, .index = graph_index(tests, count)};
+	bool *needed = xcalloc(count, sizeof(*needed));
+	struct node_list queue = {0};
+	size_t added = 0;
 
-	if (!completion.index)
-		return 0;
 	for (size_t i = 0; i < count; i++)
 		if (tests[i].node && !tests[i].excluded)
-			node_list_add(&completion.unvisited, tests[i].node);
-	for (size_t i = 0; i < completion.unvisited.count; i++) {
-		const struct node *node = completion.unvisited.items[i];
-
-		select_all(&completion, &node->setups);
-		select_all(&completion, &node->cleanups);
+			node_list_add(&queue, tests[i].node);
+	for (size_t i = 0; i < queue.count; i++) {
+		mark_needed(&queue.items[i]->setups, needed, &queue);
+		mark_needed(&queue.items[i]->cleanups, needed, &queue);
 	}
-	free(completion.unvisited.items);
-	free(completion.index);
-	return completion.added;
+	for (size_t i = 0; i < count; i++) {
+		if (tests[i].excluded && tests[i].node && needed[tests[i].node->number]) {
+			tests[i].excluded = false;
+			added++;
+		}
+	}
+	free(queue.items);
+	free(needed);
+	return added;
 }
 
 /* A node's place in a depth-first search that needs no stack. */
