@@ -162,7 +162,7 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 	struct buf output = {0};
 
 	/* A setup's servers go to the main process, out of the reach of later tests' clean-up. */
-	if (entry->is_linked && properties->sets_up.count) {
+	if (context->test->node && properties->sets_up.count) {
 		context->shell.own_session = true;
 		tree_pass_orphans_up();
 	}

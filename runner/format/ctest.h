@@ -26,7 +26,6 @@ struct ctest_entry {
 	const char *case_name;
 	struct strlist program;
 	struct node node;
-	bool is_linked;
 };
 
 extern const struct format ctest_format;
@@ -35,7 +34,7 @@ extern const struct format ctest_format;
 int ctest_find(struct catalog *catalog, const char *build, const char *configuration,
 	       struct error *err);
 
-/* In ctest_graph.c: sets `node` and `is_linked` from DEPENDS and the fixtures. */
+/* In ctest_graph.c: sets each entry's `node` from DEPENDS and the fixtures. */
 void ctest_link(struct ctest_entry *entries, size_t count, size_t first_number);
 
 #endif

@@ -25,8 +25,8 @@ struct build {
 	bool has_custom_commands, allocates_resources;
 	struct ctest_entry *entries;
 	size_t count;
-	struct table kinds;   /* by their properties, as text */
-	struct table batches; /* the first entry of each kind and command */
+	struct table kinds;      /* by their properties, as text */
+	struct table batch_keys; /* one text for each kind and command */
 };
 
 static void free_kind(void *pointer)
@@ -36,10 +36,6 @@ static void free_kind(void *pointer)
 	ctest_properties_clear(&kind->properties);
 	free(kind->problem);
 	free(kind);
-}
-
-static void leave_alone(void *pointer __attribute__((unused)))
-{
 }
 
 static void free_build(void *pointer)
@@ -54,7 +50,7 @@ static void free_build(void *pointer)
 	}
 	free(build->entries);
 	table_clear(&build->kinds, free_kind);
-	table_clear(&build->batches, leave_alone);
+	table_clear(&build->batch_keys, free);
 	free(build);
 }
 
@@ -188,12 +184,14 @@ static const void *batch_key(struct build *build, struct ctest_entry *entry)
 		buf_add_char(&key, ' ');
 		text_add_quoted(&key, entry->program.items[i]);
 	}
-	void *first = table_get(&build->batches, key.data);
+	char *kept = table_get(&build->batch_keys, key.data);
 
-	if (!first)
-		table_put(&build->batches, key.data, first = entry);
+	if (!kept) {
+		kept = xstrdup(key.data);
+		table_put(&build->batch_keys, kept, kept);
+	}
 	buf_clear(&key);
-	return first;
+	return kept;
 }
 
 /* Two programs may have a case of the same name, and reports must tell them apart. */
@@ -205,6 +203,7 @@ static int add_tests(struct build *build, struct error *err)
 	for (size_t i = 0; rc == 0 && i < build->count; i++) {
 		struct ctest_entry *entry = &build->entries[i];
 		const struct ctest_properties *properties = &entry->kind->properties;
+		bool is_linked = entry->node.after.count || entry->node.before.count;
 		struct test test = {
 			.format = &ctest_format,
 			.path = test_list_unique_path(uses, xstrdup(entry->name)),
@@ -212,7 +211,7 @@ static int add_tests(struct build *build, struct error *err)
 			.detail = entry,
 			.rank = (unsigned)i + 1,
 			.batch_key = batch_key(build, entry),
-			.node = entry->is_linked ? &entry->node : NULL,
+			.node = is_linked ? &entry->node : NULL,
 			.previous_s = (float)MIN(MAX(properties->cost, 0), LONGEST_TIMEOUT_S),
 			.timing_sensitive = strlist_has(&properties->labels, SENSITIVE_LABEL)};
 

@@ -3,21 +3,39 @@
 #include <stdlib.h>
 
 struct fixture {
-	struct node_list setups, users;
-	struct node_list cleanups;
+	struct node_list setups, users, cleanups;
 };
 
-static struct ctest_entry *entry_of(struct node *node)
+static struct fixture *find_fixture(struct table *fixtures, const char *name)
 {
-	return (struct ctest_entry *)((char *)node - offsetof(struct ctest_entry, node));
+	struct fixture *fixture = table_get(fixtures, name);
+
+	if (!fixture) {
+		fixture = xcalloc(1, sizeof(*fixture));
+		table_put(fixtures, name, fixture);
+	}
+	return fixture;
 }
 
+static void add_to_fixtures(struct table *fixtures, struct ctest_entry *entry)
+{
+	const struct ctest_properties *p = &entry->kind->properties;
+	struct node *node = &entry->node;
+
+	for (size_t i = 0; i < p->sets_up.count; i++)
+		node_list_add(&find_fixture(fixtures, p->sets_up.items[i])->setups, node);
+	for (size_t i = 0; !p->disabled && i < p->requires.count; i++)
+		node_list_add(&find_fixture(fixtures, p->requires.items[i])->users, node);
+	for (size_t i = 0; i < p->cleans_up.count; i++)
+		node_list_add(&find_fixture(fixtures, p->cleans_up.items[i])->cleanups, node);
+}
+
+/* `list` is one of `from`'s own. */
 static void add_link(struct node *from, struct node_list *list, struct node *to)
 {
 	node_list_add(list, to);
 	if (list == &from->after)
 		node_list_add(&to->before, from);
-	entry_of(from)->is_linked = entry_of(to)->is_linked = true;
 }
 
 static void link_all(struct node *from, struct node_list *list, const struct node_list *to)
@@ -25,21 +43,6 @@ static void link_all(struct node *from, struct node_list *list, const struct nod
 	for (size_t i = 0; i < to->count; i++)
 		if (from != to->items[i])
 			add_link(from, list, to->items[i]);
-}
-
-/* `role` is the offset of one of a fixture's lists. */
-static void enrol(struct table *fixtures, const struct strlist *names, size_t role,
-		  struct node *node)
-{
-	for (size_t i = 0; i < names->count; i++) {
-		struct fixture *fixture = table_get(fixtures, names->items[i]);
-
-		if (!fixture) {
-			fixture = xcalloc(1, sizeof(*fixture));
-			table_put(fixtures, names->items[i], fixture);
-		}
-		node_list_add((struct node_list *)((char *)fixture + role), node);
-	}
 }
 
 /* Links its tests, and frees it. */
@@ -71,8 +74,8 @@ static bool serves_fixture(const struct ctest_entry *entry)
 	return entry->kind->properties.sets_up.count || entry->kind->properties.cleans_up.count;
 }
 
-/* A name that no test has is passed over, as in CTest. Every shard runs the fixtures that it needs,
- * so these join no others. */
+/* A name that no test has is passed over, as in CTest. DEPENDS keeps two tests in one shard,
+ * unless one is a setup or a cleanup: every shard runs those that it needs. */
 static void apply_depends(struct ctest_entry *entries, size_t count)
 {
 	json_t *numbers = json_object();
@@ -100,16 +103,9 @@ void ctest_link(struct ctest_entry *entries, size_t count, size_t first_number)
 	struct table fixtures = {0};
 
 	for (size_t i = 0; i < count; i++) {
-		const struct ctest_properties *properties = &entries[i].kind->properties;
-		struct node *node = &entries[i].node;
-
-		node->number = first_number + i;
-		node->name = entries[i].name;
-		enrol(&fixtures, &properties->sets_up, offsetof(struct fixture, setups), node);
-		if (!properties->disabled)
-			enrol(&fixtures, &properties->requires, offsetof(struct fixture, users),
-			      node);
-		enrol(&fixtures, &properties->cleans_up, offsetof(struct fixture, cleanups), node);
+		entries[i].node.number = first_number + i;
+		entries[i].node.name = entries[i].name;
+		add_to_fixtures(&fixtures, &entries[i]);
 	}
 	table_clear(&fixtures, apply_fixture);
 	apply_depends(entries, count);
