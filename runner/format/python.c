@@ -23,7 +23,7 @@
 #include <unistd.h>
 
 /* For Python to tell what a test had printed, once its processes have been killed. */
-#define LAST_WORDS_NS (2 * NS_PER_S)
+#define LATE_REPLY_NS (2 * NS_PER_S)
 
 /* The tests that one request found, which the catalog keeps. */
 struct finds {
@@ -116,12 +116,11 @@ static int start(struct python *python, const struct python *bridge, bool own_se
 		return -1;
 	}
 	*python = (struct python){.pid = pid, .socket = fdopen(ends[0], "r")};
-	python_send(python, python_adoption(bridge));
 	return 0;
 }
 
-/* An idle Python says nothing, so one whose socket can be read has died. */
-static bool has_spoken(const struct python *python, int64_t deadline_ns)
+/* Waits for a reply. An idle Python sends none, so if its socket is readable it has died. */
+static bool is_readable(const struct python *python, int64_t deadline_ns)
 {
 	struct pollfd fds[] = {{fileno(python->socket), POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
 
@@ -144,10 +143,11 @@ static void discard(struct python *python)
 	tree_kill_descendants(NULL);
 }
 
-/* The variables that lull has set since the config was read. */
+/* It holds only the variables that lull has set since the config was read. */
 static json_t *compose_request(const struct context *context)
 {
 	const struct test *test = context->test;
+	const struct found *found = test->detail;
 	struct strlist configured = {0}, env = {0}, changed = {0};
 
 	python_list(settings_of(test)->python, "environment", &configured);
@@ -157,10 +157,10 @@ static json_t *compose_request(const struct context *context)
 	for (size_t i = 0; i < env.count; i++)
 		if (!strlist_has(&configured, env.items[i]))
 			strlist_add(&changed, env.items[i]);
-	json_t *request = json_pack("{ss sI so sb sb}", "do", "execute", "number",
-				    ((const struct found *)test->detail)->number, "variables",
-				    python_strings(&changed), "never_xfail", test->never_xfail,
-				    "exclude_xfail", test->exclude_xfail);
+	json_t *request =
+		json_pack("{ss ss sI so sb sb}", "do", "execute", "store", found->bridge->store,
+			  "number", found->number, "variables", python_strings(&changed),
+			  "never_xfail", test->never_xfail, "exclude_xfail", test->exclude_xfail);
 
 	strlist_clear(&configured);
 	strlist_clear(&env);
@@ -253,7 +253,7 @@ static void cut_short(struct context *context, struct python *python)
 
 	tree_spare(python->pid);
 	tree_kill_descendants(NULL);
-	if (!interrupted && has_spoken(python, clock_now_ns() + LAST_WORDS_NS)) {
+	if (!interrupted && is_readable(python, clock_now_ns() + LATE_REPLY_NS)) {
 		json_t *reply = python_receive(python, &ignored);
 
 		add_output(context->shell.log, reply);
@@ -270,7 +270,7 @@ static void execute(struct context *context, struct python *python)
 	struct error err;
 
 	python_send(python, compose_request(context));
-	while (!has_spoken(python, context->shell.deadline_ns)) {
+	while (!is_readable(python, context->shell.deadline_ns)) {
 		if (shell_must_stop(&context->shell) != ENDING_EXIT) {
 			cut_short(context, python);
 			return;
@@ -293,18 +293,18 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 {
 	static struct python resident;
 	const struct found *found = context->test->detail;
-	struct python guest = {0}, *python = context->holds_cpus ? &guest : &resident;
+	struct python own = {0}, *python = context->holds_cpus ? &own : &resident;
 	struct error err;
 
 	cases_forget(context->result);
-	if (resident.pid && (python == &guest || has_spoken(&resident, 0)))
+	if (resident.pid && (python == &own || is_readable(&resident, 0)))
 		discard(&resident);
 	if (!python->pid && start(python, found->bridge, context->shell.own_session, &err) < 0) {
 		context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);
 		return;
 	}
 	execute(context, python);
-	python_stop(&guest);
+	python_stop(&own);
 	tree_spare(resident.pid);
 }
 

@@ -255,6 +255,7 @@ class Bridge:
         self.configs: list[Config] = []
         self.roots: list[Config] = []  # of each config's suite
         self.finder: Any = None
+        self.executor: Any = None
 
     def start(self, request: dict[str, Any]) -> dict[str, Any]:
         import_lit(self.move_to_real_lit)
@@ -353,15 +354,10 @@ class Bridge:
             for number, test in enumerate(
                 self.finder.find(self.roots[request["id"]], config, request), first)]}
 
-    def adopt(self, request: dict[str, Any]) -> dict[str, Any]:
-        """In a worker's Python. It gets no reply, so that a failure shows in the first test."""
-        self.store, self.executor = request["store"], None
-        return {}
-
     def execute(self, request: dict[str, Any]) -> dict[str, Any]:
-        executor: Any = self.executor or embedded("foreign").Executor(self.store)
-        self.executor = executor
-        return dict(executor.execute(request))
+        """In a worker's Python."""
+        self.executor = self.executor or embedded("foreign").Executor(request["store"])
+        return dict(self.executor.execute(request))
 
     def group(self, request: dict[str, Any]) -> dict[str, Any]:
         config = self.configs[request["id"]]
@@ -424,9 +420,7 @@ def serve(socket: int) -> None:
             send(bridge.resume(int(sys.argv[-2])))
         for line in requests:
             request = recode(json.loads(line), lambda text: os.fsdecode(text.encode("latin-1")))
-            reply = bridge.answer(request)
-            if request["do"] != "adopt":
-                send(reply)
+            send(bridge.answer(request))
 
 
 if __name__ == "__main__":

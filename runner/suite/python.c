@@ -78,21 +78,14 @@ void python_list(const json_t *reply, const char *key, struct strlist *out)
 		strlist_adopt(out, python_text(json_array_get(array, i)));
 }
 
-static int send_part(const char *bytes, size_t length, void *line)
-{
-	buf_add(line, bytes, length);
-	return 0;
-}
-
 /* A failure shows when the reply is missing. */
 void python_send(struct python *python, json_t *request)
 {
-	struct buf sent = {0};
+	char *text = json_dumps(request, JSON_COMPACT), *line = xasprintf("%s\n", text);
 
-	json_dump_callback(request, send_part, &sent, JSON_COMPACT);
-	buf_add_char(&sent, '\n');
-	send(fileno(python->socket), sent.data, sent.length, MSG_NOSIGNAL);
-	buf_clear(&sent);
+	send(fileno(python->socket), line, strlen(line), MSG_NOSIGNAL);
+	free(line);
+	free(text);
 	json_decref(request);
 }
 
@@ -248,11 +241,6 @@ json_t *python_finish(struct python *python, struct error *err)
 	python->interpreter = python_text(json_object_get(reply, "interpreter"));
 	python->store = python_text(json_object_get(reply, "store"));
 	return reply;
-}
-
-json_t *python_adoption(const struct python *bridge)
-{
-	return json_pack("{ss so}", "do", "adopt", "store", string_of(bridge->store));
 }
 
 void python_stop(struct python *python)

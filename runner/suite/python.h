@@ -42,10 +42,8 @@ json_t *python_strings(const struct strlist *list);
 /* Appends the list of strings under `key`. */
 void python_list(const json_t *reply, const char *key, struct strlist *out);
 
-/* For a Python of a worker's: its command, given the descriptor of its socket, and its first
- * request, which gets no reply. */
+/* Adds the command that starts the bridge, given the descriptor of its socket. */
 void python_command(struct strlist *argv, const char *interpreter, int socket);
-json_t *python_adoption(const struct python *bridge);
 
 /* The two halves of a request. Sending releases it. */
 void python_send(struct python *python, json_t *request);
