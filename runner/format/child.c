@@ -157,7 +157,7 @@ static enum ending await(struct child *child, pid_t pid, const struct wiring *wi
 				fds[i].fd = -1;
 		if (child->feed && fds[4].revents) {
 			feed_step(child->feed);
-			child->overflowed |= child->feed->seen.length > child->feed_limit;
+			child->overflowed |= child->feed->seen.length > FEED_LIMIT;
 		}
 		if (fds[2].revents && read(fds[2].fd, &signalled, sizeof(signalled)) > 0)
 			exited = has_exited(pid);
@@ -298,8 +298,9 @@ struct child child_in_shell(struct shell *shell, const struct strlist *argv)
 			      .shell = shell};
 }
 
-void child_run_logged(struct child *child, struct buf *log, struct outcome *out)
+void child_run_logged(struct child *child, struct outcome *out)
 {
+	struct buf *log = child->shell->log;
 	struct capture ends = {0};
 
 	child->ends = &ends;
@@ -312,13 +313,11 @@ void child_run_logged(struct child *child, struct buf *log, struct outcome *out)
 		buf_add_char(log, '\n');
 }
 
-void child_attempt(struct context *context, const struct strlist *argv, struct buf *whole,
-		   struct outcome *out)
+void child_attempt(struct context *context, const struct strlist *argv, struct outcome *out)
 {
 	struct child child = child_in_shell(&context->shell, argv);
 
-	child.whole = whole;
-	child_run_logged(&child, context->shell.log, out);
+	child_run_logged(&child, out);
 }
 
 void child_conclude(struct context *context, const struct outcome *outcome)

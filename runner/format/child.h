@@ -20,9 +20,8 @@ struct child {
 	struct shell *shell; /* whose clock it runs on, and whose deadline is its own; or NULL */
 	int *pipes;          /* gets those of its output and its errors, still open; or NULL */
 	struct feed *feed;   /* its input, or NULL for none */
-	size_t feed_limit;
-	bool overflowed;   /* set by `listen`, or past the feed's limit: it is then killed */
-	bool shows_errors; /* its stderr is lull's own, and not part of the output */
+	bool overflowed;     /* set by `listen`, or past FEED_LIMIT: it is then killed */
+	bool shows_errors;   /* its stderr is lull's own, and not part of the output */
 	/* Its output goes to each of these three that is not NULL, in this order. */
 	struct capture *ends;
 	struct buf *whole; /* until it is longer than CHILD_OUTPUT_LIMIT */
@@ -47,12 +46,11 @@ enum {
 int child_ask(const struct strlist *argv, const struct strlist *env, const char *folder,
 	      struct buf *answer, struct error *err);
 
-/* child_run, with the command and the ends of its output added to a log. */
-void child_run_logged(struct child *child, struct buf *log, struct outcome *out);
+/* child_run, with the command and the ends of its output added to its shell's log. */
+void child_run_logged(struct child *child, struct outcome *out);
 
-/* The same in a test's shell, as an attempt at the test. `whole` is as in struct child. */
-void child_attempt(struct context *context, const struct strlist *argv, struct buf *whole,
-		   struct outcome *out);
+/* The same for a plain program in a test's shell, as an attempt at the test. */
+void child_attempt(struct context *context, const struct strlist *argv, struct outcome *out);
 
 static inline bool child_succeeded(const struct outcome *outcome)
 {

@@ -174,7 +174,7 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 	child.whole = reads_output(properties) ? &output : NULL;
 	child.listen = properties->after_match.texts.count ? await_match : NULL;
 	child.listener = &after_match;
-	child_run_logged(&child, context->shell.log, &outcome);
+	child_run_logged(&child, &outcome);
 	tree_adopt_orphans();
 	if (outcome.ending == ENDING_TIMEOUT && after_match.matched)
 		context_conclude(context, CODE_TIMEOUT, 0,

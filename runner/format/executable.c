@@ -48,7 +48,7 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 	if (context->test->config->python)
 		host_add_missing_variables(&context->shell.env);
 	strlist_adopt(&argv, test_source(context->test));
-	child_attempt(context, &argv, NULL, &outcome);
+	child_attempt(context, &argv, &outcome);
 	if (!child_succeeded(&outcome))
 		child_conclude(context, &outcome);
 	strlist_clear(&argv);

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define FEED_LIMIT (1 << 30) /* bytes of input that may be remembered */
+
 /* A terminal or a device is passed as it is, and a file is rewound. A pipe or a socket is copied a
  * page at a time, and remembered. Only what a program has read is taken from it. */
 struct feed {

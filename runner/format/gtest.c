@@ -55,7 +55,7 @@ bool gtest_try(struct context *context, const struct strlist *argv, struct gtest
 	char *file = gtest_request_report(&context->shell.env, &out->note);
 
 	if (file)
-		child_attempt(context, argv, NULL, out);
+		child_attempt(context, argv, out);
 	return file && gtest_collect_report(file, report);
 }
 

@@ -76,7 +76,7 @@ static void run_unlisted(struct context *context, void *unused __attribute__((un
 		host_add_missing_variables(&context->shell.env);
 	strlist_add_all(&argv, &member->program->argv);
 	strlist_add(&argv, "--gtest_list_tests");
-	child_attempt(context, &argv, NULL, &outcome);
+	child_attempt(context, &argv, &outcome);
 	context->failure.status = -1; /* no interference excuses it */
 	if (outcome.ending == ENDING_INTERRUPTED)
 		child_conclude(context, &outcome);

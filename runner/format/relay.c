@@ -104,7 +104,7 @@ static void leave_copier(struct streams *streams, int pipes[2])
 		return;
 	interrupt_uninstall();
 	setsid();
-	int kept[2] = {pipes[0], pipes[1]}, first_free = STDERR_FILENO + 3;
+	int kept[2], first_free = STDERR_FILENO + 3;
 
 	for (int i = 0; i < 2; i++)
 		kept[i] = pipes[i] < 0 ? -1 : fcntl(pipes[i], F_DUPFD, first_free);
@@ -138,7 +138,6 @@ static void run_command(struct context *context, struct streams *streams, struct
 		feed_init(&feed);
 	child.may_be_script = true;
 	child.feed = &feed;
-	child.feed_limit = RELAY_LIMIT;
 	child.listen = hear_output;
 	child.listen_to_errors = relay->one_stream ? NULL : hear_errors;
 	child.listener = streams;
@@ -151,7 +150,7 @@ static void run_command(struct context *context, struct streams *streams, struct
 			error_format(&outcome->note,
 				     "the command's input passes %d MiB, which is all that lull "
 				     "remembers",
-				     RELAY_LIMIT >> 20);
+				     FEED_LIMIT >> 20);
 	}
 	bool is_good = child_succeeded(outcome) || skips_itself(relay, outcome);
 

@@ -7,8 +7,7 @@
 #include "suite/format.h"
 
 enum {
-	RELAY_LIMIT = 1 << 30, /* bytes of input that are remembered */
-	STATUS_SKIPPED = 77,   /* as Automake and Meson have it */
+	STATUS_SKIPPED = 77, /* as Automake and Meson have it */
 };
 
 /* A test's `detail`, in memory that its worker shares. */
