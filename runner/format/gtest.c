@@ -19,6 +19,14 @@ int gtest_prepare(const struct context *context, struct setup *setup,
 	return 0;
 }
 
+void gtest_complete_environment(struct strlist *env, bool takes_environment)
+{
+	if (takes_environment)
+		host_add_missing_variables(env);
+	env_unset(env, "GTEST_TOTAL_SHARDS");
+	env_unset(env, "GTEST_SHARD_INDEX");
+}
+
 char *gtest_request_report(struct strlist *env, struct error *err)
 {
 	char *setting = xasprintf("json:%s/gtest-XXXXXX.json", host_temporary_folder(env));
@@ -111,17 +119,6 @@ static void judge(struct context *context, const struct gtest_report *report,
 	}
 }
 
-/* Where the filter selects several cases, each is a shard. */
-static void choose_lookalike(const struct gtest_member *member, struct strlist *env)
-{
-	env_unset(env, "GTEST_TOTAL_SHARDS");
-	env_unset(env, "GTEST_SHARD_INDEX");
-	if (member->lookalikes > 1) {
-		strlist_adopt(env, xasprintf("GTEST_TOTAL_SHARDS=%zu", member->lookalikes));
-		strlist_adopt(env, xasprintf("GTEST_SHARD_INDEX=%zu", member->lookalike_index));
-	}
-}
-
 static void run(struct context *context, void *unused __attribute__((unused)))
 {
 	const struct gtest_member *member = context->test->detail;
@@ -130,9 +127,12 @@ static void run(struct context *context, void *unused __attribute__((unused)))
 	struct buf filter = {0};
 	struct outcome outcome;
 
-	if (member->program->takes_environment)
-		host_add_missing_variables(env);
-	choose_lookalike(member, env);
+	gtest_complete_environment(env, member->program->takes_environment);
+	/* Where the filter selects several cases, each is a shard. */
+	if (member->lookalikes > 1) {
+		strlist_adopt(env, xasprintf("GTEST_TOTAL_SHARDS=%zu", member->lookalikes));
+		strlist_adopt(env, xasprintf("GTEST_SHARD_INDEX=%zu", member->lookalike_index));
+	}
 	buf_add_text(&filter, "--gtest_filter=");
 	gtest_add_pattern(&filter, name_of(context->test));
 	strlist_add_all(&argv, &member->program->argv);

@@ -47,6 +47,9 @@ int gtest_add_shards(const struct site *site, struct gtest_program *program, str
 /* The `prepare` of both kinds. */
 int gtest_prepare(const struct context *context, struct setup *setup, struct error *err);
 
+/* Adds lull's own variables if the program takes them, and removes those that would shard it. */
+void gtest_complete_environment(struct strlist *env, bool takes_environment);
+
 /* Has a program in this environment write its report to a new file. Returns the file's path, or
  * NULL with an error. */
 char *gtest_request_report(struct strlist *env, struct error *err);

@@ -4,7 +4,6 @@
 #include "exec/interrupt.h"
 #include "format/child.h"
 #include "format/gtest.h"
-#include "suite/host.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,15 +42,12 @@ static void listen_to(struct child *child, const char *bytes, size_t length)
 static void compose_environment(struct strlist *env, const struct start *start)
 {
 	strlist_add_all(env, &start->batch->tests->config->environment);
-	if (start->how->takes_environment)
-		host_add_missing_variables(env);
+	gtest_complete_environment(env, start->how->takes_environment);
 	/* As variables: a version that does not know a flag runs nothing. */
 	env_set(env, "GTEST_COLOR", "no");
 	env_set(env, "GTEST_BRIEF", "0");
 	env_set(env, "GTEST_FAIL_FAST", "0");
 	env_set(env, "GTEST_PRINT_TIME", "1");
-	env_unset(env, "GTEST_TOTAL_SHARDS");
-	env_unset(env, "GTEST_SHARD_INDEX");
 }
 
 /* How many of the cases one filter holds. It ends with a whole suite, if it can. */

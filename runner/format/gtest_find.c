@@ -4,7 +4,6 @@
 #include "format/child.h"
 #include "format/formats.h"
 #include "format/gtest.h"
-#include "suite/host.h"
 #include "suite/paths.h"
 #include "suite/test_list.h"
 
@@ -72,8 +71,7 @@ static void run_unlisted(struct context *context, void *unused __attribute__((un
 	struct strlist argv = {0};
 	struct outcome outcome;
 
-	if (member->program->takes_environment)
-		host_add_missing_variables(&context->shell.env);
+	gtest_complete_environment(&context->shell.env, member->program->takes_environment);
 	strlist_add_all(&argv, &member->program->argv);
 	strlist_add(&argv, "--gtest_list_tests");
 	child_attempt(context, &argv, &outcome);
@@ -177,14 +175,11 @@ static int list_cases(struct gtest_program *program, const struct config *config
 	struct buf list = {0};
 
 	strlist_add_all(&env, &config->environment);
-	if (program->takes_environment)
-		host_add_missing_variables(&env);
+	gtest_complete_environment(&env, program->takes_environment);
 	const char *disabled = env_get(&env, "GTEST_ALSO_RUN_DISABLED_TESTS");
 
 	program->runs_disabled = disabled && strcmp(disabled, "0") != 0;
 	env_unset(&env, "GTEST_OUTPUT");
-	env_unset(&env, "GTEST_TOTAL_SHARDS");
-	env_unset(&env, "GTEST_SHARD_INDEX");
 	strlist_add_all(&argv, &program->argv);
 	strlist_add(&argv, "--gtest_list_tests");
 	if (as_lit)
