@@ -27,8 +27,8 @@ struct wiring {
 	int output[2], errors[2], input, signals;
 };
 
-static int wire(struct wiring *wiring, const struct child *child, const sigset_t *signals,
-		struct error *err)
+static int open_descriptors(struct wiring *wiring, const struct child *child,
+			    const sigset_t *signals, struct error *err)
 {
 	wiring->input =
 		child->feed ? feed_open(child->feed) : open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -84,7 +84,7 @@ static pid_t start(const struct child *child, const struct wiring *wiring, struc
 	return pid;
 }
 
-static ssize_t hear(struct child *child, const struct wiring *wiring, int fd)
+static ssize_t read_output(struct child *child, const struct wiring *wiring, int fd)
 {
 	char bytes[64 << 10];
 	ssize_t got = read(fd, bytes, sizeof(bytes));
@@ -105,12 +105,12 @@ static ssize_t hear(struct child *child, const struct wiring *wiring, int fd)
 }
 
 /* What the pipe holds now: a process that outlives the program may write for ever. */
-static void hear_rest(struct child *child, const struct wiring *wiring, int fd)
+static void read_rest(struct child *child, const struct wiring *wiring, int fd)
 {
 	int waiting = 0;
 
 	ioctl(fd, FIONREAD, &waiting);
-	for (ssize_t got; waiting > 0 && (got = hear(child, wiring, fd)) > 0;)
+	for (ssize_t got; waiting > 0 && (got = read_output(child, wiring, fd)) > 0;)
 		waiting -= (int)got;
 }
 
@@ -122,6 +122,7 @@ static bool has_exited(pid_t pid)
 	return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid;
 }
 
+/* A shell's clock may put the deadline off. */
 static bool is_overdue(struct child *child)
 {
 	if (clock_now_ns() < child->deadline_ns)
@@ -153,7 +154,7 @@ static enum ending await(struct child *child, pid_t pid, const struct wiring *wi
 			  NULL) < 0)
 			continue;
 		for (size_t i = 0; i < 2; i++)
-			if (fds[i].revents && hear(child, wiring, fds[i].fd) == 0)
+			if (fds[i].revents && read_output(child, wiring, fds[i].fd) == 0)
 				fds[i].fd = -1;
 		if (child->feed && fds[4].revents) {
 			feed_step(child->feed);
@@ -206,7 +207,8 @@ static void cut_short(struct child *child, pid_t pid, const struct wiring *wirin
 		TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
 }
 
-/* Unless their end is awaited, the pipes stay open here, and the program's exit wakes lull once. */
+/* Unless it awaits the end of the output, lull keeps the pipes' write ends open. The program's exit
+ * then wakes lull once, and not again for each pipe. */
 static void follow(struct child *child, pid_t pid, struct wiring *wiring, struct outcome *out)
 {
 	if (child->awaits_output) {
@@ -222,9 +224,9 @@ static void follow(struct child *child, pid_t pid, struct wiring *wiring, struct
 		reap(pid, path_name(child->argv->items[0]), out);
 	else
 		cut_short(child, pid, wiring, out);
-	hear_rest(child, wiring, wiring->output[0]);
+	read_rest(child, wiring, wiring->output[0]);
 	if (child->listen_to_errors)
-		hear_rest(child, wiring, wiring->errors[0]);
+		read_rest(child, wiring, wiring->errors[0]);
 }
 
 void child_run(struct child *child, struct outcome *out)
@@ -236,7 +238,7 @@ void child_run(struct child *child, struct outcome *out)
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, &before);
-	pid_t pid = wire(&wiring, child, &signals, &out->note) < 0
+	pid_t pid = open_descriptors(&wiring, child, &signals, &out->note) < 0
 			    ? -1
 			    : start(child, &wiring, &out->note);
 

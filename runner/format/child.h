@@ -1,4 +1,4 @@
-/* Runs one program, with no shell between, and hears its output as it comes. */
+/* Runs one program, with no shell between, and reads its output as it comes. */
 #ifndef FORMAT_CHILD_H
 #define FORMAT_CHILD_H
 
@@ -18,7 +18,7 @@ struct child {
 	pid_t group;        /* as in struct spawn */
 	bool own_session;
 	struct shell *shell; /* whose clock it runs on, and whose deadline is its own; or NULL */
-	int *pipes;          /* gets those of its output and its errors, still open; or NULL */
+	int *pipes;          /* gets the open read ends of its stdout and stderr; or NULL */
 	struct feed *feed;   /* its input, or NULL for none */
 	bool overflowed;     /* set by `listen`, or past FEED_LIMIT: it is then killed */
 	bool shows_errors;   /* its stderr is lull's own, and not part of the output */

@@ -70,6 +70,7 @@ static json_t *list_in(const char *folder, const struct strlist *argv, const str
 		listing = json_loads(start ? start : buf_text(&text), JSON_DISABLE_EOF_CHECK, NULL);
 		error_format(err, "ctest printed no list; CMake 3.14 or later is needed");
 	}
+	/* python_text wants a character for each byte, so ctest's UTF-8 is widened. */
 	char *compact = json_dumps(json_object_get(listing, "tests"), JSON_COMPACT);
 
 	json_decref(listing);

@@ -16,7 +16,7 @@ enum kind {
 	KIND_AFTER_MATCH,
 	KIND_NUMBER,
 	KIND_FLAG,
-	KIND_IDLE, /* it has no bearing on a result */
+	KIND_IGNORED, /* it has no bearing on a result */
 };
 
 static const struct {
@@ -24,10 +24,10 @@ static const struct {
 	enum kind kind;
 	size_t offset;
 } known[] = {
-	{"ATTACHED_FILES", KIND_IDLE, 0},
-	{"ATTACHED_FILES_ON_FAIL", KIND_IDLE, 0},
+	{"ATTACHED_FILES", KIND_IGNORED, 0},
+	{"ATTACHED_FILES_ON_FAIL", KIND_IGNORED, 0},
 	{"COST", KIND_NUMBER, AT(cost)},
-	{"DEF_SOURCE_LINE", KIND_IDLE, 0},
+	{"DEF_SOURCE_LINE", KIND_IGNORED, 0},
 	{"DEPENDS", KIND_LIST, AT(depends)},
 	{"DISABLED", KIND_FLAG, AT(disabled)},
 	{"ENVIRONMENT", KIND_LIST, AT(environment)},
@@ -38,7 +38,7 @@ static const struct {
 	{"FIXTURES_SETUP", KIND_LIST, AT(sets_up)},
 	{"GENERATED_RESOURCE_SPEC_FILE", KIND_TEXT, AT(generated_resources)},
 	{"LABELS", KIND_LIST, AT(labels)},
-	{"MEASUREMENT", KIND_IDLE, 0},
+	{"MEASUREMENT", KIND_IGNORED, 0},
 	{"PASS_REGULAR_EXPRESSION", KIND_EXPRESSIONS, AT(pass)},
 	{"PROCESSORS", KIND_NUMBER, AT(processors)},
 	{"PROCESSOR_AFFINITY", KIND_FLAG, AT(has_affinity)},

@@ -27,7 +27,7 @@ struct ctest_properties {
 	char *timeout_signal, *generated_resources; /* or NULL */
 	double skip_status, processors, cost;
 	bool will_fail, disabled, serial, has_affinity, has_resource_groups;
-	struct strlist warnings; /* on those that do not do what their author may think */
+	struct strlist warnings; /* about properties that have no effect */
 };
 
 /* `list` is a test's "properties". Clear them either way. */

@@ -21,7 +21,7 @@ struct gtest_program {
 	char *file, *path; /* absolute, and within the suite */
 	struct strlist argv;
 	char *folder;           /* its working directory */
-	bool takes_environment; /* all of lull's own, as nobody has configured another */
+	bool takes_environment; /* all of lull's own, since its folder has no config */
 	bool runs_disabled;     /* by GTEST_ALSO_RUN_DISABLED_TESTS */
 	struct strlist names;   /* of its cases */
 	struct gtest_member *members;

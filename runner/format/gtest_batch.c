@@ -139,7 +139,7 @@ static void take_result(struct start *start, const struct logged_case *entry)
 		result->reason = gtest_reason(result->output, result->code);
 }
 
-/* Whether more went wrong than the cases and their suites own up to, such as a leak. */
+/* Whether something failed that no case or suite accounts for, such as a leak check. */
 static bool fails_as_a_whole(const struct start *start)
 {
 	const struct outcome *outcome = &start->outcome;

@@ -209,7 +209,7 @@ static void compose_command(struct gtest_program *program, const json_t *lit)
 	program->folder = lit ? path_absolute(NULL, ".") : path_folder(program->file);
 }
 
-/* lit's shards hide their cases, so they give way when lull has to treat cases one by one. */
+/* A shard runs many cases as one test, so there are none when lull must treat cases one by one. */
 static bool keeps_shards(const struct site *site)
 {
 	const struct settings *settings = site->settings;

@@ -1,4 +1,4 @@
-/* GoogleTest as lit runs it: a test is a shard of a program, and gives way to its cases in the
+/* GoogleTest as lit runs it: a test is a shard of a program, and its cases replace it in the
  * summary and the reports. */
 #include "base/file.h"
 #include "format/child.h"
@@ -22,10 +22,10 @@ static int prepare(const struct context *context, struct setup *setup, struct er
 	return gtest_prepare(context, setup, err);
 }
 
-/* A variable of lull's own environment takes the place of the number. */
-static void set_variable(struct context *context, const char *name, size_t number, bool yields)
+/* With `may_inherit`, a value in lull's own environment overrides the number, as in lit. */
+static void set_variable(struct context *context, const char *name, size_t number, bool may_inherit)
 {
-	const char *own = yields ? getenv(name) : NULL;
+	const char *own = may_inherit ? getenv(name) : NULL;
 	char *value = own ? xstrdup(own) : xasprintf("%zu", number);
 
 	env_set(&context->shell.env, name, value);

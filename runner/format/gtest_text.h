@@ -68,7 +68,7 @@ struct gtest_log {
 	size_t count;
 	struct logged_case *current;
 	size_t starts;          /* of cases, so far */
-	bool summed_up;         /* it has counted its failed cases, which is its last word */
+	bool summed_up;         /* it has printed its closing count of failed cases */
 	bool has_strays;        /* something went wrong that belongs to no suite */
 	bool ends_in_suite;     /* between its cases */
 	struct buf suite;       /* "SUITE.", while one is running */

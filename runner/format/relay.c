@@ -57,25 +57,25 @@ struct streams {
 	struct error trouble;
 };
 
-static bool hear(struct streams *streams, int stream, const char *bytes, size_t length)
+static bool pass_on(struct streams *streams, int stream, const char *bytes, size_t length)
 {
 	capture_add(&streams->ends[stream], bytes, length);
 	return !streams->are_shown || fd_write_all(STDOUT_FILENO + stream, bytes, length) == 0 ||
 	       !error_errno(&streams->trouble, "cannot write the command's output");
 }
 
-static void hear_output(struct child *child, const char *bytes, size_t length)
+static void on_output(struct child *child, const char *bytes, size_t length)
 {
-	child->overflowed |= !hear(child->listener, 0, bytes, length);
+	child->overflowed |= !pass_on(child->listener, 0, bytes, length);
 }
 
-static void hear_errors(struct child *child, const char *bytes, size_t length)
+static void on_errors(struct child *child, const char *bytes, size_t length)
 {
-	child->overflowed |= !hear(child->listener, 1, bytes, length);
+	child->overflowed |= !pass_on(child->listener, 1, bytes, length);
 }
 
 /* Returns whether a pipe is still open. */
-static bool hear_late(struct streams *streams, int pipes[2], int64_t deadline_ns)
+static bool read_late_output(struct streams *streams, int pipes[2], int64_t deadline_ns)
 {
 	char bytes[64 << 10];
 
@@ -87,7 +87,8 @@ static bool hear_late(struct streams *streams, int pipes[2], int64_t deadline_ns
 		for (int i = 0; i < 2; i++) {
 			ssize_t got = fds[i].revents ? read(pipes[i], bytes, sizeof(bytes)) : 0;
 
-			if (fds[i].revents && (got <= 0 || !hear(streams, i, bytes, (size_t)got)))
+			if (fds[i].revents &&
+			    (got <= 0 || !pass_on(streams, i, bytes, (size_t)got)))
 				fd_close(&pipes[i]);
 		}
 		if (clock_now_ns() >= deadline_ns)
@@ -96,8 +97,8 @@ static bool hear_late(struct streams *streams, int pipes[2], int64_t deadline_ns
 	return pipes[0] >= 0 || pipes[1] >= 0;
 }
 
-/* The command's daemons go on, and so does a process that passes their output on. It holds only the
- * streams that they do. */
+/* The command's daemons keep running, so this forks a process that copies their output. It keeps
+ * stdout or stderr open only if a daemon still holds the matching pipe. */
 static void leave_copier(struct streams *streams, int pipes[2])
 {
 	if (fork())
@@ -117,7 +118,7 @@ static void leave_copier(struct streams *streams, int pipes[2])
 	}
 	close(STDIN_FILENO);
 	fd_close_from(first_free);
-	hear_late(streams, kept, NO_DEADLINE);
+	read_late_output(streams, kept, NO_DEADLINE);
 	_exit(0);
 }
 
@@ -138,8 +139,8 @@ static void run_command(struct context *context, struct streams *streams, struct
 		feed_init(&feed);
 	child.may_be_script = true;
 	child.feed = &feed;
-	child.listen = hear_output;
-	child.listen_to_errors = relay->one_stream ? NULL : hear_errors;
+	child.listen = on_output;
+	child.listen_to_errors = relay->one_stream ? NULL : on_errors;
 	child.listener = streams;
 	child.pipes = pipes;
 	child_run(&child, outcome);
@@ -155,7 +156,7 @@ static void run_command(struct context *context, struct streams *streams, struct
 	bool is_good = child_succeeded(outcome) || skips_itself(relay, outcome);
 
 	context->keeps_leftovers = is_good && streams->are_shown;
-	if (hear_late(streams, pipes, is_good ? 0 : clock_now_ns() + LATE_OUTPUT_NS) &&
+	if (read_late_output(streams, pipes, is_good ? 0 : clock_now_ns() + LATE_OUTPUT_NS) &&
 	    context->keeps_leftovers)
 		leave_copier(streams, pipes);
 	fd_close(&pipes[0]);

@@ -53,7 +53,7 @@ struct unit {
 	double seconds;
 };
 
-/* A suite that failed stays whole, lest a failure through shared state pass the next time. */
+/* A suite that failed stays whole: split up, a failure through shared state might pass. */
 static struct unit measure_suite(const struct test *tests, const struct place *places, size_t count,
 				 bool *may_split)
 {
@@ -70,8 +70,7 @@ static struct unit measure_suite(const struct test *tests, const struct place *p
 }
 
 /* Slow cases tend to be neighbours, so they are dealt out in turn. One that fills a batch's time
- * gets its own. Until `lead`, a place's `leader` is the number of its batch, below twice `count`.
- */
+ * gets its own. Until choose_leaders, `leader` is the number of a batch, below twice `count`. */
 static void deal(const struct test *tests, struct place *places, size_t count, size_t size)
 {
 	double seconds = 0;
@@ -100,7 +99,7 @@ static void deal(const struct test *tests, struct place *places, size_t count, s
 	}
 }
 
-/* One job gains nothing from more processes than it must have. */
+/* For one job: as few batches as BATCH_LIMIT allows. */
 static void fill(const struct test *tests, struct place *places, size_t count)
 {
 	for (size_t first = 0, batch = 0, filled = 0; first < count;) {
@@ -117,7 +116,7 @@ static void fill(const struct test *tests, struct place *places, size_t count)
 }
 
 /* A batch starts where its earliest test would have. */
-static void lead(struct place *places, size_t count)
+static void choose_leaders(struct place *places, size_t count)
 {
 	size_t *earliest =
 		memset(xcalloc(2 * count, sizeof(size_t)), 0xff, 2 * count * sizeof(size_t));
@@ -171,7 +170,7 @@ void batches_form(struct test *tests, size_t count, unsigned jobs)
 			deal(tests, places + first, end - first, size);
 		else
 			fill(tests, places + first, end - first);
-		lead(places + first, end - first);
+		choose_leaders(places + first, end - first);
 	}
 	reorder(tests, places, count);
 	free(places);

@@ -12,7 +12,7 @@ struct known_suite {
 	struct suite suite;
 	struct settings *root;
 	bool borrows_source; /* its lull.ini has `source` */
-	bool loose; /* it stands in for a folder with no config, and leaves nothing there */
+	bool loose;          /* its folder has no config, so lull writes nothing there */
 	bool being_searched;
 	bool has_place; /* see suite/workspace.h */
 	int lock_fd;

@@ -17,7 +17,7 @@ struct node {
 	struct node_list before;   /* those that have it in `after` */
 	struct node_list setups;   /* those of `after` without which it fails at once */
 	struct node_list cleanups; /* these and the setups run whenever it does */
-	struct node *partner;      /* leads to one that stands for all that must share a shard */
+	struct node *partner;      /* its parent in a union-find of those that share a shard */
 };
 
 void node_list_add(struct node_list *nodes, struct node *node);

@@ -23,7 +23,7 @@ struct suite_options {
 	unsigned retries; /* where neither the test nor its config allows any */
 	bool no_execute, debug, per_test_coverage, update_tests;
 	bool no_gtest_sharding, shuffles;
-	bool by_case; /* tests are treated one by one, so none may hide in a shard */
+	bool by_case; /* tests are treated one by one, so GoogleTest shards are not used */
 	enum verbosity verbosity;
 };
 
