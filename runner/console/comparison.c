@@ -30,13 +30,6 @@ struct rows {
 	size_t count;
 };
 
-static bool higher_is_better(const struct finding *finding)
-{
-	return dimension_is_rate(finding->dimension) ||
-	       (finding->dimension == DIMENSION_COUNT && isfinite(finding->bound_low) &&
-		!isfinite(finding->bound_high));
-}
-
 static bool has_ratio(const struct finding *finding)
 {
 	return finding && finding->measured && finding->relative;
@@ -65,7 +58,7 @@ static double worsening(const struct row *row)
 
 	if (isnan(ratio))
 		return -INFINITY;
-	return higher_is_better(row->finding) ? 1 / ratio : ratio;
+	return finding_higher_is_better(row->finding) ? 1 / ratio : ratio;
 }
 
 static int worst_first(const void *a, const void *b)

@@ -181,6 +181,13 @@ bool finding_has_bounds(const struct finding *finding)
 	return isfinite(finding->bound_low) || isfinite(finding->bound_high);
 }
 
+bool finding_higher_is_better(const struct finding *finding)
+{
+	return dimension_is_rate(finding->dimension) ||
+	       (finding->dimension == DIMENSION_COUNT && isfinite(finding->bound_low) &&
+		!isfinite(finding->bound_high));
+}
+
 double sample_corrected(const struct sample *sample)
 {
 	if (isfinite(sample->corrected))

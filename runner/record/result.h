@@ -218,6 +218,8 @@ double finding_divisor(const struct measurement *measurement, const struct findi
 bool finding_estimate_holds(const struct finding *finding);
 /* Whether its line sets a bound; a figure that is only reported has none. */
 bool finding_has_bounds(const struct finding *finding);
+/* True of a rate, and of a count with only a lower bound. */
+bool finding_higher_is_better(const struct finding *finding);
 /* The best guess at what a sample would have been without interference. */
 double sample_corrected(const struct sample *sample);
 

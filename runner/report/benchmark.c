@@ -7,16 +7,10 @@
 #include <stdlib.h>
 
 /* One file has one direction, so a rate or a score goes in as its reciprocal. */
-static bool bigger_is_better(const struct metric *metric)
-{
-	return metric->finding->dimension == DIMENSION_COUNT &&
-	       !isfinite(metric->finding->bound_high);
-}
-
 static void put_metric(struct json_out *out, const struct host *host, const struct result *result,
 		       const struct metric *metric)
 {
-	bool inverted = bigger_is_better(metric);
+	bool inverted = finding_higher_is_better(metric->finding);
 	struct estimate figure = metric->figure;
 	const char *unit =
 		metric->is_ratio ? "x baseline" : dimension_name(metric_dimension(metric));

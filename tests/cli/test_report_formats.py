@@ -81,6 +81,22 @@ def test_stored_metrics_stay_as_an_earlier_rule_gave_them(project):
         project.write("result.json.old", json.dumps(run.report))
 
 
+@pytest.mark.parametrize("dimension, bound_low, unit, value", [
+    ("count", 1000, "1/(count)", 1 / 2000), ("count", None, "count", 2000),
+    ("bytes/s", 1000, "1/(bytes/s)", 1 / 2000), ("1/s", None, "1/(1/s)", 1 / 2000)])
+def test_benchmark_json_makes_smaller_better(project, dimension, bound_low, unit, value):
+    result = json.loads(RESULT.read_text("utf-8"))
+    good = next(test for test in result["tests"] if test["name"].endswith("good.test"))
+    rate = next(finding for step in good["lull"]["measurements"] for finding in step["findings"]
+                if finding["left"] == "rate")
+    rate.update(dimension=dimension, bound_low=bound_low)
+    project.write("changed.json", json.dumps(result))
+    project.lull("merge", "changed.json", "--benchmark-json", "benchmark.json")
+    figures = json.loads((project.path / "benchmark.json").read_text("utf-8"))
+    assert [(figure["unit"], figure["value"]) for figure in figures
+            if figure["name"].endswith(": rate")] == [(unit, value)]
+
+
 def test_result_as_other_tools_save_it(project):
     plain = project.lull("merge", RESULT, "-o", "result.json").report
     text = json.dumps({**plain, "added": [{"later": None}]}, indent="\t", sort_keys=True)
