@@ -242,8 +242,9 @@ void comparison_add(struct buf *out, const struct run_record *run)
 	size_t left_out;
 	struct strlist cells = comparison_cells(run, CONSOLE_ROWS, &left_out);
 
-	legible_add(out, caption, CONTROLS_NONE);
-	buf_add_text(out, cells.count ? "\n" : "\nNothing was measured.\n");
+	legible_line(out, "%s", caption);
+	if (!cells.count)
+		buf_add_text(out, "Nothing was measured.\n");
 	columns_add(out, &cells, COMPARISON_SIDES);
 	if (left_out)
 		buf_printf(out, "  and %zu more; --csv has them all\n", left_out);

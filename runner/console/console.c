@@ -171,8 +171,7 @@ void console_activity(struct console *console, struct buf *out, const char *name
 void console_remark(struct console *console, struct buf *out, const char *text)
 {
 	hide_progress(console, out);
-	legible_add(out, text, CONTROLS_NONE);
-	buf_add_char(out, '\n');
+	legible_line(out, "%s", text);
 	show_progress(console, out);
 }
 
@@ -271,13 +270,12 @@ static void add_own_metrics(struct buf *out, const struct result *result, const 
 		add_metric_lines(out, "", result->own_metrics, result->own_metric_count);
 		buf_printf(out, "%.10s\n", STARS);
 	}
-	for (const struct part *part = result->parts;
-	     part && part < result->parts + result->part_count; part++) {
+	for (size_t i = 0; i < result->part_count; i++) {
+		const struct part *part = &result->parts[i];
+
 		if (part->is_case)
 			continue;
-		buf_add_text(out, "*** MICRO-TEST: ");
-		legible_add(out, part->name, CONTROLS_NONE);
-		buf_add_char(out, '\n');
+		legible_line(out, "*** MICRO-TEST: %s", part->name);
 		add_metric_lines(out, "    ", part->own_metrics, part->own_metric_count);
 	}
 }
@@ -307,9 +305,7 @@ static void add_lone_result(const struct console *console, struct buf *out,
 		return;
 	if (!judged) {
 		summary_paint(out, console->colour, result->code, code_name(result->code));
-		buf_add_text(out, ": ");
-		legible_add(out, result->path, CONTROLS_NONE);
-		buf_add_char(out, '\n');
+		legible_line(out, ": %s", result->path);
 	}
 	if (!judged || console->options.output != SHOW_NO_OUTPUT)
 		add_log(out, result);
@@ -329,15 +325,13 @@ void console_result(struct console *console, struct buf *out, const struct resul
 		hide_progress(console, out);
 		add_lone_result(console, out, result);
 	} else if (is_shown(options, result)) {
-		char *raw_name = result_name(result);
-		struct buf name = {0};
+		char *raw_name = result_name(result), *name = legible_copy(raw_name);
 
-		legible_add(&name, raw_name, CONTROLS_NONE);
 		hide_progress(console, out);
-		add_result_line(console, out, result, name.data);
-		add_details(console, out, result, name.data);
-		add_own_metrics(out, result, name.data);
-		buf_clear(&name);
+		add_result_line(console, out, result, name);
+		add_details(console, out, result, name);
+		add_own_metrics(out, result, name);
+		free(name);
 		free(raw_name);
 	}
 	for (size_t i = 0; options->show_samples && i < result->measurement_count; i++)

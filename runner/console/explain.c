@@ -18,13 +18,6 @@ enum {
 	LISTED_LIMIT = EXPECTATION_LIMIT /* of a step's findings that passed */
 };
 
-static void add_row(struct buf *out, const char *label, const char *text)
-{
-	buf_printf(out, "  %-10s", label);
-	legible_add(out, text, CONTROLS_NONE);
-	buf_add_char(out, '\n');
-}
-
 static enum dimension judged_dimension(const struct finding *finding)
 {
 	return finding->relative ? DIMENSION_COUNT : finding->dimension;
@@ -302,13 +295,16 @@ static void add_finding(struct buf *out, const char *file, const struct measurem
 	explain_line(out, measurement, finding);
 	buf_add_char(out, '\n');
 	for (size_t i = 0; i < rows.count; i += 2)
-		add_row(out, rows.items[i], rows.items[i + 1]);
+		legible_line(out, "  %-10s%s", rows.items[i], rows.items[i + 1]);
 	if (finding->sample_count && finding->code != CODE_PASS)
 		explain_histogram(out, measurement, finding);
 	strlist_clear(&rows);
 }
 
-void explain_measurement(struct buf *out, const char *file, const struct measurement *measurement)
+/* For each finding: file and line, what was expected and measured, the samples' fates, cause,
+ * remedy and notes, and a histogram unless it passed. */
+static void add_measurement(struct buf *out, const char *file,
+			    const struct measurement *measurement)
 {
 	struct listing listing = explain_listing(measurement);
 
@@ -317,7 +313,7 @@ void explain_measurement(struct buf *out, const char *file, const struct measure
 			add_finding(out, file, measurement, listing.findings[i]);
 	end_listing(out, listing);
 	for (size_t i = 0; i < measurement->notes.count; i++)
-		add_row(out, "note", measurement->notes.items[i]);
+		legible_line(out, "  %-10s%s", "note", measurement->notes.items[i]);
 }
 
 void explain_figure(struct buf *out, const struct finding *finding)
@@ -358,19 +354,12 @@ const char *explain_reason(const struct result *result)
 	return plain[result->code] ? plain[result->code] : code_name(result->code);
 }
 
-/* Ends a line with a user's text, which may name a file. */
-static void end_with(struct buf *out, const char *text)
-{
-	legible_add(out, text, CONTROLS_NONE);
-	buf_add_char(out, '\n');
-}
-
 void explain_standing(struct buf *out, const struct result *result, struct strictness strictness)
 {
 	const char *reason = result_standing_reason(result, strictness);
 
 	if (reason)
-		end_with(out, reason);
+		legible_line(out, "%s", reason);
 }
 
 static void add_trials(struct buf *out, const struct result *result)
@@ -400,29 +389,24 @@ static void add_trials(struct buf *out, const struct result *result)
 
 static void add_remarks(struct buf *out, const struct result *result, const char *indent)
 {
-	for (size_t i = 0; i < result->attempt_count; i++) {
-		const char *reason = result->attempts[i].reason;
-
-		buf_printf(out, "%sattempt %zu failed: ", indent, i + 1);
-		end_with(out, reason ? reason : "no reason given");
-	}
+	for (size_t i = 0; i < result->attempt_count; i++)
+		legible_line(out, "%sattempt %zu failed: %s", indent, i + 1,
+			     result->attempts[i].reason ?: "no reason given");
 	if (result->tally.runs) {
 		buf_printf(out, "%sstress: ", indent);
 		explain_tally(out, result->tally);
 		buf_add_char(out, '\n');
 	}
-	for (size_t i = 0; i < result->warnings.count; i++) {
-		buf_printf(out, "%swarning: ", indent);
-		end_with(out, result->warnings.items[i]);
-	}
+	for (size_t i = 0; i < result->warnings.count; i++)
+		legible_line(out, "%swarning: %s", indent, result->warnings.items[i]);
 }
 
 void explain_result(struct buf *out, const struct result *result, const char *file, const char *log)
 {
 	if (result->reason && !result_was_judged(result) && !(log && strstr(log, result->reason)))
-		end_with(out, result->reason);
+		legible_line(out, "%s", result->reason);
 	for (size_t i = 0; i < result->measurement_count; i++)
-		explain_measurement(out, file, &result->measurements[i]);
+		add_measurement(out, file, &result->measurements[i]);
 	add_remarks(out, result, "");
 	add_trials(out, result);
 }
@@ -443,18 +427,14 @@ void explain_after_log(struct buf *out, const struct result *result, const char 
 
 static void add_brief_notes(struct buf *out, const struct strlist *notes)
 {
-	for (size_t i = 0; i < notes->count; i++) {
-		buf_add_text(out, "    note: ");
-		end_with(out, notes->items[i]);
-	}
+	for (size_t i = 0; i < notes->count; i++)
+		legible_line(out, "    note: %s", notes->items[i]);
 }
 
 void explain_briefly(struct buf *out, const struct result *result)
 {
-	if (result->code == CODE_FLAKYPASS && result->reason) {
-		buf_add_text(out, "  ");
-		end_with(out, result->reason);
-	}
+	if (result->code == CODE_FLAKYPASS && result->reason)
+		legible_line(out, "  %s", result->reason);
 	for (size_t i = 0; i < result->measurement_count; i++) {
 		const struct measurement *measurement = &result->measurements[i];
 		/* A comparison has a table of its own. */

@@ -23,10 +23,6 @@ void explain_after_log(struct buf *out, const struct result *result, const char 
 /* One indented line for a FLAKYPASS's reason and for each figure, then the tally and warnings. */
 void explain_briefly(struct buf *out, const struct result *result);
 
-/* For each finding: file and line, what was expected and measured, the samples' fates, cause,
- * remedy and notes, and a histogram unless it passed. */
-void explain_measurement(struct buf *out, const char *file, const struct measurement *measurement);
-
 /* Whether it is a part such as BM_sort.cpu, and no worse than the whole that comes before it. */
 bool explain_is_echo(const struct measurement *measurement, const struct finding *finding);
 

@@ -162,9 +162,7 @@ static void add_track(struct buf *out, const struct track *track,
 		marks[i - first] = mark_of(&track->runs[i]);
 	if (!options->show_all && !track->trend_count && !marks[strspn(marks, ".")])
 		return;
-	buf_add_text(out, "  ");
-	legible_add(out, track->name, CONTROLS_NONE);
-	buf_printf(out, "  [%s]\n", marks);
+	legible_line(out, "  %s  [%s]", track->name, marks);
 	history_add_failing(&failing, track);
 	if (failing.length)
 		buf_printf(out, "    %s\n", failing.data);
@@ -192,9 +190,8 @@ static void add_list(struct buf *out, const char *title, const struct track *con
 			continue;
 		for (size_t j = first; j < tracks[i]->count; j++)
 			marked += strchr(marks, mark_of(&tracks[i]->runs[j])) != NULL;
-		buf_add_text(out, "  ");
-		legible_add(out, tracks[i]->name, CONTROLS_NONE);
-		buf_printf(out, " (%zu of %zu runs)\n", marked, tracks[i]->count - first);
+		legible_line(out, "  %s (%zu of %zu runs)", tracks[i]->name, marked,
+			     tracks[i]->count - first);
 	}
 }
 
@@ -249,9 +246,8 @@ static void add_excused(struct buf *out, const struct track *const *tracks, size
 		legible_add(out, list[i].track->name, CONTROLS_NONE);
 		buf_add_text(out, ": ");
 		history_add_excuses(out, list[i].track);
-		buf_add_text(out, "\n    ");
-		legible_add(out, last->excuse, CONTROLS_NONE);
 		buf_add_char(out, '\n');
+		legible_line(out, "    %s", last->excuse);
 	}
 	free(list);
 }
@@ -274,10 +270,8 @@ static void add_costliest(struct buf *out, const struct track *const *tracks, si
 	for (size_t i = 0; i < count && i < COSTLIEST_SHOWN; i++) {
 		struct track_cost cost = track_cost(list[i].track);
 
-		buf_printf(out, "  %6zu  %13zu  %6zu  ", cost.reruns, cost.lost_verdicts,
-			   list[i].track->count);
-		legible_add(out, list[i].track->name, CONTROLS_NONE);
-		buf_add_char(out, '\n');
+		legible_line(out, "  %6zu  %13zu  %6zu  %s", cost.reruns, cost.lost_verdicts,
+			     list[i].track->count, list[i].track->name);
 	}
 	free(list);
 }
@@ -291,9 +285,7 @@ static void add_changes(struct buf *out, const struct track *track)
 		struct trend_changes changes = trend_changes(trend);
 
 		if (changes.count && !named) {
-			buf_add_text(out, "  ");
-			legible_add(out, track->name, CONTROLS_NONE);
-			buf_add_char(out, '\n');
+			legible_line(out, "  %s", track->name);
 			named = true;
 		}
 		for (size_t j = 0; j < changes.count; j++) {
@@ -340,11 +332,10 @@ void trends_add(struct buf *out, const struct track *const *tracks, size_t count
 
 		while (end < count && strcmp(tracks[end]->machine, machine) == 0)
 			end++;
-		buf_add_text(out, "\nMachine ");
-		legible_add(out, machine, CONTROLS_NONE);
-		buf_printf(out, "%s: %zu test%s\n",
-			   strcmp(machine, options->machine) ? "" : " (this one)", end - first,
-			   end - first == 1 ? "" : "s");
+		buf_add_char(out, '\n');
+		legible_line(out, "Machine %s%s: %zu test%s", machine,
+			     strcmp(machine, options->machine) ? "" : " (this one)", end - first,
+			     end - first == 1 ? "" : "s");
 		add_machine(out, tracks + first, end - first, options);
 	}
 }

@@ -3,6 +3,9 @@
 #include "base/text.h"
 
 #include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -83,6 +86,20 @@ const char *legible(struct buf *scratch, const char *text, enum controls kept)
 	buf_truncate(scratch, 0);
 	legible_add(scratch, text, kept);
 	return buf_text(scratch);
+}
+
+void legible_line(struct buf *out, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		abort();
+	va_end(args);
+	legible_add(out, text, CONTROLS_NONE);
+	buf_add_char(out, '\n');
+	free(text);
 }
 
 char *legible_copy(const char *text)

@@ -18,6 +18,9 @@ void legible_add(struct buf *out, const char *text, enum controls kept);
 /* The same into `scratch`, which is emptied first. Returns its text. */
 const char *legible(struct buf *scratch, const char *text, enum controls kept);
 
+/* Appends formatted text as one line, and a line feed. */
+PRINTF_LIKE(2) void legible_line(struct buf *out, const char *format, ...);
+
 /* A copy for one line, which the caller frees. */
 char *legible_copy(const char *text);
 
