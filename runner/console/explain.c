@@ -3,8 +3,8 @@
 #include "base/digits.h"
 #include "console/columns.h"
 #include "console/explain_samples.h"
-#include "console/line_form.h"
 #include "record/legible.h"
+#include "record/line_form.h"
 #include "record/metrics.h"
 #include "script/expectation.h"
 

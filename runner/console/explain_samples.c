@@ -1,8 +1,8 @@
 /* A step's samples as text: a table of all of them, and a histogram. */
 #include "console/explain_samples.h"
 #include "base/digits.h"
-#include "console/line_form.h"
 #include "record/fields.h"
+#include "record/line_form.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Red or green: the part of record/result.h that the exit status and every report obey. */
+#include "record/line_form.h"
 #include "record/result.h"
-#include "script/expectation.h"
 
 /* What is known of an INCONCLUSIVE result. Those further down outweigh those above. */
 enum leaning {
@@ -8,19 +8,6 @@ enum leaning {
 	LEANS_NOWHERE,
 	LEANS_OUTSIDE,
 };
-
-/* Only its text says whether a line admits the bound itself. */
-static bool is_strict(const struct finding *finding)
-{
-	struct expectation line;
-
-	if (expectation_parse(&line, finding->text, &(struct error){0}) < 0)
-		return false;
-	bool strict = line.relation == RELATION_LESS || line.relation == RELATION_GREATER;
-
-	expectation_clear(&line);
-	return strict;
-}
 
 static bool has_estimate(const struct finding *finding)
 {
@@ -33,7 +20,8 @@ bool finding_estimate_holds(const struct finding *finding)
 
 	if (!has_estimate(finding) || value < finding->bound_low || value > finding->bound_high)
 		return false;
-	return (value != finding->bound_low && value != finding->bound_high) || !is_strict(finding);
+	return (value != finding->bound_low && value != finding->bound_high) ||
+	       !line_form_read(finding->text).strict;
 }
 
 static enum leaning leaning_of(const struct result *result)

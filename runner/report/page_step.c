@@ -2,9 +2,9 @@
 
 #include "console/explain.h"
 #include "console/explain_samples.h"
-#include "console/line_form.h"
 #include "record/fields.h"
 #include "record/legible.h"
+#include "record/line_form.h"
 #include "report/page_text.h"
 
 #include <math.h>

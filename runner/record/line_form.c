@@ -1,4 +1,4 @@
-#include "console/line_form.h"
+#include "record/line_form.h"
 
 struct line_form line_form_read(const char *text)
 {

@@ -1,6 +1,6 @@
 /* What an EXPECT or VALIDATE line says beyond its bounds. The records keep that only as text. */
-#ifndef CONSOLE_LINE_FORM_H
-#define CONSOLE_LINE_FORM_H
+#ifndef RECORD_LINE_FORM_H
+#define RECORD_LINE_FORM_H
 
 #include "script/expectation.h"
 
