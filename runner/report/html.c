@@ -3,8 +3,7 @@
 #include "console/comparison.h"
 #include "console/machine.h"
 #include "report/formats.h"
-#include "report/page_test.h"
-#include "report/page_text.h"
+#include "report/page.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

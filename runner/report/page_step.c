@@ -1,11 +1,10 @@
-#include "report/page_step.h"
-
+/* A step, for the page. */
 #include "console/explain.h"
 #include "console/explain_samples.h"
 #include "record/fields.h"
 #include "record/legible.h"
 #include "record/line_form.h"
-#include "report/page_text.h"
+#include "report/page.h"
 
 #include <math.h>
 #include <stdlib.h>

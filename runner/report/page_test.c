@@ -1,11 +1,9 @@
-#include "report/page_test.h"
-
+/* A test, for the page. */
 #include "console/explain.h"
 #include "console/machine.h"
 #include "record/legible.h"
 #include "record/metrics.h"
-#include "report/page_text.h"
-#include "report/page_track.h"
+#include "report/page.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "report/page_text.h"
-
+/* Texts, for the page. */
 #include "record/legible.h"
+#include "report/page.h"
 
 void page_put_text(struct json_out *out, const char *key, struct buf *text)
 {

@@ -1,8 +1,7 @@
-#include "report/page_track.h"
-
+/* A test's history, for the page. */
 #include "base/digits.h"
 #include "history/wording.h"
-#include "report/page_text.h"
+#include "report/page.h"
 
 #include <math.h>
 #include <stdlib.h>
