@@ -3,7 +3,6 @@
 #include "base/digits.h"
 #include "console/columns.h"
 #include "console/explain.h"
-#include "judge/constants.h"
 #include "record/legible.h"
 
 #include <stdlib.h>
@@ -226,12 +225,6 @@ char *comparison_caption(const struct comparison *comparison)
 	else if (strcmp(comparison->old_name, new_name) == 0)
 		caveat = " Both sides are the same commit.";
 	return xasprintf("Old: %s. New: %s.%s", comparison->old_name, new_name, caveat);
-}
-
-char *comparison_confidence(void)
-{
-	return xasprintf("Each end of an interval holds with at least %g%% confidence.",
-			 100 * (1 - ERROR_RATE));
 }
 
 void comparison_add(struct buf *out, const struct run_record *run)

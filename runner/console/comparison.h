@@ -13,9 +13,6 @@ struct strlist comparison_cells(const struct run_record *run, size_t limit, size
 /* What is compared with what, in a sentence or two. The caller frees it. */
 char *comparison_caption(const struct comparison *comparison);
 
-/* How far the intervals can be trusted, in a sentence. The caller frees it. */
-char *comparison_confidence(void);
-
 /* Caption and table for the console, unless the run is no comparison. */
 void comparison_add(struct buf *out, const struct run_record *run);
 

@@ -20,24 +20,19 @@ enum {
 	TIME_BIN_LIMIT = 25,
 };
 
-static const char *summary_label(enum code code)
-{
-	static const char *const labels[CODE_COUNT] = {
-		[CODE_SKIPPED] = "Skipped",
-		[CODE_EXCLUDED] = "Excluded",
-		[CODE_UNSUPPORTED] = "Unsupported",
-		[CODE_PASS] = "Passed",
-		[CODE_FLAKYPASS] = "Passed With Retry",
-		[CODE_XFAIL] = "Expectedly Failed",
-		[CODE_INCONCLUSIVE] = "Inconclusive",
-		[CODE_UNRESOLVED] = "Unresolved",
-		[CODE_TIMEOUT] = "Timed Out",
-		[CODE_FAIL] = "Failed",
-		[CODE_XPASS] = "Unexpectedly Passed",
-	};
-
-	return labels[code];
-}
+static const char *const labels[CODE_COUNT] = {
+	[CODE_SKIPPED] = "Skipped",
+	[CODE_EXCLUDED] = "Excluded",
+	[CODE_UNSUPPORTED] = "Unsupported",
+	[CODE_PASS] = "Passed",
+	[CODE_FLAKYPASS] = "Passed With Retry",
+	[CODE_XFAIL] = "Expectedly Failed",
+	[CODE_INCONCLUSIVE] = "Inconclusive",
+	[CODE_UNRESOLVED] = "Unresolved",
+	[CODE_TIMEOUT] = "Timed Out",
+	[CODE_FAIL] = "Failed",
+	[CODE_XPASS] = "Unexpectedly Passed",
+};
 
 void summary_paint(struct buf *out, bool colour, enum code code, const char *text)
 {
@@ -187,7 +182,7 @@ static void add_times(struct buf *out, const struct run_record *run)
 static struct summary_row row_of(const struct result *result, struct strictness strictness)
 {
 	struct summary_row row = {result->code, result_fails(result, strictness),
-				  summary_label(result->code), 0};
+				  labels[result->code], 0};
 
 	if (result->own_label && result_code_name(result) == result->own_code)
 		row.label = result->own_label;

@@ -8,6 +8,9 @@
 
 #include <stdio.h>
 
+/* The release of lit whose formats these follow. */
+#define LIT_VERSION_JSON "[22,0,0]"
+
 struct report {
 	const struct report_options *options;
 	const struct run_record *run;
@@ -23,8 +26,5 @@ void csv_write(FILE *file, const struct report *report);
 void benchmark_write(FILE *file, const struct report *report);
 void trace_write(FILE *file, const struct report *report);
 void resultdb_write(FILE *file, const struct report *report);
-
-/* The same document as json_write gives. */
-void json_put_run(struct json_out *out, const struct report *report);
 
 #endif

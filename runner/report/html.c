@@ -2,6 +2,7 @@
 #include "base/embed.h"
 #include "console/comparison.h"
 #include "console/machine.h"
+#include "judge/constants.h"
 #include "report/formats.h"
 #include "report/page.h"
 
@@ -27,7 +28,9 @@ static void put_comparison(struct json_out *out, const struct run_record *run)
 {
 	size_t left_out;
 	struct strlist cells = comparison_cells(run, COMPARISON_ROWS, &left_out);
-	char *caption = comparison_caption(&run->comparison), *confidence = comparison_confidence();
+	char *caption = comparison_caption(&run->comparison);
+	char *confidence = xasprintf("Each end of an interval holds with at least %g%% confidence.",
+				     100 * (1 - ERROR_RATE));
 
 	json_out_open(out, "comparison", '{');
 	page_put_line(out, "caption", caption);

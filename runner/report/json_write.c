@@ -100,28 +100,20 @@ static void put_tests(struct json_out *out, const char *key, const struct report
 	json_out_close(out, ']');
 }
 
-void json_put_run(struct json_out *out, const struct report *report)
-{
-	static const int lit_version[] = {22, 0, 0}; /* whose format this is */
-
-	json_out_open(out, NULL, '{');
-	json_out_open(out, "__version__", '[');
-	for (size_t i = 0; i < COUNT_OF(lit_version); i++)
-		json_out_number(out, NULL, lit_version[i]);
-	json_out_close(out, ']');
-	json_out_number(out, "elapsed", report->run->elapsed_s);
-	json_out_open(out, "lull", '{');
-	json_out_number(out, "version", RESULT_VERSION);
-	json_out_text(out, "release", LULL_VERSION);
-	json_out_fields(out, &run_shape, 0, report->run);
-	put_tests(out, "unrun", report, false);
-	json_out_close(out, '}');
-	put_tests(out, "tests", report, true);
-	json_out_close(out, '}');
-	json_out_end(out);
-}
-
 void json_write(FILE *file, const struct report *report)
 {
-	json_put_run(&(struct json_out){.file = file}, report);
+	struct json_out out = {.file = file};
+
+	json_out_open(&out, NULL, '{');
+	json_out_named_json(&out, "__version__", LIT_VERSION_JSON);
+	json_out_number(&out, "elapsed", report->run->elapsed_s);
+	json_out_open(&out, "lull", '{');
+	json_out_number(&out, "version", RESULT_VERSION);
+	json_out_text(&out, "release", LULL_VERSION);
+	json_out_fields(&out, &run_shape, 0, report->run);
+	put_tests(&out, "unrun", report, false);
+	json_out_close(&out, '}');
+	put_tests(&out, "tests", report, true);
+	json_out_close(&out, '}');
+	json_out_end(&out);
 }

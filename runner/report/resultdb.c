@@ -100,7 +100,7 @@ void resultdb_write(FILE *file, const struct report *report)
 	struct json_out out = {.file = file};
 
 	json_out_open(&out, NULL, '{');
-	json_out_named_json(&out, "__version__", "[22,0,0]");
+	json_out_named_json(&out, "__version__", LIT_VERSION_JSON);
 	json_out_number(&out, "elapsed", report->run->elapsed_s);
 	json_out_open(&out, "tests", '[');
 	for (size_t i = 0; i < report->count; i++)
