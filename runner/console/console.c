@@ -290,8 +290,7 @@ static bool is_shown(const struct console_options *options, const struct result 
 	if (options->no_results || options->quiet)
 		return false;
 	return !(options->succinct || options->failures_only) || result->warnings.count ||
-	       result->code == CODE_INCONCLUSIVE || result_was_stopped(result) ||
-	       (result->code == CODE_FLAKYPASS && result->timing) || result_is_excused(result);
+	       summary_is_notable(result, options->strictness);
 }
 
 /* Without a finding, what the command printed is the only clue. */

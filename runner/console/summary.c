@@ -50,9 +50,11 @@ void summary_paint(struct buf *out, bool colour, enum code code, const char *tex
 		buf_add_text(out, text);
 }
 
-bool summary_names(const struct result *result, struct strictness strictness)
+bool summary_is_notable(const struct result *result, struct strictness strictness)
 {
-	return result->code == CODE_INCONCLUSIVE || result_fails(result, strictness);
+	return result_fails(result, strictness) || result->code == CODE_INCONCLUSIVE ||
+	       result_was_stopped(result) || (result->code == CODE_FLAKYPASS && result->timing) ||
+	       result_is_excused(result);
 }
 
 const char *summary_verdict(const struct run_record *run, struct strictness strictness)

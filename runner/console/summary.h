@@ -10,8 +10,8 @@
 /* Appends text in the code's colour, or plainly without `colour`. */
 void summary_paint(struct buf *out, bool colour, enum code code, const char *text);
 
-/* Whether a test is always pointed out: it fails the run, or is inconclusive. */
-bool summary_names(const struct result *result, struct strictness strictness);
+/* Whether a test is pointed out even in a report that leaves out plain passes. */
+bool summary_is_notable(const struct result *result, struct strictness strictness);
 
 /* The results of one code, or of one that a format has made its own. Of INCONCLUSIVE ones, those
  * that fail the run have a row to themselves. */

@@ -126,12 +126,6 @@ static void put_detail(FILE *file, const struct result *result, struct strictnes
 	buf_clear(&explanation);
 }
 
-static bool needs_detail(const struct result *result, struct strictness strictness)
-{
-	return summary_names(result, strictness) || result_was_stopped(result) ||
-	       (result->code == CODE_FLAKYPASS && result->timing) || result_is_excused(result);
-}
-
 static void put_details(FILE *file, const struct report *report)
 {
 	size_t count = 0;
@@ -140,7 +134,7 @@ static void put_details(FILE *file, const struct report *report)
 
 	for (size_t row = rows.count; row-- > 0;)
 		for (size_t i = 0; i < report->count; i++)
-			if (needs_detail(report->results[i], strictness) &&
+			if (summary_is_notable(report->results[i], strictness) &&
 			    summary_row_has(&rows.items[row], report->results[i], strictness) &&
 			    count++ < DETAILS_LIMIT)
 				put_detail(file, report->results[i], strictness);
