@@ -1,7 +1,5 @@
 #include "history/track.h"
 
-#include "history/change_points.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -197,7 +195,7 @@ bool point_is_conclusive(const struct trend_point *point)
 	return point->code == CODE_PASS || point->code == CODE_FAIL;
 }
 
-struct trend_changes trend_changes(const struct trend *trend)
+struct change_points trend_changes(const struct trend *trend)
 {
 	double *values = xcalloc(trend->count, sizeof(*values));
 	size_t *places = xcalloc(trend->count, sizeof(*places)), count = 0;
@@ -209,13 +207,10 @@ struct trend_changes trend_changes(const struct trend *trend)
 		}
 	}
 	struct change_points found = change_points_find(values, count);
-	struct trend_changes changes = {0};
 
-	for (const struct change_point *at = found.items; changes.count < found.count; at++)
-		*APPEND(changes.items, changes.count) = (struct trend_change){
-			places[at->at - 1], places[at->at], at->slack, at->before, at->after};
-	free(found.items);
+	for (size_t i = 0; i < found.count; i++)
+		found.items[i].at = places[found.items[i].at];
 	free(places);
 	free(values);
-	return changes;
+	return found;
 }

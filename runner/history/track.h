@@ -2,6 +2,7 @@
 #ifndef HISTORY_TRACK_H
 #define HISTORY_TRACK_H
 
+#include "history/change_points.h"
 #include "record/result.h"
 
 enum {
@@ -71,19 +72,7 @@ struct track_cost track_cost(const struct track *track);
 /* Only such a figure moves a trend. */
 bool point_is_conclusive(const struct trend_point *point);
 
-/* A move to a new level, between two conclusive points. */
-struct trend_change {
-	size_t last_before, first_after; /* indices into the trend's points */
-	size_t slack;                    /* so many runs earlier or later are likely too */
-	double before, after;
-};
-
-/* In time order. The caller frees `items`. */
-struct trend_changes {
-	struct trend_change *items;
-	size_t count;
-};
-
-struct trend_changes trend_changes(const struct trend *trend);
+/* The moves to a new level among the conclusive points. Each `at` is an index into all points. */
+struct change_points trend_changes(const struct trend *trend);
 
 #endif

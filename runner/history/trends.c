@@ -89,15 +89,15 @@ static void add_latest(struct buf *out, const struct trend *trend, size_t since)
 
 static void add_trend(struct buf *out, const struct track *track, const struct trend *trend)
 {
-	struct trend_changes changes = trend_changes(trend);
-	const struct trend_change *last = changes.count ? &changes.items[changes.count - 1] : NULL;
+	struct change_points changes = trend_changes(trend);
+	const struct change_point *last = changes.count ? &changes.items[changes.count - 1] : NULL;
 
 	buf_add_text(out, "    ");
 	legible_add(out, trend->key, CONTROLS_NONE);
 	buf_add_text(out, "  ");
 	add_spark(out, trend);
 	buf_add_text(out, "  ");
-	add_latest(out, trend, last ? last->first_after : 0);
+	add_latest(out, trend, last ? last->at : 0);
 	if (last) {
 		buf_add_text(out, "\n      changed ");
 		history_add_change(out, track, trend, last);
@@ -282,7 +282,7 @@ static void add_changes(struct buf *out, const struct track *track)
 
 	for (size_t i = 0; i < track->trend_count; i++) {
 		const struct trend *trend = &track->trends[i];
-		struct trend_changes changes = trend_changes(trend);
+		struct change_points changes = trend_changes(trend);
 
 		if (changes.count && !named) {
 			legible_line(out, "  %s", track->name);

@@ -57,10 +57,14 @@ void history_add_figure(struct buf *out, const struct trend *trend, const struct
 }
 
 void history_add_change(struct buf *out, const struct track *track, const struct trend *trend,
-			const struct trend_change *change)
+			const struct change_point *change)
 {
-	const struct past_run *earlier = &track->runs[trend->points[change->last_before].run];
-	const struct past_run *later = &track->runs[trend->points[change->first_after].run];
+	size_t last_before = change->at - 1;
+
+	while (!point_is_conclusive(&trend->points[last_before]))
+		last_before--;
+	const struct past_run *earlier = &track->runs[trend->points[last_before].run];
+	const struct past_run *later = &track->runs[trend->points[change->at].run];
 	double size = (change->after - change->before) / fabs(change->before);
 	bool has_size = isfinite(size);
 

@@ -13,7 +13,7 @@ void history_add_figure(struct buf *out, const struct trend *trend,
 
 /* "+10.0% (10 ms to 11 ms) on 2026-01-05 03:10 UTC, between 0123456789ab and 123456789abc". */
 void history_add_change(struct buf *out, const struct track *track, const struct trend *trend,
-			const struct trend_change *change);
+			const struct change_point *change);
 
 /* "failing since WHEN; last passed WHEN". Nothing unless it is failing and has passed before. */
 void history_add_failing(struct buf *out, const struct track *track);

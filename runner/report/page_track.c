@@ -40,16 +40,16 @@ static void put_runs(struct json_out *out, const struct track *track, size_t fir
 static void put_changes(struct json_out *out, const struct track *track, const struct trend *trend,
 			size_t first)
 {
-	struct trend_changes changes = trend_changes(trend);
+	struct change_points changes = trend_changes(trend);
 	struct buf text = {0};
 
 	json_out_open(out, "changes", '[');
 	for (size_t i = changes.count - MIN(changes.count, LEAST_ROOM); i < changes.count; i++) {
-		const struct trend_change *change = &changes.items[i];
+		const struct change_point *change = &changes.items[i];
 		double size = (change->after - change->before) / fabs(change->before);
 
 		json_out_open(out, NULL, '{');
-		json_out_number(out, "run", trend->points[change->first_after].run - (double)first);
+		json_out_number(out, "run", trend->points[change->at].run - (double)first);
 		json_out_text(out, "size", isfinite(size) ? digits_change(size).text : "from 0");
 		history_add_change(&text, track, trend, change);
 		page_put_text(out, "text", &text);
