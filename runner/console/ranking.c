@@ -12,6 +12,7 @@ enum {
 
 struct entry {
 	const struct measurement *measurement;
+	const struct finding *wall;
 	struct estimate ratio; /* of its wall time to that of the first at its point */
 };
 
@@ -115,7 +116,7 @@ static char *rank_text(struct estimate ratio, struct estimate best)
 			 factor * (1 - error) > 1 ? "slower" : "(no clear difference)");
 }
 
-/* The columns are the first's metrics, of which `wall` comes first. */
+/* `metrics` names the columns, and starts with `wall`. */
 static void add_entry(struct strlist *cells, const struct entry *entry,
 		      const struct strlist *metrics)
 {
@@ -125,17 +126,16 @@ static void add_entry(struct strlist *cells, const struct entry *entry,
 				     ? xasprintf("%s [%s=%s]", measurement->command,
 						 measurement->variable, measurement->point)
 				     : xstrdup(measurement->command));
-	for (size_t i = 0; i < metrics->count; i++) {
+	add_figure(cells, entry->wall, measurement);
+	for (size_t i = 1; i < metrics->count; i++) {
 		const struct finding *finding = find(measurement, metrics->items[i]);
 
-		if (finding && !i)
-			add_figure(cells, finding, measurement);
-		else if (finding)
+		if (finding)
 			strlist_add(cells,
 				    quantity_text(finding_own_figure(measurement, finding).value,
 						  finding->dimension)
 					    .text);
-		for (size_t blanks = finding ? 0 : 1 + !i; blanks; blanks--)
+		else
 			strlist_add(cells, "");
 	}
 	strlist_adopt(cells, xasprintf("%zu", runs_of(measurement)));
@@ -158,7 +158,7 @@ static void add_point(struct strlist *cells, const struct result *result,
 
 		if (wall && at_one_point(first, measurement))
 			*APPEND(entries, count) = (struct entry){
-				measurement,
+				measurement, wall,
 				wall->relative ? finding_figure(wall) : (struct estimate){1, 1, 1}};
 	}
 	if (count)
