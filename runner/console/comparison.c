@@ -92,7 +92,8 @@ static void add_rows_of(struct rows *rows, const struct result *result)
 			const struct finding *finding = &measurement->findings[j];
 
 			if (measurement->compared
-				    ? is_listed(finding) && !explain_is_echo(measurement, finding)
+				    ? is_listed(finding) &&
+					      !explain_is_redundant(measurement, finding)
 				    : finding->code != CODE_PASS)
 				add_row(rows, (struct row){result, measurement, finding, NULL, 0});
 		}

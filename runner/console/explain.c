@@ -235,7 +235,7 @@ static int severity(const struct finding *finding)
 	return finding->code == CODE_PASS ? 0 : 3;
 }
 
-bool explain_is_echo(const struct measurement *measurement, const struct finding *finding)
+bool explain_is_redundant(const struct measurement *measurement, const struct finding *finding)
 {
 	const char *dot = strrchr(finding->metric, '.');
 
@@ -265,7 +265,7 @@ struct listing explain_listing(const struct measurement *measurement)
 		const struct finding *finding = &measurement->findings[i];
 
 		if (finding->code == CODE_PASS ? finding->implied && stated
-					       : explain_is_echo(measurement, finding))
+					       : explain_is_redundant(measurement, finding))
 			continue;
 		if (finding->code == CODE_PASS && passes++ >= LISTED_LIMIT)
 			listing.left_out++;

@@ -23,11 +23,11 @@ void explain_after_log(struct buf *out, const struct result *result, const char 
 /* One indented line for a FLAKYPASS's reason and for each figure, then the tally and warnings. */
 void explain_briefly(struct buf *out, const struct result *result);
 
-/* Whether it is a part such as BM_sort.cpu, and no worse than the whole that comes before it. */
-bool explain_is_echo(const struct measurement *measurement, const struct finding *finding);
+/* Whether it is an implied finding such as BM_sort.cpu, and no worse than that of BM_sort. */
+bool explain_is_redundant(const struct measurement *measurement, const struct finding *finding);
 
 /* The findings of a step that reports spell out: all that did not pass, and the first that did.
- * An implied one that passed is among them only if the step states none. An echo of a failure is
+ * An implied one that passed is among them only if the step states none. A redundant failure is
  * not. */
 struct listing {
 	const struct finding **findings; /* the caller frees the array */

@@ -4,9 +4,8 @@
 
 #include "record/result.h"
 
-/* Every figure of one measurement, or a row for each of several. At each point of a scan, those
- * that ran against one baseline are ranked by their ratio to it, and that is the first's command.
- */
+/* Every figure of one measurement, or a row for each of several. At each point of a scan, the
+ * commands are ranked by their ratio to the first command, which is their baseline. */
 void ranking_add(struct buf *out, const struct result *result);
 
 #endif

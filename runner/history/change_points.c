@@ -12,7 +12,7 @@
 #define LOSS_CAP 9.0
 /* Over two caps, so that a new level takes three values. */
 #define PENALTY 19.0
-/* Of a value: a series of exact counts has no noise, and still a smallest change worth naming. */
+/* A share of the value. Exact counts have no noise, but a tiny change in them is not reported. */
 #define LEAST_NOISE 0.001
 #define OUTLIER_DENSITY 0.001 /* of that at the level */
 #define GRID_STEP 0.25        /* in standard deviations */

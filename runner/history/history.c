@@ -141,7 +141,8 @@ struct reading {
 	struct json_in in;
 };
 
-/* Finds the position of the item that two texts name, or gives it the position `count`. */
+/* Finds the position of the item that a kind and two texts name, or gives it the position `count`.
+ * The kind is spelt in letters, since this runs for every figure and printf is slow. */
 static size_t place_of(struct reading *reading, size_t kind, const char *first, const char *second,
 		       size_t count)
 {

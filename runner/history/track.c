@@ -29,7 +29,7 @@ static int compare_points(const void *left, const void *right)
 	return (a->run > b->run) - (a->run < b->run);
 }
 
-/* As when both a shard and the merge record a result. */
+/* Whether a run is among those kept already, as when both a shard and the merge record it. */
 static bool repeats(const struct past_run *run, const struct past_run *kept, size_t count)
 {
 	for (size_t i = count; i-- > count - MIN(count, SAME_TIME_LIMIT);) {

@@ -58,8 +58,8 @@ bool track_is_often_inconclusive(const struct track *track);
 /* How many of the window's runs were excused. Sets *last to the latest of them, or NULL. */
 size_t track_excuses(const struct track *track, const struct past_run **last);
 
-/* The first of the failures that it ends in, which inconclusive runs do not part; `count` if it
- * ends in none. */
+/* The first run of its present streak of failures, which inconclusive runs do not break; `count` if
+ * it is not failing. */
 size_t track_failing_since(const struct track *track);
 
 /* Over all its runs. */

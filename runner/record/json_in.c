@@ -99,7 +99,7 @@ static struct scalar read_any_string(struct json_in *in)
 			       value};
 }
 
-/* A history has millions of plain strings, which are used where they lie. */
+/* A history has millions of plain ASCII strings, so those are used in place, without a copy. */
 static struct scalar read_string(struct json_in *in)
 {
 	char *start = in->at, *at = start;
@@ -141,7 +141,7 @@ static int read_member(struct json_in *in, json_visitor *visit, void *context)
 {
 	struct scalar key = read_scalar(in);
 
-	if (key.text && !key.owner && in->file) { /* the window moves on under the value */
+	if (key.text && !key.owner && in->file) { /* reading the value may refill the window */
 		key.owner = json_string_nocheck(key.text);
 		key.text = json_string_value(key.owner);
 	}

@@ -15,11 +15,11 @@ struct json_in {
 	struct error *err;
 	size_t newlines; /* read so far */
 	unsigned depth;
-	char *at, *end; /* the text in hand */
+	char *at, *end; /* the unread part of the text or window */
 	char window[4096];
 };
 
-/* Starts over, on a text that reading will spoil. */
+/* Starts to read `text` instead of a file. Reading overwrites parts of it. */
 void json_in_take_text(struct json_in *in, char *text, size_t length);
 
 /* Reads one value. `key` is NULL for an item of an array. */

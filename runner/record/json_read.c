@@ -54,7 +54,8 @@ static int read_own_test_member(struct json_in *in, const char *key, void *conte
 	return json_in_member(in, key, &test->fields);
 }
 
-/* The rules that derive them have changed, and may again. A format's own are stored elsewhere. */
+/* A metric is kept as it was stored, since releases differ in how they derive it from the findings.
+ * One that is no number came from a Python format, and is in `own_metrics` too. */
 static int read_metric(struct json_in *in, const char *key, void *context)
 {
 	struct result *result = context;
@@ -84,7 +85,7 @@ static int read_test_member(struct json_in *in, const char *key, void *context)
 	return json_in_member(in, key, &test->fields);
 }
 
-/* Reports index by these numbers. */
+/* Refuses numbers that would make a report index past the end of an array. */
 static int check_measurement(const struct measurement *measurement, struct error *err)
 {
 	if (measurement->validations.count > VALIDATION_LIMIT)
@@ -99,7 +100,7 @@ static int check_measurement(const struct measurement *measurement, struct error
 	return 0;
 }
 
-/* Unless the `lull` object has one. `code` is the first field of a result. */
+/* Takes lit's `code`, unless the `lull` object has given one: bit 0 of `seen` is that field's. */
 static int take_shown_code(struct test_reading *test, const char *name, struct error *err)
 {
 	struct result *result = test->fields.record;
@@ -131,7 +132,7 @@ static int read_test(struct json_in *in, const char *key, void *context)
 	free(shown.code);
 	if (rc < 0)
 		return -1;
-	if (test.is_part) { /* its test has it too */
+	if (test.is_part) { /* it is also among its test's `parts` */
 		result_clear(result);
 		run->count--;
 		return 0;

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A finding without a figure uses up its number too, so that a key never changes its meaning. */
+/* "wall", then "wall#2". A finding without a figure is counted too, so that a key means the same
+ * in every run. */
 static char *next_key(json_t *uses, const char *left)
 {
 	json_int_t number = json_integer_value(json_object_get(uses, left)) + 1;

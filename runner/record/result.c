@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Of a figure. A smaller one is not worth a word in a report. */
+/* A report does not mention a correction of less than this share of the figure. */
 #define LEAST_CORRECTION 0.005
 
 bool result_ran(const struct result *result)

@@ -44,8 +44,8 @@ static void put_metric(struct json_out *out, const struct host *host, const stru
 	buf_clear(&text);
 }
 
-/* A figure that allowed no verdict would only raise a false alert. So would the time beside a
- * ratio, which no verdict rests on, if it was disturbed. */
+/* Leaves out what would raise false alerts: a figure without a verdict, and the absolute time
+ * beside a ratio if over a quarter of the samples were disturbed. */
 static bool is_sound(const struct metric *metric)
 {
 	const struct finding *finding = metric->finding;

@@ -12,10 +12,10 @@
 
 /* The most samples that are plotted. */
 enum {
-	FINDING_ROOM = 1000,
-	STEP_ROOM = 4000,
-	PAGE_ROOM = 30000, /* for the findings that passed, and as many for the others */
-	LEAST_ROOM = 10,
+	FINDING_SAMPLES = 1000,
+	STEP_SAMPLES = 4000,
+	PAGE_SAMPLES = 30000, /* for the findings that passed, and as many for the others */
+	LEAST_SAMPLES = 10,
 };
 
 struct plot {
@@ -98,10 +98,10 @@ static void put_sample(struct json_out *out, const struct plot *plot, size_t ind
 
 /* One from each stride, and the two extremes. The place in the stride varies, or a pattern in the
  * samples, such as the turns of a baseline, could hide a whole kind of them. */
-static void put_samples(struct json_out *out, const struct plot *plot, size_t room)
+static void put_samples(struct json_out *out, const struct plot *plot, size_t limit)
 {
 	const struct finding *finding = plot->finding;
-	size_t stride = (finding->sample_count + room - 1) / room, lowest = 0, highest = 0;
+	size_t stride = (finding->sample_count + limit - 1) / limit, lowest = 0, highest = 0;
 
 	for (size_t i = 0; i < finding->sample_count; i++) {
 		double value = plotted(plot, &finding->samples[i]);
@@ -132,7 +132,7 @@ static bool uses_corrected(const struct measurement *step, const struct finding 
 }
 
 static void put_plot(struct json_out *out, const struct measurement *step,
-		     const struct finding *finding, size_t room)
+		     const struct finding *finding, size_t limit)
 {
 	double divisor = finding->relative ? finding_divisor(step, finding) : NAN;
 	struct plot plot = {step, finding, .corrected = uses_corrected(step, finding)};
@@ -152,12 +152,12 @@ static void put_plot(struct json_out *out, const struct measurement *step,
 		json_out_number(out, "bound_low", finding->bound_low);
 		json_out_number(out, "bound_high", finding->bound_high);
 	}
-	put_samples(out, &plot, room);
+	put_samples(out, &plot, limit);
 	json_out_close(out, '}');
 }
 
 static void put_finding(struct json_out *out, const struct measurement *step,
-			const struct finding *finding, size_t room)
+			const struct finding *finding, size_t limit)
 {
 	struct strlist rows = explain_rows(step, finding);
 	struct buf text = {0};
@@ -176,8 +176,8 @@ static void put_finding(struct json_out *out, const struct measurement *step,
 		explain_value(&text, finding, finding_figure(finding).value);
 		page_put_text(out, "figure", &text);
 	}
-	if (finding->sample_count && room >= LEAST_ROOM)
-		put_plot(out, step, finding, room);
+	if (finding->sample_count && limit >= LEAST_SAMPLES)
+		put_plot(out, step, finding, limit);
 	json_out_close(out, '}');
 	strlist_clear(&rows);
 }
@@ -211,9 +211,10 @@ void page_put_step(struct json_out *out, const struct measurement *step, struct 
 	for (size_t i = 0; i < listing.count; i++) {
 		const struct finding *finding = listing.findings[i];
 		size_t sharers = finding->code == CODE_PASS ? counts.passed : counts.others;
-		size_t room = MIN(FINDING_ROOM, MAX(STEP_ROOM / listing.count, LEAST_ROOM));
+		size_t limit =
+			MIN(FINDING_SAMPLES, MAX(STEP_SAMPLES / listing.count, LEAST_SAMPLES));
 
-		put_finding(out, step, finding, MIN(room, PAGE_ROOM / MAX(sharers, 1)));
+		put_finding(out, step, finding, MIN(limit, PAGE_SAMPLES / MAX(sharers, 1)));
 	}
 	json_out_close(out, ']');
 	json_out_close(out, '}');

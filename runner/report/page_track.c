@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* The past runs that are shown. */
+/* The most that is shown. A track has its share of PAGE_RUNS, but at least LEAST_RUNS. */
 enum {
-	TRACK_ROOM = 200,
-	PAGE_ROOM = 100000,
-	LEAST_ROOM = 10,
+	TRACK_RUNS = 200,
+	PAGE_RUNS = 100000,
+	LEAST_RUNS = 10,
+	CHANGE_LIMIT = 10,
 	TREND_LIMIT = EXPECTATION_LIMIT,
 };
 
@@ -44,7 +45,7 @@ static void put_changes(struct json_out *out, const struct track *track, const s
 	struct buf text = {0};
 
 	json_out_open(out, "changes", '[');
-	for (size_t i = changes.count - MIN(changes.count, LEAST_ROOM); i < changes.count; i++) {
+	for (size_t i = changes.count - MIN(changes.count, CHANGE_LIMIT); i < changes.count; i++) {
 		const struct change_point *change = &changes.items[i];
 		double size = (change->after - change->before) / fabs(change->before);
 
@@ -94,8 +95,8 @@ static void put_trend(struct json_out *out, const struct track *track, const str
 
 void page_put_track(struct json_out *out, const struct track *track, size_t track_count)
 {
-	size_t room = MAX(MIN(TRACK_ROOM, PAGE_ROOM / track_count), LEAST_ROOM);
-	size_t first = track->count - MIN(track->count, room);
+	size_t limit = MAX(MIN(TRACK_RUNS, PAGE_RUNS / track_count), LEAST_RUNS);
+	size_t first = track->count - MIN(track->count, limit);
 	struct track_cost cost = track_cost(track);
 	const struct past_run *excused;
 	struct buf text = {0};
