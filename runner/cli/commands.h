@@ -3,11 +3,16 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+#include "base/mem.h"
+
 enum {
 	STATUS_OK,
 	STATUS_FAILED, /* a test failed, or the run was cut short */
 	STATUS_USAGE,  /* bad usage or configuration, or no tests */
 };
+
+/* Prints "lull: error: MESSAGE" and returns STATUS_USAGE. */
+PRINTF_LIKE(1) int complain(const char *format, ...);
 
 int command_run(int argc, char **argv);
 int command_measure(int argc, char **argv);

@@ -1,7 +1,6 @@
 /* `lull compare`: a run of suites in which each step's baseline is itself, in another tree. */
 #include "cli/bisect.h"
 #include "cli/commands.h"
-#include "cli/gate_flags.h"
 #include "cli/run_options.h"
 #include "compare/old_suite.h"
 #include "compare/proof.h"

@@ -1,7 +1,5 @@
 /* `lull diff`: two stored results, side by side. */
 #include "cli/commands.h"
-#include "cli/complain.h"
-#include "cli/gate_flags.h"
 #include "cli/output.h"
 #include "compare/difference.h"
 #include "compare/proof.h"

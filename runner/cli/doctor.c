@@ -1,6 +1,5 @@
 /* `lull doctor`: what this machine can measure, how noisy it is, and how to improve it. */
 #include "cli/commands.h"
-#include "cli/complain.h"
 #include "cli/flags.h"
 #include "pool/checkup.h"
 #include "schedule/topology.h"

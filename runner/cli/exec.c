@@ -1,7 +1,6 @@
 /* `lull exec -- COMMAND...`: --deflake for a test of any other runner. */
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
 #include "cli/exec_once.h"
 #include "cli/flags.h"
 #include "cli/output.h"

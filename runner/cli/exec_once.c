@@ -1,7 +1,7 @@
 #include "cli/exec_once.h"
 
 #include "base/clock.h"
-#include "cli/complain.h"
+#include "cli/commands.h"
 #include "clock/corrected.h"
 #include "exec/interrupt.h"
 #include "exec/spawn.h"

@@ -3,7 +3,8 @@
 #include "base/seconds.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
+#include "script/expectation.h"
+#include "suite/paths.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -67,6 +68,25 @@ int flag_count(const struct flag_use *use, struct error *err)
 int flag_seconds(const struct flag_use *use, struct error *err)
 {
 	return seconds_parse(use->value, use->field, err);
+}
+
+int flag_slowdown(const struct flag_use *use, struct error *err)
+{
+	double percent;
+
+	if (percentage_parse(use->value, &percent, err) < 0)
+		return -1;
+	*(double *)use->field = percent / 100;
+	return 0;
+}
+
+int flag_folder(const struct flag_use *use, struct error *err __attribute__((unused)))
+{
+	char **folder = use->field;
+
+	free(*folder);
+	*folder = path_absolute(NULL, use->value);
+	return 0;
 }
 
 int flag_choose(const struct flag_use *use, const char *const *choices, size_t count,

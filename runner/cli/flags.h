@@ -33,6 +33,8 @@ flag_setter flag_text;         /* const char * */
 flag_setter flag_append;       /* struct strlist */
 flag_setter flag_count;        /* unsigned, from 1 */
 flag_setter flag_seconds;      /* double, from 0; a unit of time may follow the number */
+flag_setter flag_slowdown;     /* double: "5%" as a fraction */
+flag_setter flag_folder;       /* char *, which the caller frees: made absolute */
 
 /* For a setter: the position of the value among `choices`, or -1 with an error that lists them. */
 int flag_choose(const struct flag_use *use, const char *const *choices, size_t count,

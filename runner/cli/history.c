@@ -1,7 +1,6 @@
 /* lull history: what the runs recorded by --history show. */
 #include "base/regex.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
 #include "cli/flags.h"
 #include "history/trends.h"
 #include "record/fields.h"

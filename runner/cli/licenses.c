@@ -1,7 +1,6 @@
 /* `lull --licenses`: the licences of the libraries that this build holds a copy of. */
 #include "base/embed.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
 
 #include <stdio.h>
 

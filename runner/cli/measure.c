@@ -2,8 +2,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
-#include "cli/gate_flags.h"
 #include "cli/measure_plan.h"
 #include "cli/output.h"
 #include "console/explain.h"

@@ -2,7 +2,6 @@
 #include "record/merge.h"
 
 #include "cli/commands.h"
-#include "cli/complain.h"
 #include "cli/output.h"
 #include "console/comparison.h"
 #include "record/json_read.h"

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/bisect.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
 
 #define CONSOLE(field) offsetof(struct console_options, field)
 #define REPORT(field) offsetof(struct report_options, field)

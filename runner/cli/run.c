@@ -1,6 +1,5 @@
 /* `lull PATH...`: discover, select, prepare, run, report. */
 #include "cli/commands.h"
-#include "cli/complain.h"
 #include "cli/run_options.h"
 #include "cli/show.h"
 #include "exec/interrupt.h"

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
-#include "cli/gate_flags.h"
 #include "format/formats.h"
 #include "suite/paths.h"
 

@@ -1,5 +1,3 @@
-#include "cli/complain.h"
-
 #include "cli/commands.h"
 
 #include <stdarg.h>
