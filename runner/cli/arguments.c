@@ -75,3 +75,15 @@ int arguments_split(struct strlist *arguments, const char *text, struct error *e
 	}
 	return rc;
 }
+
+char *arguments_join(const struct strlist *words)
+{
+	struct buf line = {0};
+
+	for (size_t i = 0; i < words->count; i++) {
+		if (i)
+			buf_add_char(&line, ' ');
+		text_add_quoted(&line, words->items[i]);
+	}
+	return buf_detach(&line);
+}

@@ -4,8 +4,8 @@
 #include "compare/difference.h"
 #include "compare/proof.h"
 #include "console/comparison.h"
-#include "record/json_read.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 struct diff_options {
@@ -17,18 +17,6 @@ static const struct flag diff_flags[] = {
 	{"--max-slowdown", "PERCENT", flag_slowdown, offsetof(struct diff_options, slowdown),
 	 "fail on a figure that is clearly worse by more than this, such as 10%"},
 };
-
-static int read_run(const char *path, struct run_record *run, struct error *err)
-{
-	FILE *file = fopen(path, "re");
-
-	if (!file)
-		return error_errno(err, "cannot read %s", path);
-	int rc = json_read(file, path, run, err);
-
-	fclose(file);
-	return rc;
-}
 
 static char *name_of(const char *path, const struct run_record *run)
 {
@@ -76,8 +64,8 @@ static int diff(const struct diff_options *options, const struct strlist *paths)
 	if (options->output.reports.history)
 		return complain("--history takes runs, and a difference is none");
 	int status = reports_check(&options->output.reports, &err) < 0 ||
-				     read_run(paths->items[0], &old, &err) < 0 ||
-				     read_run(paths->items[1], &run, &err) < 0
+				     output_read(paths->items[0], &old, &err) < 0 ||
+				     output_read(paths->items[1], &run, &err) < 0
 			     ? complain("%s", err.text)
 			     : show(options, &run, &old, paths->items);
 

@@ -1,5 +1,5 @@
 /* `lull exec -- COMMAND...`: --deflake for a test of any other runner. */
-#include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/exec_once.h"
 #include "cli/flags.h"
@@ -104,22 +104,10 @@ static int conclude(const struct exec_options *options, const struct relay *rela
 	return first->ending == ENDING_SIGNAL ? -first->status : first->status;
 }
 
-/* A history tells tests apart by this. */
-static char *command_text(const struct strlist *command)
-{
-	struct buf text = {0};
-
-	for (size_t i = 0; i < command->count; i++) {
-		buf_add_text(&text, i ? " " : "");
-		text_add_quoted(&text, command->items[i]);
-	}
-	return buf_detach(&text);
-}
-
 static int run_command(struct exec_options *options, struct relay *relay)
 {
 	struct suite suite = {.name = "exec", .source_root = "/", .exec_root = "/"};
-	char *name = command_text(&options->command);
+	char *name = arguments_join(&options->command); /* a history tells tests apart by it */
 	struct test test = {
 		.config = &options->config, .format = &relay_format, .path = name, .detail = relay};
 	struct console *console = console_new(&(struct console_options){

@@ -6,6 +6,7 @@
 #include "exec/interrupt.h"
 #include "exec/spawn.h"
 #include "exec/tree.h"
+#include "suite/host.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -76,7 +77,6 @@ int exec_once(const struct strlist *command, struct clock_settings settings, dou
 	struct corrected_clock clock;
 	sigset_t set, before;
 	struct error err;
-	cpu_set_t cpus;
 	int status = 0;
 
 	if (corrected_check())
@@ -86,7 +86,7 @@ int exec_once(const struct strlist *command, struct clock_settings settings, dou
 		sigaddset(&set, heard[i]);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &set, &before);
-	settings.cpus = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+	settings.cpus = host_cpu_count();
 	if (corrected_open(&clock, settings, &err) < 0)
 		return complain("%s", err.text);
 	tree_adopt_orphans();

@@ -1,6 +1,7 @@
 /* `lull measure`: steps from the command line, run as a suite of one test. */
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/measure_plan.h"
 #include "cli/output.h"
@@ -110,18 +111,6 @@ static const struct flag measure_flags[] = {
 	 "how long to wait for other load to pass"},
 };
 
-static char *command_line(const struct strlist *words)
-{
-	struct buf line = {0};
-
-	for (size_t i = 0; i < words->count; i++) {
-		if (i)
-			buf_add_char(&line, ' ');
-		text_add_quoted(&line, words->items[i]);
-	}
-	return buf_detach(&line);
-}
-
 /* `lull measure 'gzip x' 'xz x'` names two commands, since no program is called 'gzip x'. */
 static void add_operands(struct request *request, const struct strlist *words, bool after_dashes)
 {
@@ -131,7 +120,7 @@ static void add_operands(struct request *request, const struct strlist *words, b
 	    access(words->items[0], F_OK) < 0)
 		strlist_add_all(commands, words);
 	else if (words->count)
-		strlist_adopt(commands, command_line(words));
+		strlist_adopt(commands, arguments_join(words));
 }
 
 static void show_figures(const struct result *result, struct buf *out)

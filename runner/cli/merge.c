@@ -4,22 +4,9 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "console/comparison.h"
-#include "record/json_read.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-
-static int read_part(struct merge_part *part, struct error *err)
-{
-	FILE *file = fopen(part->name, "re");
-
-	if (!file)
-		return error_errno(err, "cannot read %s", part->name);
-
-	int rc = json_read(file, part->name, &part->run, err);
-
-	fclose(file);
-	return rc;
-}
 
 static int read_all(const struct strlist *paths, struct run_record *run, struct error *err)
 {
@@ -28,7 +15,7 @@ static int read_all(const struct strlist *paths, struct run_record *run, struct 
 
 	for (size_t i = 0; rc == 0 && i < paths->count; i++) {
 		parts[i].name = paths->items[i];
-		rc = read_part(&parts[i], err);
+		rc = output_read(parts[i].name, &parts[i].run, err);
 	}
 	if (rc == 0)
 		rc = merge_runs(parts, paths->count, run, err);

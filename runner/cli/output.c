@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/bisect.h"
 #include "cli/commands.h"
+#include "record/json_read.h"
 
 #define CONSOLE(field) offsetof(struct console_options, field)
 #define REPORT(field) offsetof(struct report_options, field)
@@ -163,6 +164,18 @@ struct flag_group output_report_flags(struct output_options *options)
 struct flag_group output_strictness_flags(struct output_options *options)
 {
 	return FLAG_GROUP("Exit status", strictness_flags, options);
+}
+
+int output_read(const char *path, struct run_record *run, struct error *err)
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return error_errno(err, "cannot read %s", path);
+	int rc = json_read(file, path, run, err);
+
+	fclose(file);
+	return rc;
 }
 
 int output_finish(const struct output_options *options, const struct run_record *run)

@@ -1,5 +1,5 @@
 /* What the subcommands that give results share: the flags for the console, for reports and for
- * what fails a run, and the end of a run. */
+ * what fails a run, stored results, and the end of a run. */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
@@ -17,6 +17,9 @@ struct output_options {
 struct flag_group output_console_flags(struct output_options *options);
 struct flag_group output_report_flags(struct output_options *options);
 struct flag_group output_strictness_flags(struct output_options *options);
+
+/* Reads a file that -o wrote into a zeroed run, which the caller clears either way. */
+int output_read(const char *path, struct run_record *run, struct error *err);
 
 /* Writes the reports and returns the run's exit status. */
 int output_finish(const struct output_options *options, const struct run_record *run);
