@@ -26,6 +26,13 @@ enum {
 	FEW_SLEEPS = 15,
 };
 
+/* Where the findings go. Either may be NULL. */
+struct checkup {
+	struct buf *table;
+	struct strlist *warnings;
+};
+
+/* `remedy` is NULL when there is nothing to mend. */
 PRINTF_LIKE(4)
 static void note(struct checkup *checkup, const char *topic, const char *remedy, const char *format,
 		 ...)
@@ -36,8 +43,12 @@ static void note(struct checkup *checkup, const char *topic, const char *remedy,
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	*APPEND(checkup->items, checkup->count) =
-		(struct checkup_item){topic, xstrdup(text), remedy ? xstrdup(remedy) : NULL};
+	if (checkup->table)
+		buf_printf(checkup->table, "%-9s %-4s %s\n", topic, remedy ? "WARN" : "ok", text);
+	if (checkup->table && remedy)
+		buf_printf(checkup->table, "%14s remedy: %s\n", "", remedy);
+	if (checkup->warnings && remedy)
+		strlist_adopt(checkup->warnings, xasprintf("%s: %s; %s", topic, text, remedy));
 }
 
 static bool peek_word(const char *path, char *word, size_t size)
@@ -164,33 +175,23 @@ static void examine_cpus(struct checkup *checkup, const cpu_set_t *cpus)
 		note(checkup, "quota", NULL, "none");
 }
 
-/* `check` is one whose error gives a cause and a remedy. */
-static void note_check(struct checkup *checkup, const char *topic, int (*check)(struct error *err),
-		       const char *good, const char *consequence)
-{
-	struct error why;
-
-	if (check(&why) == 0) {
-		note(checkup, topic, NULL, "%s", good);
-		return;
-	}
-	note(checkup, topic, error_remedy(&why), "%.*s, so %s", (int)why.cause_length, why.text,
-	     consequence);
-}
-
 static void examine_settings(struct checkup *checkup)
 {
 	int nice = task_best_nice();
 	char governor[64];
+	struct error why;
 
 	note(checkup, "priority",
 	     nice < 0 ? NULL
 		      : "allow less with `USER - nice -20` in /etc/security/limits.conf, "
 			"or `--cap-add SYS_NICE` in a container",
 	     "measured commands run at nice %d", nice);
-	note_check(checkup, "evidence", machine_check_schedstat,
-		   "the kernel records each thread's wait for a CPU",
-		   "load makes more tests INCONCLUSIVE");
+	if (machine_check_schedstat(&why) == 0)
+		note(checkup, "evidence", NULL, "the kernel records each thread's wait for a CPU");
+	else
+		note(checkup, "evidence", error_remedy(&why),
+		     "%.*s, so load makes more tests INCONCLUSIVE", (int)why.cause_length,
+		     why.text);
 	if (peek_word("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", governor,
 		      sizeof(governor)))
 		note(checkup, "governor",
@@ -231,37 +232,23 @@ static void examine_counters(struct checkup *checkup, const cpu_set_t *cpus)
 	event_survey_clear(&survey);
 }
 
-void checkup_whole(struct checkup *checkup, const cpu_set_t *cpus)
+void checkup_table(struct buf *table, const cpu_set_t *cpus)
 {
-	examine_clock(checkup);
-	examine_siblings(checkup, examine_noise(checkup, cpus));
-	examine_cpus(checkup, cpus);
-	examine_settings(checkup);
-	examine_counters(checkup, cpus);
-}
+	struct checkup checkup = {.table = table};
 
-void checkup_clear(struct checkup *checkup)
-{
-	for (size_t i = 0; i < checkup->count; i++) {
-		free(checkup->items[i].text);
-		free(checkup->items[i].remedy);
-	}
-	free(checkup->items);
-	*checkup = (struct checkup){0};
+	examine_clock(&checkup);
+	examine_siblings(&checkup, examine_noise(&checkup, cpus));
+	examine_cpus(&checkup, cpus);
+	examine_settings(&checkup);
+	examine_counters(&checkup, cpus);
 }
 
 void checkup_warnings(struct strlist *warnings, const cpu_set_t *cpus)
 {
-	struct checkup checkup = {0};
+	struct checkup checkup = {.warnings = warnings};
 
 	examine_clock(&checkup);
 	examine_siblings(&checkup, examine_sleep(&checkup, FEW_SLEEPS));
 	examine_cpus(&checkup, cpus);
 	examine_settings(&checkup);
-	for (const struct checkup_item *item = checkup.items; item < checkup.items + checkup.count;
-	     item++)
-		if (item->remedy)
-			strlist_adopt(warnings, xasprintf("%s: %s; %s", item->topic, item->text,
-							  item->remedy));
-	checkup_clear(&checkup);
 }

@@ -2,25 +2,13 @@
 #ifndef POOL_CHECKUP_H
 #define POOL_CHECKUP_H
 
+#include "base/buf.h"
 #include "base/strlist.h"
 
 #include <sched.h>
 
-struct checkup_item {
-	const char *topic;
-	char *text;
-	char *remedy; /* NULL when there is nothing to mend */
-};
-
-/* A zeroed struct is empty. */
-struct checkup {
-	struct checkup_item *items;
-	size_t count;
-};
-
-/* All that `lull doctor` shows. */
-void checkup_whole(struct checkup *checkup, const cpu_set_t *cpus);
-void checkup_clear(struct checkup *checkup);
+/* Adds all that `lull doctor` shows. */
+void checkup_table(struct buf *table, const cpu_set_t *cpus);
 
 /* Adds a line for each of its warnings that bears on timing, from a shorter check. That leaves out
  * the load, which a run observes itself, and the counters, which tests report themselves. */
