@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "pool/checkup.h"
+#include "pool/printer.h"
 #include "schedule/topology.h"
 
 #include <math.h>
@@ -131,6 +132,27 @@ int64_t monitor_update(struct monitor *monitor)
 	double left_s = every_s - mark_age_s(monitor);
 
 	return now_ns + (int64_t)(1e9 * (left_s > 0 ? left_s : every_s));
+}
+
+int64_t monitor_note_wait(struct monitor *monitor, const char *awaited, size_t test)
+{
+	const struct recorder *recorder = monitor->recorder;
+
+	if (awaited != monitor->awaited)
+		monitor->note_due_ns = clock_now_ns() + SILENT_WAIT_NS;
+	monitor->awaited = awaited;
+	if (!awaited)
+		return NO_DEADLINE;
+	if (clock_now_ns() < monitor->note_due_ns)
+		return monitor->note_due_ns;
+	char *text = test == NO_TEST ? xasprintf("lull: note: waiting for %s", awaited)
+				     : xasprintf("lull: note: %s is waiting for %s",
+						 recorder->tests[test].path, awaited);
+
+	console_remark(recorder->console, recorder->shown, text);
+	free(text);
+	monitor->note_due_ns = NO_DEADLINE;
+	return 0; /* so that it is written out */
 }
 
 static struct cpu_use use_between(const struct monitor *monitor, double start_s, double end_s)

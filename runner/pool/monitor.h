@@ -1,5 +1,5 @@
-/* The main process's eye on a run between its results: the machine's load, and the progress of a
- * test that takes long. */
+/* Watches a run between its results: the machine's load, the progress of a test that takes long,
+ * and what the run is waiting for. */
 #ifndef POOL_MONITOR_H
 #define POOL_MONITOR_H
 
@@ -18,6 +18,8 @@ struct monitor {
 	struct usage_table table; /* of the latest mark */
 	double look_s;            /* the CPU time that a look at all processes takes */
 	int64_t shown_ns;
+	const char *awaited;
+	int64_t note_due_ns; /* when to say what is awaited; NO_DEADLINE once it has been said */
 };
 
 /* Call before the scheduler confines this process. */
@@ -26,6 +28,10 @@ void monitor_open(struct monitor *monitor, const struct recorder *recorder,
 
 /* Call in each pass of the event loop. Returns when to call again at the latest. */
 int64_t monitor_update(struct monitor *monitor);
+
+/* The same, to say what the run is waiting for once that has gone on for a while. `awaited` is
+ * static text that completes "waiting for", or NULL; `test` is the one that waits, or NO_TEST. */
+int64_t monitor_note_wait(struct monitor *monitor, const char *awaited, size_t test);
 
 /* Adds the machine's load to a result that has just come, unless it simply passed. */
 void monitor_describe(struct monitor *monitor, struct result *result);

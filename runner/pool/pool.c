@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "exec/interrupt.h"
 #include "pool/monitor.h"
-#include "pool/notice.h"
 #include "pool/recorder.h"
 #include "pool/worker_set.h"
 #include "schedule/stress.h"
@@ -29,7 +28,6 @@ struct pool {
 	struct scheduler *scheduler;
 	struct worker_set worker_set;
 	struct monitor monitor;
-	struct notice notice;
 	int64_t deadline_ns; /* of the run; once it is ending, of the workers' grace */
 	bool ending;
 };
@@ -261,12 +259,10 @@ static bool has_work(struct pool *pool)
 static int64_t tell_of_wait(struct pool *pool, const struct pause *pause)
 {
 	if (pool->recorder.run->cut_short)
-		return notice_update(&pool->notice, &pool->recorder, "the running tests to end",
-				     NULL);
+		return monitor_note_wait(&pool->monitor, "the running tests to end", NO_TEST);
 	size_t test = pause->waiter < 0 ? NO_TEST : pool->worker_set.workers[pause->waiter].test;
 
-	return notice_update(&pool->notice, &pool->recorder, pause->awaited,
-			     test == NO_TEST ? NULL : &pool->recorder.tests[test]);
+	return monitor_note_wait(&pool->monitor, pause->awaited, test);
 }
 
 static struct pause schedule(struct pool *pool)

@@ -1,9 +1,7 @@
 #include "pool/printer.h"
 
 #include "base/brief_io.h"
-#include "base/clock.h"
 #include "exec/interrupt.h"
-#include "pool/notice.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -3,9 +3,13 @@
 #define POOL_PRINTER_H
 
 #include "base/buf.h"
+#include "base/clock.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* How long lull waits for something before it says so. */
+#define SILENT_WAIT_NS (2 * NS_PER_S)
 
 struct printer {
 	struct buf text; /* append to it */
