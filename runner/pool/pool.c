@@ -49,36 +49,30 @@ static void end_run(struct pool *pool, const char *cause)
 	worker_set_dismiss(&pool->worker_set, cause ? SIGTERM : 0);
 }
 
-/* Describes what cuts the run short, if anything does. */
-static bool find_cause(const struct pool *pool, struct error *cause)
+/* Ends the run if anything cuts it short. */
+static void check_limits(struct pool *pool)
 {
 	unsigned max_failures = pool->options.max_failures;
 	int number = interrupt_signal();
+	struct error cause;
 
 	if (!number && !pool->recorder.owed)
-		return false;
+		return;
 	if (number)
-		error_format(cause, "interrupted by SIG%s",
+		error_format(&cause, "interrupted by SIG%s",
 			     number == SIGINT    ? "INT"
 			     : number == SIGTERM ? "TERM"
 						 : "HUP");
 	else if (pool->printer->failure)
-		error_format(cause, "cannot write to stdout: %s", strerror(pool->printer->failure));
+		error_format(&cause, "cannot write to stdout: %s",
+			     strerror(pool->printer->failure));
 	else if (max_failures && pool->recorder.failures >= max_failures)
-		error_format(cause, "reached --max-failures=%u", max_failures);
+		error_format(&cause, "reached --max-failures=%u", max_failures);
 	else if (clock_now_ns() >= pool->deadline_ns)
-		error_format(cause, "reached --max-time=%g", pool->options.max_time_s);
+		error_format(&cause, "reached --max-time=%g", pool->options.max_time_s);
 	else
-		return false;
-	return true;
-}
-
-static void check_limits(struct pool *pool)
-{
-	struct error cause;
-
-	if (find_cause(pool, &cause))
-		end_run(pool, cause.text);
+		return;
+	end_run(pool, cause.text);
 }
 
 static void answer(void *context, unsigned seat, enum reply reply, const struct grant *grant)
@@ -146,7 +140,7 @@ static void handle_message(struct pool *pool, unsigned seat, const struct messag
 		scheduler_want_cores(pool->scheduler, seat, &need);
 		break;
 	case TOPIC_RELEASE:
-		scheduler_release_cores(pool->scheduler, seat);
+		scheduler_share_cpus(pool->scheduler, seat);
 		inbox_reply(inbox, &(struct order){0});
 		break;
 	case TOPIC_CORE_COUNT:
@@ -238,7 +232,7 @@ static void start_tests(struct pool *pool)
 		if (worker->test == NO_TEST)
 			return;
 		worker->since_ns = clock_now_ns();
-		scheduler_begin_test(pool->scheduler, (unsigned)seat);
+		scheduler_share_cpus(pool->scheduler, (unsigned)seat);
 		inbox_reply(&worker->inbox, &(struct order){.number = worker->test});
 	}
 }
@@ -386,8 +380,7 @@ int pool_run(const struct test *tests, size_t count, const struct pool_options *
 	};
 	struct stressors stressors = {0};
 
-	if (!options->test.epoch_ns)
-		pool.options.test.epoch_ns = clock_now_ns();
+	pool.options.test.epoch_ns = clock_now_ns();
 	if (options->max_time_s > 0)
 		printer->give_up_ns = pool.deadline_ns =
 			clock_now_ns() + ns_of(options->max_time_s);

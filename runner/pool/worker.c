@@ -38,7 +38,7 @@ static size_t run_and_report(struct channel *channel, const struct queue *queue,
 			     struct batch *batch, const struct pool_options *options)
 {
 	const struct test *test = &queue->tests[index];
-	struct message message = {.topic = TOPIC_RESULT, .next_test = NO_TEST};
+	struct message message = {.next_test = NO_TEST};
 	struct result result = {0};
 	struct buf body = {0};
 

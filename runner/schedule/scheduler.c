@@ -279,7 +279,7 @@ struct pause scheduler_pause(struct scheduler *scheduler)
 	return pause;
 }
 
-void scheduler_begin_test(struct scheduler *scheduler, unsigned seat)
+void scheduler_share_cpus(struct scheduler *scheduler, unsigned seat)
 {
 	cores_share(&scheduler->allocator, seat);
 }
@@ -323,11 +323,6 @@ void scheduler_want_cores(struct scheduler *scheduler, unsigned number, const st
 	seat->phase = PHASE_WANTS_CORES;
 	seat->need = *need;
 	seat->ready_ns = clock_now_ns() + need->rest_ns;
-}
-
-void scheduler_release_cores(struct scheduler *scheduler, unsigned seat)
-{
-	cores_share(&scheduler->allocator, seat);
 }
 
 void scheduler_end_test(struct scheduler *scheduler, unsigned seat, struct strlist *warnings)

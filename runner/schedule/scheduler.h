@@ -48,12 +48,12 @@ bool scheduler_has_slot(struct scheduler *scheduler);
 
 struct pause scheduler_pause(struct scheduler *scheduler);
 
-void scheduler_begin_test(struct scheduler *scheduler, unsigned seat);
+/* Puts the seat's test among the ordinary ones: when it begins, and to give up its cores. */
+void scheduler_share_cpus(struct scheduler *scheduler, unsigned seat);
 /* `names` is a run of NUL-terminated strings. */
 void scheduler_want_locks(struct scheduler *scheduler, unsigned seat, const char *names,
 			  size_t length);
 void scheduler_want_cores(struct scheduler *scheduler, unsigned seat, const struct need *need);
-void scheduler_release_cores(struct scheduler *scheduler, unsigned seat);
 /* Frees all that the seat has or wants. Adds to `warnings` what it had to share. */
 void scheduler_end_test(struct scheduler *scheduler, unsigned seat, struct strlist *warnings);
 
