@@ -2,14 +2,15 @@
 #include "cli/bisect.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
+#include "compare/gate.h"
 #include "compare/old_suite.h"
-#include "compare/proof.h"
 #include "console/comparison.h"
 #include "exec/git.h"
 #include "run/pairing.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct compare {
 	const char *build, *baseline_folder;
@@ -59,16 +60,16 @@ static int build_new(const struct compare *compare, const struct run_options *op
 		     struct error *err)
 {
 	const struct trees *trees = &compare->trees;
-	int found = proof_of_tests(&options->suites, &options->paths, false, err);
+	int found = gate_check_suite(&options->suites, &options->paths, false, err);
 
 	if (found < 0)
 		return -1;
 	fprintf(stderr, "lull: note: building in %s\n", trees->top);
-	if (trees_build_new(trees, compare->build, err) < 0) {
+	if (trees_build(trees->top, compare->build, environ, err) < 0) {
 		bisect_note_broken_build();
 		return -1;
 	}
-	return found ? 0 : proof_of_tests(&options->suites, &options->paths, true, err);
+	return found ? 0 : gate_check_suite(&options->suites, &options->paths, true, err);
 }
 
 static int prepare_old(struct compare *compare, struct error *err)
@@ -134,7 +135,7 @@ static void after_tests(void *state, struct run_record *run, struct buf *console
 	run->comparison.new_name = xstrdup(compare->trees.name);
 	strlist_add_all(&run->comparison.gone_tests, &compare->old.gone);
 	if (isfinite(compare->pairing.slowdown) && !(run->shard_count && compare->paired_elsewhere))
-		lack = proof_of_comparison(run);
+		lack = gate_check_compared(run);
 	if (!compare->quiet) {
 		buf_add_char(console, '\n');
 		comparison_add(console, run);

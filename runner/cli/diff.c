@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "compare/difference.h"
-#include "compare/proof.h"
+#include "compare/gate.h"
 #include "console/comparison.h"
 
 #include <stdio.h>
@@ -42,7 +42,7 @@ static int show(const struct diff_options *options, struct run_record *run,
 	run->comparison =
 		(struct comparison){name_of(paths[0], old), name_of(paths[1], run), .stored = true};
 	difference_take(run, old, options->slowdown);
-	const char *lack = isfinite(options->slowdown) ? proof_of_comparison(run) : NULL;
+	const char *lack = isfinite(options->slowdown) ? gate_check_compared(run) : NULL;
 	int status = output_finish(&options->output, run);
 
 	comparison_add(&out, run);

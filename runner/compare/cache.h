@@ -22,7 +22,7 @@ struct cache_entry {
  * user's. */
 int cache_check_place(const struct strlist *paths, struct error *err);
 
-/* Holds the entry, and removes those of the past. `build` may be NULL. `waiting` is called before
+/* Locks the entry, and removes old ones. `build` may be NULL. `waiting` is called before
  * lull waits for another comparison to end. */
 int cache_open(struct cache_entry *entry, const char *top, const char *commit, const char *build,
 	       void (*waiting)(const char *tree), struct error *err);

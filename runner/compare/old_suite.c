@@ -13,8 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A test that is at least so like one that is gone is that test, renamed. git's share is the same.
- */
+/* A new test that is this much like a removed one counts as renamed. git uses the same share. */
 #define RENAMED_LIKENESS 0.5
 
 /* NAME=VALUE, where the value is paths between colons. A tool that only the user's tree has, such

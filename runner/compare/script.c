@@ -1,5 +1,6 @@
 #include "compare/script.h"
 
+#include "base/mem.h"
 #include "base/strlist.h"
 #include "exec/tree.h"
 
@@ -54,7 +55,7 @@ static sigset_t awaited_signals(void)
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
 	sigaddset(&signals, STOP_GUARD);
-	for (size_t i = 0; i < sizeof(stopping) / sizeof(*stopping); i++)
+	for (size_t i = 0; i < COUNT_OF(stopping); i++)
 		if (sigaction(stopping[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
 			sigaddset(&signals, stopping[i]);
 	return signals;

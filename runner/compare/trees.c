@@ -103,7 +103,7 @@ int trees_check_out(struct trees *trees, const char *build, void (*waiting)(cons
 	return 0;
 }
 
-static int build_in(const char *top, const char *command, char **environment, struct error *err)
+int trees_build(const char *top, const char *command, char **environment, struct error *err)
 {
 	const char *const arguments[] = {top, command, NULL};
 
@@ -112,15 +112,10 @@ static int build_in(const char *top, const char *command, char **environment, st
 	return 0;
 }
 
-int trees_build_new(const struct trees *trees, const char *command, struct error *err)
-{
-	return build_in(trees->top, command, environ, err);
-}
-
 int trees_build_old(struct trees *trees, const char *command, char **environment, struct error *err)
 {
 	clock_gettime(CLOCK_REALTIME_COARSE, &trees->old_build_began);
-	if (build_in(trees->old_top, command, environment, err) < 0)
+	if (trees_build(trees->old_top, command, environment, err) < 0)
 		return -1;
 	return cache_keep(&trees->kept, err);
 }

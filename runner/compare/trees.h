@@ -31,8 +31,9 @@ int trees_from_folder(struct trees *trees, const char *folder, struct error *err
 int trees_check_out(struct trees *trees, const char *build, void (*waiting)(const char *tree),
 		    struct error *err);
 
-/* Both run a shell command at the top of a tree, with its output on stderr. */
-int trees_build_new(const struct trees *trees, const char *command, struct error *err);
+/* Runs a shell command at the top of a tree, with its output on stderr. */
+int trees_build(const char *top, const char *command, char **environment, struct error *err);
+/* The same in the baseline's tree, which is then kept for the next comparison. */
 int trees_build_old(struct trees *trees, const char *command, char **environment,
 		    struct error *err);
 

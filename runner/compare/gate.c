@@ -1,4 +1,4 @@
-#include "compare/proof.h"
+#include "compare/gate.h"
 
 #include "base/text.h"
 #include "suite/discover.h"
@@ -23,8 +23,8 @@ static bool awaits_build(const char *path)
 	return awaits;
 }
 
-int proof_of_tests(const struct suite_options *options, const struct strlist *paths, bool built,
-		   struct error *err)
+int gate_check_suite(const struct suite_options *options, const struct strlist *paths, bool built,
+		     struct error *err)
 {
 	struct suite_options silent = *options;
 	struct catalog catalog;
@@ -38,7 +38,7 @@ int proof_of_tests(const struct suite_options *options, const struct strlist *pa
 	catalog_init(&catalog, &silent);
 	int rc = discover_tests(&catalog, paths, err) < 0 ? -1 : catalog.count > 0;
 	/* A Python config, or a suite of test programs, may need what the build makes. */
-	bool lasts =
+	bool final =
 		rc < 0 ? !catalog.python.pid && strstr(err->text, INI_NAME) : !catalog.suites.count;
 	const struct strlist *warnings = &catalog.warnings;
 
@@ -47,7 +47,7 @@ int proof_of_tests(const struct suite_options *options, const struct strlist *pa
 			       warnings->count ? warnings->items[warnings->count - 1]
 					       : "no tests were found");
 	catalog_clear(&catalog);
-	return rc < 0 && !built && !lasts ? 0 : rc;
+	return rc < 0 && !built && !final ? 0 : rc;
 }
 
 struct census {
@@ -66,7 +66,7 @@ static void count(struct census *census, const struct measurement *measurement)
 	}
 }
 
-const char *proof_of_comparison(struct run_record *run)
+const char *gate_check_compared(struct run_record *run)
 {
 	struct census census = {0};
 	bool unsupported = false;
