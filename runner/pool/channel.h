@@ -1,7 +1,7 @@
 /* What a worker and the main process say to each other, over a stream socket.
  *
- * The main process does not wake for the socket. It wakes for the bell, which all workers share
- * and ring when they need it; results that need no answer are read in batches. */
+ * The main process does not wake for the socket. It wakes for the bell, an eventfd that all
+ * workers share and ring when they need it; results that need no answer are read in batches. */
 #ifndef POOL_CHANNEL_H
 #define POOL_CHANNEL_H
 

@@ -11,7 +11,7 @@
 #include <sys/param.h>
 
 #define MARK_EVERY_S 1.0
-#define LOOKS_SHARE 0.005 /* the most of one CPU that the regular looks take */
+#define SCANS_SHARE 0.005 /* the most of one CPU that the regular scans of /proc take */
 #define PERIOD_LIMIT 300  /* in the record of the load over time */
 #define SHOW_EVERY_NS (250 * NS_PER_MS)
 #define LONG_TEST_NS NS_PER_S
@@ -30,13 +30,13 @@ static void add_mark(struct monitor *monitor, bool with_processes)
 	usage_read(mark, with_processes ? &table : NULL, &monitor->cpus, &monitor->quota);
 	mark->at_s -= seconds_of(monitor->recorder->options->test.epoch_ns);
 	if (mark > monitor->marks) {
-		/* A child that is reaped during the look is missed. */
+		/* A child that is reaped during the scan is missed. */
 		mark->own_s = fmax(mark->own_s, mark[-1].own_s);
 		usage_blame(mark, &monitor->table, &table, mark->at_s - mark[-1].at_s);
 	}
 	free(monitor->table.items);
 	monitor->table = table;
-	monitor->look_s = seconds_of(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+	monitor->scan_s = seconds_of(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 }
 
 void monitor_open(struct monitor *monitor, const struct recorder *recorder,
@@ -58,7 +58,7 @@ static struct activity activity_of(const struct monitor *monitor, const struct w
 	return activities->items[worker->test];
 }
 
-/* Otherwise a look would take its time from a measurement. */
+/* Otherwise a scan of /proc would take its time from a measurement. */
 static bool has_spare_cpu(const struct monitor *monitor)
 {
 	unsigned held = 0;
@@ -119,7 +119,7 @@ static void show_progress(struct monitor *monitor, int64_t now_ns)
 
 int64_t monitor_update(struct monitor *monitor)
 {
-	double every_s = fmax(MARK_EVERY_S, monitor->look_s / LOOKS_SHARE);
+	double every_s = fmax(MARK_EVERY_S, monitor->scan_s / SCANS_SHARE);
 	int64_t now_ns = clock_now_ns();
 
 	if (mark_age_s(monitor) >= every_s && has_spare_cpu(monitor))
@@ -168,7 +168,7 @@ void monitor_describe(struct monitor *monitor, struct result *result)
 		return;
 	/* Failures may come by the thousand, and then share their marks. */
 	if (monitor->mark_count == 1 ||
-	    mark_age_s(monitor) >= fmax(USAGE_LEAST_SPAN_S, 20 * monitor->look_s))
+	    mark_age_s(monitor) >= fmax(USAGE_LEAST_SPAN_S, 20 * monitor->scan_s))
 		add_mark(monitor, true);
 	result->load = use_between(monitor, result->start_s, result->start_s + result->elapsed_s);
 }

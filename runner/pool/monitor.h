@@ -16,7 +16,7 @@ struct monitor {
 	struct usage_mark *marks; /* their times count from the run's start */
 	size_t mark_count;
 	struct usage_table table; /* of the latest mark */
-	double look_s;            /* the CPU time that a look at all processes takes */
+	double scan_s;            /* the CPU time that a scan of all processes takes */
 	int64_t shown_ns;
 	const char *awaited;
 	int64_t note_due_ns; /* when to say what is awaited; NO_DEADLINE once it has been said */

@@ -12,7 +12,7 @@ struct queue_head {
 	atomic_bool failed[]; /* by the number of a node */
 };
 
-/* A linked test's. */
+/* The state of a test that has a node in the graph of dependencies. */
 struct dependent {
 	size_t test;
 	size_t blockers; /* the tests that it still waits for */
@@ -59,8 +59,8 @@ int queue_init(struct queue *queue, const struct test *tests, size_t count, stru
 	return 0;
 }
 
-/* Moves the head past the next selected test if `grouped` says rightly whether it has a group
- * or a node. */
+/* Moves the head past the next selected test, and returns it. With `grouped` it takes only a test
+ * that has a group or a node, and without it only one that has neither; else NO_TEST. */
 static size_t advance(const struct queue *queue, bool grouped)
 {
 	size_t next = atomic_load(&queue->head->next);

@@ -25,8 +25,7 @@ struct seat {
 	int64_t retry_ns; /* another lull has one of its locks: pass over it until then */
 	uint32_t *locks;  /* keys: wanted in PHASE_WANTS_LOCKS, otherwise held */
 	size_t lock_count;
-	bool stalled; /* an ordinary test that only waits, in a nested lull: it is in nobody's way
-		       */
+	bool stalled; /* its test runs a lull that only waits for locks, so it uses no job slot */
 	struct need need;
 	struct reservation held;
 };

@@ -30,7 +30,7 @@ struct patience {
 	int64_t paid_until_ns;
 };
 
-/* After a window: whether to watch for another LOAD_WINDOW_NS, which is then paid for. */
+/* After a window: whether to watch for another LOAD_WINDOW_NS, which the budget then loses. */
 bool patience_waits(struct patience *patience, bool quiet, int64_t now_ns, int64_t deadline_ns);
 
 #endif

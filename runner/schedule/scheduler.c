@@ -18,7 +18,7 @@ struct scheduler {
 	struct scheduler_options options;
 	struct allocator allocator;
 	struct jobserver jobserver;
-	int64_t courtesy_ns; /* what is left for keeping tests back while others have every CPU */
+	int64_t courtesy_ns; /* how much longer tests may wait while another lull has every CPU */
 
 	/* Of this pass of the loop. */
 	enum move move;
@@ -98,7 +98,7 @@ static bool get_token(struct scheduler *scheduler)
 	return !scheduler->wants_token;
 }
 
-/* Two processes that backed off from the same thing must not meet again. */
+/* With jitter, so that two processes that backed off together do not collide again. */
 static int64_t next_poll_ns(const struct scheduler *scheduler)
 {
 	return scheduler->allocator.snapshot.now_ns + POLL_NS + getpid() % 64 * (NS_PER_MS / 16);
