@@ -1,5 +1,4 @@
-/* Checks that a comparison has tests to run, and that its gate does not pass for lack of figures.
- */
+/* Checks that a comparison has tests to run, and that its gate has figures to judge. */
 #ifndef COMPARE_GATE_H
 #define COMPARE_GATE_H
 
