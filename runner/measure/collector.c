@@ -70,16 +70,6 @@ static void add_notes(struct collector *collector, const struct readings *readin
 				on_stderr ? "stderr" : "stdout", on_stderr ? "2>" : ">"));
 }
 
-/* For each of the set's metrics, whether the launch reported it. */
-static bool *list_reported(const struct metric_set *metrics, const struct readings *readings)
-{
-	bool *reported = xcalloc(metrics->all_count, sizeof(*reported));
-
-	for (size_t i = 0; i < readings->names.count; i++)
-		reported[metric_set_find(metrics, readings->names.items[i])->index] = true;
-	return reported;
-}
-
 /* What the last launch printed, in a few words. */
 static char *sum_up_output(const struct collector *collector)
 {
@@ -106,52 +96,49 @@ static void keep_first(struct collector *collector, bool baseline, const struct 
 	const struct metric_set *metrics = collector->metrics;
 	struct first_launch *first = &collector->first[baseline];
 
-	first->reported = list_reported(metrics, readings);
-	first->count = metrics->all_count;
 	first->summary = sum_up_output(collector);
 	supervisor_excerpt(collector->supervisor, STREAM_OUTPUT, &first->output);
 	/* The step cannot pass now, whether or not the metric appears later. */
-	for (size_t i = 0; i < metrics->count && !baseline; i++)
-		if (!metrics->items[i].seen && !metrics->items[i].unavailable) {
+	for (size_t i = 0; i < metrics->named_count && !baseline; i++)
+		if (!metrics->all[i]->seen && !metrics->all[i]->unavailable) {
 			supervisor_excerpt(collector->supervisor, STREAM_ERROR, &first->output);
 			log_first_output(collector, first);
 			break;
 		}
 	collector->has_values |= readings->count > 0;
 	if (!collector->has_values && !metrics->wants_output &&
-	    (!metrics->step->baseline || collector->first[!baseline].reported))
+	    (!metrics->step->baseline || collector->first[!baseline].summary))
 		collector->supervisor->streams[STREAM_OUTPUT].whole_limit = PREVIEW_BYTES;
 }
 
 /* The launches that lack a value may be the slow ones, so the rest cannot stand for them. */
-static int check_alike(struct collector *collector, bool baseline, const struct readings *readings,
-		       struct error *err)
+static int check_alike(struct collector *collector, bool baseline, struct error *err)
 {
 	const struct metric_set *metrics = collector->metrics;
 	struct first_launch *first = &collector->first[baseline];
-	bool *reported = list_reported(metrics, readings);
 	size_t number = metrics->launches[baseline];
-	int rc = 0;
 
-	for (size_t i = 0; i < metrics->all_count && rc == 0; i++) {
-		if (!metrics->all[i]->bounded || metrics->all[i]->left_out ||
-		    reported[i] == (i < first->count && first->reported[i]))
+	for (size_t i = 0; i < metrics->all_count; i++) {
+		const struct metric *metric = metrics->all[i];
+		bool is_late = metric->printed_last;
+
+		if (!metric->bounded || metric->left_out ||
+		    metric->printed_last == metric->printed_first[baseline])
 			continue;
-		if (reported[i])
+		if (is_late)
 			log_first_output(collector, first);
-		char *summary = reported[i] ? xstrdup(first->summary) : sum_up_output(collector);
+		char *summary = is_late ? xstrdup(first->summary) : sum_up_output(collector);
 
-		rc = error_set(err,
-			       "'%.200s' is missing from %zu of %zu launches, of which the first "
-			       "printed %s; report it in every launch%s",
-			       metrics->all[i]->name, reported[i] ? number - 1 : 1, number, summary,
-			       metrics->step->source.kind == SOURCE_PATTERN
-				       ? ", or widen the pattern"
-				       : "");
+		error_format(err,
+			     "'%.200s' is missing from %zu of %zu launches, of which the first "
+			     "printed %s; report it in every launch%s",
+			     metric->name, is_late ? number - 1 : 1, number, summary,
+			     metrics->step->source.kind == SOURCE_PATTERN ? ", or widen the pattern"
+									  : "");
 		free(summary);
+		return -1;
 	}
-	free(reported);
-	return rc;
+	return 0;
 }
 
 static int add_values(struct collector *collector, const struct launch_report *report,
@@ -175,11 +162,11 @@ static int add_values(struct collector *collector, const struct launch_report *r
 				 "the launches reported more than %d samples; lower REPEAT:, or "
 				 "report sums of several",
 				 ROUND_SAMPLE_LIMIT);
-	if (!collector->first[baseline].reported)
+	if (!collector->first[baseline].summary)
 		keep_first(collector, baseline, readings);
 	/* Whether perf's samples hit a branch is a matter of chance. */
 	else if (metrics->step->source.kind != SOURCE_BRANCH_STACKS &&
-		 check_alike(collector, baseline, readings, err) < 0)
+		 check_alike(collector, baseline, err) < 0)
 		return -1;
 	return valid;
 }
@@ -205,7 +192,6 @@ int collector_read(struct collector *collector, const struct launch_report *repo
 void collector_clear(struct collector *collector)
 {
 	for (size_t i = 0; i < COUNT_OF(collector->first); i++) {
-		free(collector->first[i].reported);
 		free(collector->first[i].summary);
 		buf_clear(&collector->first[i].output);
 	}

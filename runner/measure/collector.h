@@ -10,9 +10,7 @@
 #define ROUND_SAMPLE_LIMIT 5000000
 
 struct first_launch {
-	bool *reported; /* by a metric's index; NULL before the launch */
-	size_t count;
-	char *summary;     /* of its output */
+	char *summary;     /* of its output; NULL before the launch */
 	struct buf output; /* as lines for a log */
 };
 

@@ -21,8 +21,13 @@ struct metric *metric_set_find(const struct metric_set *metrics, const char *nam
 	return index ? metrics->all[json_integer_value(index)] : NULL;
 }
 
-static struct metric *enter(struct metric_set *metrics, struct metric *metric, const char *name)
+struct metric *metric_set_get(struct metric_set *metrics, const char *name)
 {
+	struct metric *metric = metric_set_find(metrics, name);
+
+	if (metric)
+		return metric;
+	metric = xcalloc(1, sizeof(*metric));
 	*metric = (struct metric){.name = xstrdup(name),
 				  .series.kind = METRIC_OPAQUE,
 				  .event = -1,
@@ -30,13 +35,6 @@ static struct metric *enter(struct metric_set *metrics, struct metric *metric, c
 	json_object_set_new_nocheck(metrics->indexes, name,
 				    json_integer((json_int_t)metric->index));
 	return *APPEND(metrics->all, metrics->all_count) = metric;
-}
-
-struct metric *metric_set_get(struct metric_set *metrics, const char *name)
-{
-	struct metric *metric = metric_set_find(metrics, name);
-
-	return metric ? metric : enter(metrics, xcalloc(1, sizeof(*metric)), name);
 }
 
 /* Adds an event to a group, provided that the two can be counted together. */
@@ -102,7 +100,7 @@ static void add_metric(struct metric_set *metrics, const char *name, const cpu_s
 
 	if (metric_set_find(metrics, name))
 		return;
-	struct metric *metric = enter(metrics, &metrics->items[metrics->count++], name);
+	struct metric *metric = metric_set_get(metrics, name);
 
 	metric->standard = standard_find(name);
 	if (metric->standard) {
@@ -122,12 +120,9 @@ void metric_set_init(struct metric_set *metrics, const struct step *step, const 
 {
 	struct region_request request = {0};
 
-	*metrics = (struct metric_set){
-		.step = step,
-		.items = xcalloc(2 * step->expectation_count + step->validation_count,
-				 sizeof(struct metric)),
-		.indexes = json_object(),
-		.wants_output = step->source.kind != SOURCE_LINES};
+	*metrics = (struct metric_set){.step = step,
+				       .indexes = json_object(),
+				       .wants_output = step->source.kind != SOURCE_LINES};
 	for (size_t i = 0; i < step->expectation_count; i++) {
 		const struct expectation *line = &step->expectations[i];
 
@@ -137,6 +132,7 @@ void metric_set_init(struct metric_set *metrics, const struct step *step, const 
 	}
 	for (size_t i = 0; i < step->validation_count; i++)
 		add_metric(metrics, step->validations[i].metric, cpus, &request);
+	metrics->named_count = metrics->all_count;
 	if (request.text.length)
 		env_set(env, "LULL_EVENTS", request.text.data);
 	if (request.usage)
@@ -161,17 +157,17 @@ static enum code explain_absence(const struct metric_set *metrics, const char *n
 	const char *near = text_suggest(name, (const char *const *)names.items, names.count);
 	char *event = near ? NULL : event_suggest(dot ? dot + 1 : name);
 
+	error_format(why, "the metric '%s' never appeared", name);
 	if (near || event)
-		error_add_remedy(error_format(why, "the metric '%s' never appeared", name),
-				 "did you mean '%.*s%s'?", event && dot ? (int)(dot + 1 - name) : 0,
-				 name, near ? near : event);
+		error_add_remedy(why, "did you mean '%.*s%s'?",
+				 event && dot ? (int)(dot + 1 - name) : 0, name,
+				 near ? near : event);
 	else if (reported)
-		error_add_remedy(error_format(why, "the metric '%s' never appeared", name),
-				 "the command reports '%s'%s", names.items[0],
+		error_add_remedy(why, "the command reports '%s'%s", names.items[0],
 				 reported > 1 ? " and others" : "");
 	else
-		error_add_remedy(error_format(why, "the metric '%s' never appeared", name),
-				 "print `lull-sample: %s VALUE` on stdout, or check SAMPLES", name);
+		error_add_remedy(why, "print `lull-sample: %s VALUE` on stdout, or check SAMPLES",
+				 name);
 	free(event);
 	strlist_clear(&names);
 	return CODE_UNRESOLVED;
@@ -255,10 +251,8 @@ void metric_set_clear(struct metric_set *metrics)
 		free(metric->unavailable);
 		free(metric->series.items);
 		free(metric->checks);
-		if (i >= metrics->count)
-			free(metric);
+		free(metric);
 	}
-	free(metrics->items);
 	free(metrics->all);
 	json_decref(metrics->indexes);
 	*metrics = (struct metric_set){0};

@@ -15,6 +15,8 @@ struct metric {
 	bool reported;                          /* printed by the test, which outranks the above */
 	bool seen;
 	bool seen_in[2];           /* a launch of the command, and one of the baseline */
+	bool printed_first[2];     /* by the command's first launch, and by the baseline's */
+	bool printed_last;         /* by the latest launch of either */
 	bool bounded;              /* a line names it, or a verdict rests on it */
 	bool left_out;             /* launches need not report it any more */
 	bool has_criteria;         /* the wildcards and the gate have been applied to it */
@@ -35,10 +37,8 @@ struct criterion {
 
 struct metric_set {
 	const struct step *step;
-	struct metric *items; /* those that the step names */
-	size_t count;
-	struct metric **all; /* those, and then whatever else was reported */
-	size_t all_count;
+	struct metric **all; /* those that the step names, and then whatever else was reported */
+	size_t all_count, named_count;
 	struct json_t *indexes;      /* in `all`, by name */
 	struct criterion **criteria; /* at least one; launches add more, and none moves */
 	size_t criterion_count;

@@ -180,8 +180,12 @@ int metric_set_add(struct metric_set *metrics, uint32_t launch, const struct lau
 	bool baseline = report->launch.baseline;
 	int rc = 0;
 
-	for (size_t i = 0; i < readings->names.count; i++)
+	for (size_t i = 0; i < metrics->all_count; i++)
+		metrics->all[i]->printed_last = false;
+	for (size_t i = 0; i < readings->names.count; i++) {
 		named[i] = metric_set_get(metrics, readings->names.items[i]);
+		named[i]->printed_last = true;
+	}
 	struct column *columns = xcalloc(metrics->all_count, sizeof(*columns));
 
 	for (size_t i = 0; i < readings->count && rc == 0; i++) {
@@ -193,6 +197,8 @@ int metric_set_add(struct metric_set *metrics, uint32_t launch, const struct lau
 	for (size_t i = 0; i < metrics->all_count; i++) {
 		struct metric *metric = metrics->all[i];
 
+		if (!metrics->launches[baseline])
+			metric->printed_first[baseline] = metric->printed_last;
 		take_own_value(metrics, metric, report, &columns[i]);
 		metric->seen |= columns[i].count > 0;
 		metric->seen_in[baseline] |= columns[i].count > 0;

@@ -72,8 +72,8 @@ void sampler_move(struct sampler *sampler, const cpu_set_t *cpus)
 {
 	sampler->order.cpus = *cpus;
 	/* Each kind of core has its own encodings. */
-	for (size_t i = 0; i < sampler->metrics.count; i++) {
-		const struct metric *metric = &sampler->metrics.items[i];
+	for (size_t i = 0; i < sampler->metrics.named_count; i++) {
+		const struct metric *metric = sampler->metrics.all[i];
 
 		if (metric->event >= 0)
 			event_encode(metric->name, cpus,
