@@ -15,7 +15,7 @@ struct column {
 	struct cell {
 		uint32_t record;
 		double value;
-		const struct region_evidence *evidence; /* or NULL */
+		struct region evidence;
 	} * cells;
 	size_t count;
 };
@@ -40,9 +40,8 @@ static int take_reading(const struct step *step, struct metric *metric,
 		return error_set(err, "'%s' is reported both in %s and in %s; print it in one",
 				 metric->name, dimension_name(metric->series.dimension),
 				 dimension_name(dimension));
-	*APPEND(column->cells, column->count) =
-		(struct cell){reading->record, reading->quantity.value * (metric->scale ?: 1),
-			      &reading->evidence};
+	*APPEND(column->cells, column->count) = (struct cell){
+		reading->record, reading->quantity.value * (metric->scale ?: 1), reading->evidence};
 	return 0;
 }
 
@@ -58,7 +57,8 @@ static void take_own_value(const struct metric_set *metrics, const struct metric
 	else if (report->counted)
 		value = (double)report->counts[metric->event] *
 			metrics->events.items[metric->event].scale;
-	*APPEND(column->cells, column->count) = (struct cell){WHOLE_LAUNCH, value, NULL};
+	*APPEND(column->cells, column->count) =
+		(struct cell){.record = WHOLE_LAUNCH, .value = value};
 }
 
 /* The first value that breaks the validation, or else the first of all. */
@@ -88,15 +88,6 @@ static void pair_checks(const struct column *own, const struct column *other,
 	}
 }
 
-static struct region region_of(const struct region_evidence *evidence)
-{
-	if (!evidence)
-		return (struct region){0};
-	return (struct region){evidence->threads, (float)evidence->cpu_s, (float)evidence->delay_s,
-			       (float)evidence->voluntary_switches,
-			       (float)evidence->involuntary_switches};
-}
-
 /* Returns whether any of the new observations is valid. */
 static bool extend_series(const struct metric_set *metrics, struct metric *metric, uint32_t launch,
 			  const struct column *columns)
@@ -121,8 +112,8 @@ static bool extend_series(const struct metric_set *metrics, struct metric *metri
 		for (size_t v = 0; v < width; v++)
 			invalid |=
 				!expectation_admits(&step->validations[v], checks[i * width + v]);
-		*APPEND(metric->series.items, metric->series.count) = (struct observation){
-			launch, invalid, cell->value, region_of(cell->evidence)};
+		*APPEND(metric->series.items, metric->series.count) =
+			(struct observation){launch, invalid, cell->value, cell->evidence};
 		any_valid |= !invalid;
 	}
 	return any_valid;

@@ -2,6 +2,8 @@
 
 #include "samples/reader.h"
 
+#include <stdlib.h>
+
 static int read_source(struct reader *reader, const struct sample_source *source)
 {
 	switch (source->kind) {
@@ -31,4 +33,12 @@ enum code readings_parse(struct readings *out, const struct step *step, const ch
 	}
 	reader_close(&reader);
 	return sound ? CODE_PASS : reader.tool_failed ? CODE_FAIL : CODE_UNRESOLVED;
+}
+
+void readings_clear(struct readings *readings)
+{
+	strlist_clear(&readings->names);
+	free(readings->items);
+	free(readings->first_broken);
+	*readings = (struct readings){0};
 }

@@ -9,4 +9,6 @@
 enum code readings_parse(struct readings *out, const struct step *step, const char *text,
 			 size_t length, struct error *err);
 
+void readings_clear(struct readings *readings);
+
 #endif

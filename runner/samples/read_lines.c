@@ -179,12 +179,12 @@ static int keep_region(struct reader *reader, const struct region_line *region)
 	const double *fields = region->fields;
 	struct quantity wall = {fields[FIELD_WALL] / 1e9, DIMENSION_TIME};
 	struct quantity cpu = {fields[FIELD_CPU] / 1e9, DIMENSION_TIME};
-	struct region_evidence evidence = {
+	struct region evidence = {
 		.threads = (unsigned)fields[FIELD_THREADS],
-		.cpu_s = cpu.value,
-		.delay_s = fields[FIELD_DELAY] / 1e9,
-		.voluntary_switches = fields[FIELD_VOLUNTARY],
-		.involuntary_switches = fields[FIELD_INVOLUNTARY],
+		.cpu_s = (float)cpu.value,
+		.delay_s = (float)(fields[FIELD_DELAY] / 1e9),
+		.voluntary_switches = (float)fields[FIELD_VOLUNTARY],
+		.involuntary_switches = (float)fields[FIELD_INVOLUNTARY],
 	};
 
 	reader_tally(reader, region->name, false);

@@ -192,7 +192,7 @@ static int check_alike(struct reader *reader, const struct entry *entry, struct 
 }
 
 int reader_keep(struct reader *reader, const char *name, struct origin origin,
-		struct quantity quantity, const struct region_evidence *evidence)
+		struct quantity quantity, const struct region *evidence)
 {
 	struct readings *out = reader->out;
 	struct entry *entry = entry_of(reader, name);
@@ -209,9 +209,8 @@ int reader_keep(struct reader *reader, const char *name, struct origin origin,
 		return reader_refuse(reader, name);
 	}
 	reader->used_count += entry->usage != USAGE_NONE;
-	*APPEND(out->items, out->count) =
-		(struct reading){entry->index, reader->record, quantity,
-				 evidence ? *evidence : (struct region_evidence){0}};
+	*APPEND(out->items, out->count) = (struct reading){
+		entry->index, reader->record, quantity, evidence ? *evidence : (struct region){0}};
 	return 0;
 }
 

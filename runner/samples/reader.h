@@ -51,7 +51,7 @@ void reader_begin(struct reader *reader, const char *start);
 
 /* Adds a value to the record. `evidence` may be NULL. */
 int reader_keep(struct reader *reader, const char *name, struct origin origin,
-		struct quantity quantity, const struct region_evidence *evidence);
+		struct quantity quantity, const struct region *evidence);
 
 /* The record's value of that name cannot be read, for the reason in `why`. */
 int reader_refuse(struct reader *reader, const char *name);

@@ -6,6 +6,7 @@
 
 #include "base/strlist.h"
 #include "judge/finding.h"
+#include "judge/series.h"
 #include "script/step.h"
 
 #include <stdint.h>
@@ -16,18 +17,11 @@ enum {
 	METRIC_NAME_LIMIT = 50000,
 };
 
-/* What lull.h saw during a region, over all the threads that it watches. */
-struct region_evidence {
-	unsigned threads; /* 0: the reading has no evidence of its own */
-	double cpu_s, delay_s;
-	double voluntary_switches, involuntary_switches;
-};
-
 struct reading {
 	uint32_t name;   /* index into `names` */
 	uint32_t record; /* readings of one match, row or region share it; it never falls */
 	struct quantity quantity; /* NAN when the machine spoilt it, as by multiplexing */
-	struct region_evidence evidence;
+	struct region evidence;
 };
 
 /* A zeroed struct is empty. */
@@ -38,7 +32,5 @@ struct readings {
 	size_t broken;      /* records or values that were left out */
 	char *first_broken; /* what was wrong with the first, or NULL */
 };
-
-void readings_clear(struct readings *readings);
 
 #endif

@@ -209,12 +209,12 @@ TEST(a_region_is_one_record_with_evidence)
 	const char *text = REGION "delay=1000 threads=2 vol=3 invol=4 r00c0:c=1=77 end\n"
 				  "working..." REGION "threads=1 vol=0 invol=0 end";
 	struct readings readings = parse(lines, text, strlen(text));
-	const struct region_evidence *evidence = &readings.items[0].evidence;
+	const struct region *evidence = &readings.items[0].evidence;
 
 	check(lines, text, "k 3 ms, k.cpu 5 ms, k.r00c0:c=1 77 | k 3 ms, k.cpu 5 ms", NULL);
 	assert_int_equal(evidence->threads, 2);
-	assert_near(evidence->cpu_s, 5e-3, 0);
-	assert_near(evidence->delay_s, 1e-6, 0);
+	assert_near(evidence->cpu_s, 5e-3F, 0);
+	assert_near(evidence->delay_s, 1e-6F, 0);
 	assert_near(evidence->voluntary_switches, 3, 0);
 	assert_near(evidence->involuntary_switches, 4, 0);
 	assert_int_equal(readings.items[1].evidence.threads, 0);
