@@ -22,6 +22,7 @@ static int note_ending(struct sampler *sampler, enum ending ending)
 
 static int start_supervisor(struct sampler *sampler)
 {
+	const struct shell *baseline_shell = sampler->stage->sides[1].shell ?: sampler->shell;
 	struct shell shell = *sampler->shell;
 
 	shell.env = (struct strlist){0};
@@ -29,12 +30,9 @@ static int start_supervisor(struct sampler *sampler)
 	if (sampler->filter)
 		env_set(&shell.env, FILTER_VARIABLE, sampler->filter);
 	shell.sheds_footprint = metric_set_find(&sampler->metrics, "max-rss");
-	sampler->supervisor = (struct supervisor)SUPERVISOR_INIT;
-	sampler->supervisor.baseline_shell = sampler->stage->sides[1].shell == sampler->shell
-						     ? NULL
-						     : sampler->stage->sides[1].shell;
-	enum ending ending = supervisor_start(&sampler->supervisor, &shell, sampler->command,
-					      sampler->step->baseline, &sampler->failure.note);
+	enum ending ending =
+		supervisor_start(&sampler->supervisor, &shell, sampler->command, baseline_shell,
+				 sampler->step->baseline, &sampler->failure.note);
 
 	strlist_clear(&shell.env);
 	return note_ending(sampler, ending);
@@ -87,9 +85,8 @@ static void log_stream(const struct sampler *sampler, enum stream stream)
 
 	supervisor_excerpt(&sampler->supervisor, stream, &text);
 	if (text.length)
-		buf_printf(sampler->shell->log, "# its %s:\n%s%s",
-			   stream == STREAM_OUTPUT ? "stdout" : "stderr", text.data,
-			   text.data[text.length - 1] == '\n' ? "" : "\n");
+		buf_printf(sampler->shell->log, "# its %s:\n%s",
+			   stream == STREAM_OUTPUT ? "stdout" : "stderr", text.data);
 	buf_clear(&text);
 }
 

@@ -17,7 +17,7 @@ int output_pipe_open(struct output_pipe *stream, size_t whole_limit)
 {
 	int ends[2];
 
-	stream->whole_limit = whole_limit;
+	*stream = (struct output_pipe){.fd = -1, .whole_limit = whole_limit};
 	stream->null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	if (stream->null_fd < 0 || pipe2(ends, O_CLOEXEC) < 0)
 		return -1;

@@ -8,11 +8,6 @@
 
 #include <stdbool.h>
 
-#define OUTPUT_PIPE_INIT                                                                           \
-	{                                                                                          \
-		.fd = -1, .null_fd = -1                                                            \
-	}
-
 struct output_pipe {
 	int fd, null_fd;
 	size_t capacity;    /* of the pipe */

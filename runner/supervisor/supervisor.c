@@ -4,7 +4,6 @@
 #include "exec/interrupt.h"
 #include "shell/background.h"
 #include "shell/log.h"
-
 #include "supervisor/supervisor_wire.h"
 
 #include <errno.h>
@@ -77,19 +76,20 @@ static enum ending read_until_reply(struct supervisor *supervisor, int64_t deadl
 }
 
 static enum ending await_reply(struct supervisor *supervisor, int64_t deadline_ns,
-			       struct wire_reply *reply, struct error *err)
+			       struct launch_report *report, struct error *err)
 {
 	enum ending ending = read_until_reply(supervisor, deadline_ns);
 
 	if (ending != ENDING_EXIT)
 		return ending;
-	if (fd_read_exactly(supervisor->socket, reply, sizeof(*reply)) < 0) {
+	if (fd_read_exactly(supervisor->socket, report, sizeof(*report)) < 0) {
 		error_format(err, "the process that times the command was killed");
 		return interrupt_requested() ? ENDING_INTERRUPTED : ENDING_ERROR;
 	}
-	if (reply->failed)
-		*err = reply->report.note;
-	return reply->failed ? ENDING_ERROR : ENDING_EXIT;
+	if (report->started || !report->note.text[0])
+		return ENDING_EXIT;
+	*err = report->note;
+	return ENDING_ERROR;
 }
 
 /* Moves a new descriptor above those that the supervisor gets, so that none is overwritten. */
@@ -145,8 +145,7 @@ static void add_string(struct buf *strings, const char *text)
 	buf_add(strings, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-/* `own` is the command's shell. What it asks to have measured holds for both sides.
- */
+/* `own` is the command's shell. What it asks to have measured holds for both sides. */
 static void send_side(const struct supervisor *supervisor, const struct shell *shell,
 		      const char *command, const struct shell *own)
 {
@@ -176,22 +175,23 @@ static void send_side(const struct supervisor *supervisor, const struct shell *s
 }
 
 enum ending supervisor_start(struct supervisor *supervisor, const struct shell *shell,
-			     const char *command, const char *baseline, struct error *err)
+			     const char *command, const struct shell *baseline_shell,
+			     const char *baseline, struct error *err)
 {
-	struct wire_reply reply;
+	struct launch_report reply;
 
-	supervisor->shell = (struct shell){.log = shell->log, .private = shell->private};
+	*supervisor = (struct supervisor){.shell = {.log = shell->log, .private = shell->private}};
 	if (spawn(supervisor, err) < 0)
 		return ENDING_ERROR;
 	send_side(supervisor, shell, command, shell);
-	send_side(supervisor, supervisor->baseline_shell ? supervisor->baseline_shell : shell,
-		  baseline, shell);
+	send_side(supervisor, baseline_shell, baseline, shell);
 	return await_reply(supervisor, shell->deadline_ns, &reply, err);
 }
 
-static enum ending ask(struct supervisor *supervisor, const struct launch_order *order,
-		       int64_t deadline_ns, struct wire_reply *reply, struct error *err)
+enum ending supervisor_launch(struct supervisor *supervisor, const struct launch_order *order,
+			      int64_t deadline_ns, struct launch_report *report, struct error *err)
 {
+	*report = (struct launch_report){0};
 	if (clock_now_ns() >= deadline_ns)
 		return ENDING_TIMEOUT;
 	if (interrupt_requested())
@@ -199,23 +199,10 @@ static enum ending ask(struct supervisor *supervisor, const struct launch_order 
 	for (size_t i = 0; i < COUNT_OF(supervisor->streams); i++)
 		output_pipe_restart(&supervisor->streams[i]);
 	fd_write_all(supervisor->socket, order, sizeof(*order));
-	enum ending ending = await_reply(supervisor, deadline_ns, reply, err);
+	enum ending ending = await_reply(supervisor, deadline_ns, report, err);
 
 	supervisor->has_launched = true;
 	return ending;
-}
-
-enum ending supervisor_launch(struct supervisor *supervisor, const struct launch_order *order,
-			      int64_t deadline_ns, struct launch_report *report, struct error *err)
-{
-	struct wire_reply reply = {0};
-	enum ending ending = ask(supervisor, order, deadline_ns, &reply, err);
-
-	*report = reply.report;
-	if (ending != ENDING_EXIT || report->started || !report->note.text[0])
-		return ending;
-	*err = report->note;
-	return ENDING_ERROR;
 }
 
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out)

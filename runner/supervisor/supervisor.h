@@ -18,14 +18,8 @@ enum stream {
 	STREAM_ERROR,
 };
 
-#define SUPERVISOR_INIT                                                                            \
-	{                                                                                          \
-		.socket = -1, .streams = { OUTPUT_PIPE_INIT, OUTPUT_PIPE_INIT }                    \
-	}
-
 /* The worker's end. */
 struct supervisor {
-	const struct shell *baseline_shell; /* set before the start if the baseline has its own */
 	pid_t pid;
 	int socket;
 	struct output_pipe streams[2]; /* of the last launch */
@@ -35,9 +29,11 @@ struct supervisor {
 };
 
 /* Each of these gives ENDING_EXIT when the supervisor did as told, whatever became of the command;
- * otherwise a timeout, an interruption, or ENDING_ERROR with err set. */
+ * otherwise a timeout, an interruption, or ENDING_ERROR with err set. Stop it whatever the start
+ * gives. */
 enum ending supervisor_start(struct supervisor *supervisor, const struct shell *shell,
-			     const char *command, const char *baseline, struct error *err);
+			     const char *command, const struct shell *baseline_shell,
+			     const char *baseline, struct error *err);
 enum ending supervisor_launch(struct supervisor *supervisor, const struct launch_order *order,
 			      int64_t deadline_ns, struct launch_report *report, struct error *err);
 

@@ -22,11 +22,6 @@ struct side {
 	struct program *program;
 };
 
-struct service {
-	struct side sides[2]; /* the command, and its baseline */
-	struct launcher launcher;
-};
-
 static const char *next_string(const char **at)
 {
 	const char *string = *at;
@@ -58,24 +53,25 @@ static int read_side(struct side *side, struct error *err)
 	return 0;
 }
 
-static int set_up(struct service *service, struct error *err)
+static int set_up(struct side *own, struct side *baseline, struct launcher *launcher,
+		  struct error *err)
 {
-	struct side *own = &service->sides[0], *baseline = &service->sides[1];
-
 	if (read_side(own, err) < 0 || read_side(baseline, err) < 0 ||
 	    !(own->program = program_prepare(&own->shell, own->command, err)))
 		return -1;
 	if (*baseline->command &&
 	    !(baseline->program = program_prepare(&baseline->shell, baseline->command, err)))
 		return error_wrap(err, "the baseline");
-	return launcher_init(&service->launcher, WIRE_OUTPUT, WIRE_ERROR, err);
+	return launcher_init(launcher, WIRE_OUTPUT, WIRE_ERROR, err);
 }
 
 int supervisor_main(void)
 {
-	struct service service = {0};
-	struct wire_reply reply = {0};
+	struct side sides[2] = {0}; /* the command, and its baseline */
+	struct launcher launcher = {0};
+	struct launch_report report = {0};
 	struct launch_order order;
+	struct error err;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "lull");
@@ -85,15 +81,17 @@ int supervisor_main(void)
 	tree_adopt_orphans();
 	setpriority(PRIO_PROCESS, 0, task_best_nice());
 	group_begin_session();
-	reply.failed = set_up(&service, &reply.report.note) < 0;
-	while (fd_write_all(WIRE_SOCKET, &reply, sizeof(reply)) == 0 && !reply.failed &&
+	bool failed = set_up(&sides[0], &sides[1], &launcher, &err) < 0;
+
+	if (failed)
+		report.note = err;
+	while (fd_write_all(WIRE_SOCKET, &report, sizeof(report)) == 0 && !failed &&
 	       fd_read_exactly(WIRE_SOCKET, &order, sizeof(order)) == 0)
-		launch_run(&service.launcher, service.sides[order.baseline].program, &order,
-			   &reply.report);
-	for (size_t i = 0; i < COUNT_OF(service.sides); i++) {
-		program_free(service.sides[i].program);
-		shell_clear(&service.sides[i].shell);
-		free(service.sides[i].strings);
+		launch_run(&launcher, sides[order.baseline].program, &order, &report);
+	for (size_t i = 0; i < COUNT_OF(sides); i++) {
+		program_free(sides[i].program);
+		shell_clear(&sides[i].shell);
+		free(sides[i].strings);
 	}
-	return reply.failed;
+	return failed;
 }

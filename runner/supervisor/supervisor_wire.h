@@ -16,16 +16,12 @@ enum {
 
 /* Sent first, for the command and then for its baseline. Each is followed by `length` bytes of
  * NUL-terminated strings: the folder, the command (empty for none), the stem for scripts and the
- * environment. The two are answered by one reply. */
+ * environment. The two are answered by one launch_report, with a note only if they are refused.
+ * Then each launch_order is answered by its report. */
 struct wire_setup {
 	bool pipefail, external, sheds_footprint;
 	struct shell_limits limits;
 	size_t length;
-};
-
-struct wire_reply {
-	bool failed; /* the report's note says why */
-	struct launch_report report;
 };
 
 #endif
