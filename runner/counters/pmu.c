@@ -176,14 +176,6 @@ static void explain_code(const struct event *event, struct refusal refusal, stru
 	case EPERM:
 		explain_denial(event, refusal, err);
 		break;
-	case ENOENT:
-	case ENODEV:
-	case EOPNOTSUPP:
-	case EINVAL:
-		error_add_remedy(error_format(err, "this %s does not have the event",
-					      event_is_hardware(event) ? "CPU" : "kernel"),
-				 "choose one that `lull doctor` lists");
-		break;
 	case ENOSYS:
 	case E2BIG:
 		refusal_explain_no_perf(err);
@@ -223,6 +215,10 @@ void refusal_explain(const struct event *event, struct refusal refusal, struct e
 		error_add_remedy(error_format(err, "this machine has no PMU (hardware counters)"),
 				 "use bare metal or a virtual machine with a virtual PMU, or bound "
 				 "sim-instructions, which valgrind counts");
+	else if (not_found)
+		error_add_remedy(error_format(err, "this %s does not have the event",
+					      event_is_hardware(event) ? "CPU" : "kernel"),
+				 "choose one that `lull doctor` lists");
 	else
 		explain_code(event, refusal, err);
 	/* The kernel checks permission first, so a denial hides that the remedy would not help. */

@@ -24,13 +24,6 @@ enum {
 	LOGGED_BYTES = 4000
 };
 
-static void nap(int64_t length_ns)
-{
-	struct timespec span = timespec_of(length_ns);
-
-	nanosleep(&span, NULL);
-}
-
 /* A file, since nobody would read a pipe in time. */
 static int open_output(const struct services *services, size_t index, int flags)
 {
@@ -139,7 +132,7 @@ static int await_ready(const struct services *services, struct outcome *failure)
 			return -1;
 		if (ready)
 			return 0;
-		nap(nap_ns);
+		clock_sleep_ns(nap_ns);
 		nap_ns = MIN(nap_ns * 2, LONGEST_NAP_NS);
 	}
 	if (ask(services, true, failure) == 0)
@@ -185,7 +178,7 @@ static bool end_all(struct processes *processes, int signal)
 		kill(processes->pids[i], signal);
 	for (int64_t until_ns = clock_now_ns() + GRACE_NS;
 	     processes->count && clock_now_ns() < until_ns;) {
-		nap(NS_PER_MS);
+		clock_sleep_ns(NS_PER_MS);
 		for (size_t i = processes->count; i--;) {
 			pid_t pid = processes->pids[i];
 

@@ -30,6 +30,6 @@ void background_log(const struct shell *shell)
 {
 	if (!shell->private || !shell->private->background.total)
 		return;
-	log_output(shell->log, "output of earlier commands", &shell->private->background);
+	log_box(shell->log, "output of earlier commands", &shell->private->background, "");
 	capture_clear(&shell->private->background);
 }

@@ -151,7 +151,7 @@ static bool reap_one(struct job *job)
 
 	if (!stage)
 		return pid > 0;
-	stage->stopped_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
+	stage->stopped = WIFSTOPPED(status);
 	if (WIFEXITED(status) || WIFSIGNALED(status)) {
 		stage->pid = 0;
 		stage->status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);

@@ -10,11 +10,11 @@
 
 struct stage {
 	struct command command;
-	pid_t pid;      /* 0 unless it is running */
-	int status;     /* the exit status, or a signal's negated number */
-	int stopped_by; /* the signal that holds it stopped, or 0 */
-	int next_fd;    /* the next stage's end of the pipe between them, or -1 */
-	bool cut_off;   /* that pipe was closed because it wrote on and on to nobody */
+	pid_t pid;    /* 0 unless it is running */
+	int status;   /* the exit status, or a signal's negated number */
+	bool stopped; /* by a signal */
+	int next_fd;  /* the next stage's end of the pipe between them, or -1 */
+	bool cut_off; /* that pipe was closed because it wrote on and on to nobody */
 	struct capture out, errors;
 };
 

@@ -41,6 +41,8 @@ bool log_box(struct buf *log, const char *title, const struct capture *capture, 
 {
 	struct buf text = {0};
 
+	if (!log)
+		return false;
 	capture_show(capture, &text);
 	const char *line = buf_text(&text);
 	bool has_text = *text_skip_space(line);
@@ -60,12 +62,6 @@ bool log_box(struct buf *log, const char *title, const struct capture *capture, 
 	}
 	buf_clear(&text);
 	return has_text;
-}
-
-void log_output(struct buf *log, const char *title, const struct capture *capture)
-{
-	if (log)
-		log_box(log, title, capture, "");
 }
 
 void log_shorten(struct buf *log)

@@ -10,10 +10,7 @@ void log_line(struct buf *log, const struct shell_line *line);
 void log_remark(struct buf *log, const char *kind, const char *text);
 
 /* A box with every line behind "# | ", so that none passes for one of lull's or for a command to
- * a CI service. Blank output gets none. */
-void log_output(struct buf *log, const char *title, const struct capture *capture);
-
-/* The same with a footer, in a log that is not NULL. Returns whether it added a box. */
+ * a CI service. Blank output gets none. Returns whether it added a box. */
 bool log_box(struct buf *log, const char *title, const struct capture *capture, const char *footer);
 
 /* Cuts out the middle of the log, once it has grown large. */

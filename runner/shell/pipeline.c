@@ -50,7 +50,7 @@ static bool cut_short(const struct job *job, enum ending ending, struct outcome 
 		if (!stage->pid || ending == ENDING_ERROR)
 			continue;
 		error_format(&out->note, "'%s' was %s when %s", name_of(stage),
-			     stage->stopped_by ? "stopped by a signal" : "still running",
+			     stage->stopped ? "stopped by a signal" : "still running",
 			     ending == ENDING_TIMEOUT ? "the time ran out"
 						      : "the run was interrupted");
 		log_remark(job->shell->log, "error", out->note.text);

@@ -98,20 +98,13 @@ static int compile(const char *folder, const struct shell *shell, unsigned *line
 	const char *compiler = setting(shell, "LULL_SNIPPET_CC");
 	char *command = xasprintf("%s -o " PROGRAM " main.c kernels.S 2> " ERRORS,
 				  compiler ? compiler : "cc");
-	struct buf log = {0};
-	struct shell own = {
-		.cwd = xstrdup(folder),
-		.tmp_base = shell->tmp_base,
-		.deadline_ns = shell->deadline_ns,
-		.log = &log,
-	};
+	struct shell own = {.cwd = xstrdup(folder), .deadline_ns = shell->deadline_ns};
 	struct outcome outcome;
 
 	strlist_add_all(&own.env, &shell->env);
 	env_set(&own.env, "LC_ALL", "C");
 	shell_run(&own, &(struct shell_line){*line, command}, 1, &outcome);
 	shell_clear(&own);
-	buf_clear(&log);
 	free(command);
 	if (outcome.ending != ENDING_EXIT)
 		return error_set(err, "building the snippet: %s", outcome.note.text);

@@ -207,8 +207,8 @@ enum ending supervisor_launch(struct supervisor *supervisor, const struct launch
 
 void supervisor_excerpt(const struct supervisor *supervisor, enum stream stream, struct buf *out)
 {
-	log_output(out, stream == STREAM_OUTPUT ? "command stdout" : "command stderr",
-		   &supervisor->streams[stream].ends);
+	log_box(out, stream == STREAM_OUTPUT ? "command stdout" : "command stderr",
+		&supervisor->streams[stream].ends, "");
 }
 
 /* What it was running becomes the worker's, which ends it with the test. */
