@@ -168,7 +168,8 @@ static void clone_program(struct attempt *attempt, int flags)
 		attempt->cause = errno;
 }
 
-/* A session is entered only by birth. Its leader starts the program as its sibling, and exits. */
+/* A process can join a session only by inheriting it, so the leader starts the program, as its own
+ * sibling, and exits. */
 static int session_leader(void *attempt)
 {
 	group_begin_session();

@@ -35,8 +35,8 @@ struct spawn {
 	struct shell_limits limits;
 	struct footprint footprint;          /* shed before exec */
 	const struct corrected_clock *clock; /* for a program that spawn_start starts; or NULL */
-	bool keeps_real_clock;               /* its delay only counts on that one */
-	pid_t group;                         /* from group_get; 0: this process's */
+	bool keeps_real_clock; /* it reads real time, but its delay counts on `clock` */
+	pid_t group;           /* from group_get; 0: this process's */
 	bool own_session; /* a program gets a new session, and a new group in place of `group` */
 };
 

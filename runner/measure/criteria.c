@@ -142,7 +142,7 @@ void criteria_start(struct metric_set *metrics)
 		metric_set_find(metrics, step->validations[i].metric)->bounded = true;
 }
 
-static void criterion_metric(struct metric_set *metrics, struct metric *metric)
+static void add_criteria_for(struct metric_set *metrics, struct metric *metric)
 {
 	const struct step *step = metrics->step;
 	bool stated = false, compared = false, implied = false;
@@ -177,7 +177,7 @@ void criteria_update(struct metric_set *metrics)
 		struct metric *metric = metrics->all[i];
 
 		if (!metric->has_criteria && metric->seen_in[0])
-			criterion_metric(metrics, metric);
+			add_criteria_for(metrics, metric);
 	}
 	for (size_t i = 0; i < metrics->criterion_count; i++)
 		derive(metrics, metrics->criteria[i]);

@@ -24,7 +24,7 @@ static int probe_side(struct sampler *sampler, bool baseline)
 
 	if (sampler_try(sampler, &order, &report) < 0)
 		return -1;
-	traits->refuses[order.mode] = !sampler_bore(&report);
+	traits->refuses[order.mode] = !sampler_ran_cleanly(&report);
 	if (order.mode == LAUNCH_PACED && traits->refuses[LAUNCH_PACED])
 		return 0;
 	traits->probed = true;

@@ -181,7 +181,7 @@ static void weigh(struct profile *profile, const struct finding *benchmark)
 							  fmax((double)profile->totals[i], 1);
 }
 
-/* Of those whose growth is beyond the scatter of such counts; or NULL. */
+/* The function whose time grew most, by more than sampling noise; or NULL. */
 static const char *most_grown(const struct profile *profile)
 {
 	const char *best = NULL, *function;

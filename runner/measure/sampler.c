@@ -113,7 +113,7 @@ int sampler_try(struct sampler *sampler, const struct launch_order *order,
 	return rc;
 }
 
-bool sampler_bore(const struct launch_report *report)
+bool sampler_ran_cleanly(const struct launch_report *report)
 {
 	return !report->status && !report->clock.totals.interrupted && !report->clock.totals.spoilt;
 }
@@ -168,7 +168,7 @@ static enum taken keep(struct sampler *sampler, unsigned round, struct launch_re
 	return valid ? TAKEN_VALID : TAKEN_INVALID;
 }
 
-/* It is kept if it takes `counts_from_s` or longer. */
+/* One launch of one side. It is kept if it takes `counts_from_s` or longer. */
 static enum taken take_one(struct sampler *sampler, const struct step_action *action, bool baseline,
 			   double counts_from_s)
 {
@@ -186,7 +186,7 @@ static enum taken take_one(struct sampler *sampler, const struct step_action *ac
 	if (report.survivor[0] && !sampler->survivor && !order.awaits_orphans)
 		sampler->survivor =
 			xasprintf("killed %s, which outlived %s", report.survivor, what);
-	if (order.mode != LAUNCH_PLAIN && !sampler_bore(&report)) {
+	if (order.mode != LAUNCH_PLAIN && !sampler_ran_cleanly(&report)) {
 		sampler->traits[baseline].refuses[order.mode] = true;
 		return TAKEN_NOTHING;
 	}

@@ -33,7 +33,7 @@ int sampler_open(struct sampler *sampler, const char *command);
 /* Has the launches that follow leave out what they can of the metrics that are `left_out`. */
 int sampler_narrow(struct sampler *sampler);
 
-/* Goes on on other CPUs. */
+/* Has the launches that follow run on other CPUs. */
 void sampler_move(struct sampler *sampler, const cpu_set_t *cpus);
 
 /* Makes a warm-up or a launch, of the command and of its baseline. One that fails in any mode but
@@ -45,7 +45,7 @@ int sampler_try(struct sampler *sampler, const struct launch_order *order,
 		struct launch_report *report);
 
 /* Whether a run succeeded, and came to no harm from the corrected clock. */
-bool sampler_bore(const struct launch_report *report);
+bool sampler_ran_cleanly(const struct launch_report *report);
 
 void sampler_close(struct sampler *sampler);
 

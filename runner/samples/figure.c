@@ -82,7 +82,8 @@ static bool is_grouped(const char *text, const char *end)
 	return at == end && first >= 1 && first <= 3 && *text != '0';
 }
 
-/* Of digits with separators: the decimal point or comma, else `end`. NULL if it could be either. */
+/* The decimal point or comma in digits with separators, or `end` if there is none. NULL for a comma
+ * that could also mark thousands. */
 static const char *find_point(const char *text, const char *end)
 {
 	const char *last = end;

@@ -32,7 +32,7 @@ static size_t find_word(const char *text, const char *end, const char **word)
 	return (size_t)(text - *word);
 }
 
-/* Of anything that stands for a number, whether or not it can be read. */
+/* The length of anything that stands for a number, whether or not it can be read. */
 static size_t number_length(const char *text)
 {
 	const char *at = text + (*text == '-');

@@ -153,7 +153,7 @@ static bool is_prose(const char *line)
 }
 
 /* perf writes a warning wherever its buffered output has got to, and the rest of that record some
- * lines later. The rest can look like a record, but gives itself away by completing `head`. */
+ * lines later. The rest can look like a record, but is known by completing `head`. */
 static bool completes(const char *head, const char *line)
 {
 	char *joined = xasprintf("%s%s", head, line);

@@ -75,8 +75,8 @@ struct outcome {
  * put the deadline off. */
 enum ending shell_must_stop(struct shell *shell);
 
-/* Takes what the kernel forgets of a command once it is reaped. One that began a moment ago cannot
- * have waited for long. */
+/* Records how long a command waited for a CPU, which the kernel forgets once it is reaped. Without
+ * a clock, one that began a moment ago is skipped: it cannot have waited for long. */
 void shell_before_reaping(struct shell *shell, pid_t command, int64_t began_ns);
 
 /* Gives the shell its private part, unless it has one. */
