@@ -29,8 +29,8 @@ struct supervisor {
 };
 
 /* Each of these gives ENDING_EXIT when the supervisor did as told, whatever became of the command;
- * otherwise a timeout, an interruption, or ENDING_ERROR with err set. Stop it whatever the start
- * gives. */
+ * otherwise a timeout, an interruption, or ENDING_ERROR with err set. Call supervisor_stop even
+ * after a failed start. */
 enum ending supervisor_start(struct supervisor *supervisor, const struct shell *shell,
 			     const char *command, const struct shell *baseline_shell,
 			     const char *baseline, struct error *err);

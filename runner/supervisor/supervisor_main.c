@@ -71,7 +71,7 @@ int supervisor_main(void)
 	struct launcher launcher = {0};
 	struct launch_report report = {0};
 	struct launch_order order;
-	struct error err;
+	struct error err = {0};
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "lull");
