@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* What follows the prefix, or NULL when text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 /* Moves *at past `expected` if that comes next. */

@@ -25,7 +25,7 @@ static int add_nested(struct strlist *arguments, const char *word, unsigned dept
 	struct strlist lines = {0};
 	struct buf text = {0};
 	int rc = file_read(word + 1, FILE_SIZE_LIMIT, &text, err);
-	const char *after_mark = text_after(buf_text(&text), "\xef\xbb\xbf");
+	const char *after_mark = text_after(buf_text(&text), BYTE_ORDER_MARK);
 
 	if (rc == 0 && strlen(buf_text(&text)) != text.length)
 		rc = error_set(err, "%s holds NUL bytes; save it as UTF-8", word + 1);

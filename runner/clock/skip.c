@@ -1,6 +1,7 @@
 #include "clock/skip.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "clock/account.h"
 #include "clock/awaited.h"
 #include "clock/timers.h"
@@ -38,7 +39,7 @@ int64_t skip_length_ns(struct clock_page *page, const struct sighting *sightings
 
 static uint64_t mix(uint64_t sum, uint64_t value)
 {
-	return (sum ^ value) * UINT64_C(0x100000001b3);
+	return hash_add(sum, &value, sizeof(value));
 }
 
 static uint64_t progress_of(struct skip *skip, struct clock_page *page, int64_t owner_run_ns)

@@ -12,14 +12,10 @@
  * benchmark's own counter that no line names. */
 static void apply_gate(struct expectation *line, const struct finding *finding, double slowdown)
 {
-	bool count = finding->dimension == DIMENSION_COUNT;
-	bool has_floor = isfinite(finding->bound_low) && !isfinite(finding->bound_high);
-
-	if (count && finding->implied && strchr(finding->metric, '.') &&
-	    !finding_has_bounds(finding))
+	if (finding->dimension == DIMENSION_COUNT && finding->implied &&
+	    strchr(finding->metric, '.') && !finding_has_bounds(finding))
 		slowdown = INFINITY;
-	expectation_gate(line, slowdown,
-			 dimension_is_rate(finding->dimension) || (count && has_floor));
+	expectation_gate(line, slowdown, finding_higher_is_better(finding));
 }
 
 /* Either may be NULL. */

@@ -149,6 +149,15 @@ static void count_living(pid_t process, pid_t thread, void *count)
 		++*(size_t *)count;
 }
 
+sigset_t tree_child_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	return set;
+}
+
 bool tree_has_children(void)
 {
 	size_t living = 0;

@@ -4,6 +4,7 @@
 
 #include "base/strlist.h"
 
+#include <signal.h>
 #include <sys/types.h>
 
 /* Makes this process the parent of all its descendants' orphans, so that none escapes.  Call before
@@ -19,6 +20,9 @@ void tree_visit(pid_t root, void (*visit)(pid_t process, pid_t thread, void *con
 
 /* Keeps one child, but not its descendants, out of what follows; 0 for none. */
 void tree_spare(pid_t child);
+
+/* The set that holds only SIGCHLD. */
+sigset_t tree_child_signal(void);
 
 /* Reaps the children that have ended, and tells whether any are left. */
 bool tree_has_children(void);

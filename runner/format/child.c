@@ -6,6 +6,7 @@
 #include "exec/capture.h"
 #include "exec/group.h"
 #include "exec/interrupt.h"
+#include "exec/tree.h"
 #include "shell/command.h"
 
 #include <errno.h>
@@ -232,11 +233,9 @@ static void follow(struct child *child, pid_t pid, struct wiring *wiring, struct
 void child_run(struct child *child, struct outcome *out)
 {
 	struct wiring wiring = {{-1, -1}, {-1, -1}, -1, -1};
-	sigset_t signals, before;
+	sigset_t signals = tree_child_signal(), before;
 
 	*out = (struct outcome){.ending = ENDING_ERROR, .status = STATUS_NOT_RUN};
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, &before);
 	pid_t pid = open_descriptors(&wiring, child, &signals, &out->note) < 0
 			    ? -1

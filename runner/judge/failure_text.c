@@ -1,5 +1,6 @@
 #include "judge/failure_text.h"
 
+#include "base/hash.h"
 #include "base/mem.h"
 
 #include <ctype.h>
@@ -25,9 +26,7 @@ struct word {
 
 static uint64_t add_text(uint64_t hash, const char *text, size_t length)
 {
-	for (size_t i = 0; i < length; i++)
-		hash = (hash ^ (unsigned char)text[i]) * UINT64_C(0x100000001b3);
-	return hash + 1;
+	return hash_add(hash, text, length) + 1;
 }
 
 static bool has_any(struct word word, const char *characters)

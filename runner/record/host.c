@@ -1,6 +1,7 @@
 #include "record/host.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "exec/git.h"
 
@@ -42,10 +43,8 @@ static char *fingerprint(const struct host *host)
 {
 	char *traits = xasprintf("%s\n%s\n%u\n%u", host->architecture, host->cpu_model, host->cpus,
 				 host->memory_gib);
-	uint64_t hash = 0xcbf29ce484222325U;
+	uint64_t hash = hash_add(HASH_START, traits, strlen(traits));
 
-	for (const char *at = traits; *at; at++)
-		hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
 	free(traits);
 	return xasprintf("%016llx", (unsigned long long)hash);
 }

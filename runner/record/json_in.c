@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/strlist.h"
+#include "base/text.h"
 #include "script/step.h"
 
 #include <ctype.h>
@@ -214,7 +215,7 @@ int json_in_number(struct json_in *in, double *out)
 
 void json_in_skip_mark(struct json_in *in)
 {
-	for (const char *byte = "\xef\xbb\xbf"; *byte && accept(in, *byte);)
+	for (const char *byte = BYTE_ORDER_MARK; *byte && accept(in, *byte);)
 		byte++;
 }
 

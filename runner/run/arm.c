@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "kernel/task.h"
 #include "run/trial_witness.h"
+#include "suite/host.h"
 
 #include <sys/resource.h>
 
@@ -75,11 +76,10 @@ static int open_clock(struct context *context)
 					  .paced = context->trial.mode.paced,
 					  .generous = context->trial.mode.generous};
 	struct error err;
-	cpu_set_t cpus;
 
 	if (arm != ARM_FIRST)
 		await_cores(context);
-	settings.cpus = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+	settings.cpus = host_cpu_count();
 	if (!take_spare_clock(context, settings) &&
 	    corrected_open(&context->clock, settings, &err) < 0)
 		return context_conclude(context, CODE_UNRESOLVED, 0, "%s", err.text);

@@ -29,7 +29,7 @@ struct entry {
 void reader_open(struct reader *reader, const struct step *step, const char *output, size_t length,
 		 struct readings *out)
 {
-	size_t from = length >= 3 && memcmp(output, "\xef\xbb\xbf", 3) == 0 ? 3 : 0, to = 0;
+	size_t from = length >= 3 && memcmp(output, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0, to = 0;
 	char *text = xcalloc(length + 1, 1);
 
 	for (size_t i = from; i < length; i++)

@@ -1,5 +1,7 @@
 #include "schedule/marks.h"
 
+#include "base/hash.h"
+
 #include <fcntl.h>
 
 enum {
@@ -7,13 +9,10 @@ enum {
 	ROW_COUNT = 1 << 22,
 };
 
-/* FNV-1a. */
 uint32_t marks_key(const void *name, size_t length)
 {
-	uint64_t hash = 0xcbf29ce484222325;
+	uint64_t hash = hash_add(HASH_START, name, length);
 
-	for (size_t i = 0; i < length; i++)
-		hash = (hash ^ ((const unsigned char *)name)[i]) * 0x100000001b3;
 	return ROW_FIRST_KEY + (uint32_t)(hash % (ROW_COUNT - ROW_FIRST_KEY));
 }
 

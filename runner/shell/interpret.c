@@ -1,6 +1,7 @@
 #include "shell/interpret.h"
 
 #include "exec/spawn.h"
+#include "exec/tree.h"
 #include "shell/background.h"
 #include "shell/external.h"
 #include "shell/log.h"
@@ -69,14 +70,12 @@ static void run_internally(struct shell *shell, const struct shell_line *lines, 
 void shell_run(struct shell *shell, const struct shell_line *lines, size_t count,
 	       struct outcome *out)
 {
-	sigset_t child, before;
+	sigset_t child = tree_child_signal(), before;
 
 	*out = (struct outcome){.ending = ENDING_EXIT};
 	if (!count)
 		return;
 	shell_open(shell);
-	sigemptyset(&child);
-	sigaddset(&child, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &child, &before);
 	if (shell->external)
 		external_run(shell, lines, count, out);

@@ -50,10 +50,8 @@ static int open_pipe(struct pipe_ends *ends)
 static int open_descriptors(struct shell_private *state, size_t stage_count)
 {
 	if (state->child_signal_fd < 0) {
-		sigset_t child;
+		sigset_t child = tree_child_signal();
 
-		sigemptyset(&child);
-		sigaddset(&child, SIGCHLD);
 		state->child_signal_fd = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
 		if (state->child_signal_fd < 0)
 			return -1;

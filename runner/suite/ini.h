@@ -5,7 +5,6 @@
 #include "base/error.h"
 
 #define INI_NAME "lull.ini"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
 	INI_SIZE_LIMIT = 1 << 20,

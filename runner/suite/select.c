@@ -1,6 +1,7 @@
 #include "suite/select.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "suite/graph.h"
 #include "suite/shard.h"
 #include "suite/times.h"
@@ -61,13 +62,9 @@ static int mark(const struct selection *selection, struct test *test, struct err
 	return in < 0 || out < 0 || sensitive < 0 ? -1 : 0;
 }
 
-/* FNV-1a, with the text's NUL. */
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-	do
-		hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-	while (*text++);
-	return hash;
+	return hash_add(hash, text, strlen(text) + 1);
 }
 
 /* Tests that depend on each other go to the shard of the first of them. */
@@ -94,7 +91,7 @@ static int keep_shard(const struct selection *selection, struct test *tests, siz
 {
 	double *seconds = xcalloc(count, sizeof(*seconds));
 	unsigned *shards = xcalloc(count, sizeof(*shards));
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	uint64_t hash = HASH_START;
 	size_t matched = 0;
 	int rc = 0;
 

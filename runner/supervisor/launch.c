@@ -30,18 +30,9 @@ struct child_start {
 	struct rusage usage;
 };
 
-static sigset_t child_signal(void)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGCHLD);
-	return set;
-}
-
 int launcher_init(struct launcher *launcher, int output_fd, int error_fd, struct error *err)
 {
-	sigset_t signals = child_signal();
+	sigset_t signals = tree_child_signal();
 
 	*launcher = (struct launcher){.output_fd = output_fd, .error_fd = error_fd};
 	launcher->start = mmap(NULL, sizeof(struct child_start), PROT_READ | PROT_WRITE,
@@ -60,7 +51,7 @@ static _Noreturn void become(const struct launcher *launcher, const struct progr
 {
 	struct child_start *start = launcher->start;
 	int64_t before_ns, now_ns;
-	sigset_t signals = child_signal();
+	sigset_t signals = tree_child_signal();
 	char nothing;
 
 	dup2(launcher->output_fd, STDOUT_FILENO);
@@ -112,7 +103,7 @@ static void await_end(const struct launcher *launcher, struct stall *stall, stru
 {
 	const struct child_start *start = launcher->start;
 	int64_t next_ns = stall->plan.stops ? clock_now_ns() : NO_DEADLINE;
-	sigset_t signals = child_signal();
+	sigset_t signals = tree_child_signal();
 	struct task_times before = {0}, after;
 	bool begun = false;
 
@@ -164,7 +155,7 @@ static void add_usage(struct rusage *sum, const struct rusage *part)
 static bool await_orphans(struct child_end *end)
 {
 	int64_t from_ns = end->at_ns, until_ns = from_ns + ORPHAN_WAIT_S * NS_PER_S;
-	sigset_t signals = child_signal();
+	sigset_t signals = tree_child_signal();
 	struct task_times before, after;
 	struct rusage usage;
 

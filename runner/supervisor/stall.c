@@ -33,10 +33,8 @@ static int64_t stop_once(pid_t child, int64_t length_ns)
 {
 	struct task_times before = {0}, after = {0};
 	struct timespec longest = timespec_of(length_ns);
-	sigset_t signals;
+	sigset_t signals = tree_child_signal();
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
 	sigtimedwait(&signals, NULL, &(struct timespec){0});
 	task_read_times(getpid(), &before);
 	group_signal(child, SIGSTOP);
