@@ -99,11 +99,15 @@ int64_t reading_now_ns(void)
 	return read_now_ns();
 }
 
+/* The second is nearly always that of the last reading, which saves waiting for a division. */
 static inline int give(clockid_t clock, int64_t now_ns, struct timespec *time)
 {
-	uint64_t ns = now_ns + page->bases_ns[clock];
+	static PER_THREAD uint64_t last_second;
+	uint64_t ns = now_ns + page->bases_ns[clock], second = last_second;
 
-	*time = (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
+	if (__builtin_expect(ns - second * NS_PER_S >= NS_PER_S, false))
+		last_second = second = ns / NS_PER_S;
+	*time = (struct timespec){(time_t)second, (long)(ns - second * NS_PER_S)};
 	return 0;
 }
 
