@@ -17,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* The Makefile builds the library first, and gives its path. */
@@ -91,17 +92,17 @@ int corrected_open(struct corrected_clock *clock, struct clock_settings settings
 	return -1;
 }
 
-/* The start of the page is cleared in place, since every test touches it. The kernel frees the
- * rest. A clock with a timer may have left a process behind, to fire that. */
+/* Every test touches the page up to its first tasks, so that part is cleared in place. The kernel
+ * frees the rest. A clock with a timer may have left a process behind, to fire that. */
 bool corrected_reopen(struct corrected_clock *clock, struct clock_settings settings)
 {
 	const size_t from = offsetof(struct clock_page, offset_ns);
-	const size_t kept = offsetof(struct clock_page, tasks) / 4096 * 4096 + 4096;
+	const size_t kept = roundup(offsetof(struct clock_page, tasks), (size_t)getpagesize());
 	struct clock_page *page = clock->page;
 
 	if (!page || page->totals.has_waited ||
 	    fallocate(clock->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-		      (off_t)(CLOCK_PAGE_AT + kept), (off_t)(sizeof(*page) + CLOCK_PAGE_AT)) < 0)
+		      (off_t)(CLOCK_PAGE_AT + kept), (off_t)(sizeof(*page) - kept)) < 0)
 		return false;
 	memset((char *)page + from, 0, kept - from);
 	start_page(page, settings);

@@ -258,9 +258,10 @@ void keeper_end(struct keeper *keeper)
 	bool had_ended = atomic_exchange(&page->has_ended, true);
 
 	pthread_mutex_unlock(&keeper->mutex);
-	if (!had_ended && page->timers_due_ns < FAR_NS)
-		update(page, FAR_NS);
-	if (!had_ended && page->timers_due_ns < FAR_NS)
+	if (had_ended || page->timers_due_ns >= FAR_NS)
+		return;
+	update(page, FAR_NS);
+	if (page->timers_due_ns < FAR_NS)
 		fire_remaining_timers(page);
 }
 
