@@ -1,13 +1,14 @@
 #include "exec/footprint.h"
 
 #include "base/mem.h"
+#include "kernel/syscall.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define RESET_PEAK "5"
@@ -36,17 +37,23 @@ void footprint_find(struct footprint *footprint)
 	dl_iterate_phdr(add_object, footprint);
 }
 
-/* Through `syscall`, since each further function would bring its part of libc back. */
-void footprint_shed(const struct footprint *footprint)
+/* It calls the kernel itself, since each function would bring its part of libc back. */
+void footprint_exec(const struct footprint *footprint, const char *path, char *const *argv,
+		    char *const *envp)
 {
-	if (!footprint->count)
+	if (!footprint->count) {
+		execve(path, argv, envp);
 		return;
+	}
 	int fd = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
 
 	for (size_t i = 0; i < footprint->count; i++)
-		syscall(SYS_madvise, footprint->parts[i].start, footprint->parts[i].length,
-			MADV_DONTNEED);
-	syscall(SYS_write, fd, RESET_PEAK, 1);
+		KERNEL(madvise, footprint->parts[i].start, footprint->parts[i].length,
+		       MADV_DONTNEED);
+	KERNEL(write, fd, RESET_PEAK, 1);
+	long result = KERNEL(execve, path, argv, envp);
+
+	errno = (int)-result;
 }
 
 void footprint_clear(struct footprint *footprint)

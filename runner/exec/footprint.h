@@ -16,9 +16,10 @@ struct footprint {
 
 void footprint_find(struct footprint *footprint);
 
-/* Unmaps those pages, which come back if used, and resets the peak. Call right before exec.
- * It takes some tens of microseconds. */
-void footprint_shed(const struct footprint *footprint);
+/* As execve, but it first unmaps those pages, which come back if used, and resets the peak. That
+ * takes some tens of microseconds. */
+void footprint_exec(const struct footprint *footprint, const char *path, char *const *argv,
+		    char *const *envp);
 
 void footprint_clear(struct footprint *footprint);
 

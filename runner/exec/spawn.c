@@ -85,8 +85,7 @@ SHARES_MEMORY static void try_program(struct attempt *attempt)
 	enum fault fault = set_up(spawn);
 
 	if (fault == FAULT_NONE) {
-		footprint_shed(&spawn->footprint);
-		execve(spawn->path, spawn->argv, spawn->envp);
+		footprint_exec(&spawn->footprint, spawn->path, spawn->argv, spawn->envp);
 		fault = FAULT_EXEC;
 	}
 	attempt->cause = errno;
