@@ -21,6 +21,7 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -283,6 +284,21 @@ static bool a_long_write_is_whole(void)
 	       pthread_join(reader, NULL) == 0;
 }
 
+/* Each of these lasts for many turns of pacing. */
+static bool a_long_copy_is_whole(void)
+{
+	static char bytes[16 << 20];
+	const long size = sizeof(bytes);
+	int zero = open("/dev/zero", O_RDONLY);
+	int from = memfd_create("from", 0), to = memfd_create("to", 0);
+
+	return pread(zero, bytes, size, 0) == size &&
+	       preadv(zero, &(struct iovec){bytes, size}, 1, 0) == size &&
+	       syscall(SYS_read, zero, bytes, size) == size && write(from, bytes, size) == size &&
+	       copy_file_range(from, &(loff_t){0}, to, NULL, size, 0) == size &&
+	       syscall(SYS_copy_file_range, from, &(loff_t){0}, to, NULL, size, 0) == size;
+}
+
 #define CHECK(name)                                                                                \
 	{                                                                                          \
 #name, name                                                                        \
@@ -306,6 +322,7 @@ int main(int argc, char **argv)
 		CHECK(file_times_follow_the_clock),
 		CHECK(a_shell_command_has_the_same_clock),
 		CHECK(a_long_write_is_whole),
+		CHECK(a_long_copy_is_whole),
 	};
 	int failures = 0;
 

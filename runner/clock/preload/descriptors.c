@@ -49,14 +49,6 @@ static ssize_t note_polling(ssize_t result)
 	return result;
 }
 
-#define WITHOUT_TICKS(call)                                                                        \
-	({                                                                                         \
-		bool held_ = pacing_hold_ticks();                                                  \
-		__auto_type result_ = (call);                                                      \
-		pacing_release_ticks(held_);                                                       \
-		result_;                                                                           \
-	})
-
 /* The kernel's own timeout then never comes into it. */
 #define RECEIVE(name, flags, ...)                                                                  \
 	({                                                                                         \
@@ -159,11 +151,6 @@ WRAP(ssize_t, sendfile, int fd, int from, void *offset, size_t length)
 WRAP(ssize_t, sendfile64, int fd, int from, void *offset, size_t length)
 {
 	SEND(sendfile64, 0, from, offset, length);
-}
-
-WRAP(ssize_t, getrandom, void *bytes, size_t length, unsigned flags)
-{
-	return WITHOUT_TICKS(NEXT_WRAPPED(getrandom)(bytes, length, flags));
 }
 
 /* An update opens files for a moment, and must not have one taken from under it. */

@@ -233,6 +233,19 @@ void pacing_go_on(bool paused);
 bool pacing_hold_ticks(void);
 void pacing_release_ticks(bool held);
 
+#define WITHOUT_TICKS(call)                                                                        \
+	({                                                                                         \
+		bool held_ = pacing_hold_ticks();                                                  \
+		__auto_type result_ = (call);                                                      \
+		pacing_release_ticks(held_);                                                       \
+		result_;                                                                           \
+	})
+
+/* transfers.c */
+
+/* Whether a signal can make this system call return with a part of its work done. */
+bool call_is_transfer(long number);
+
 /* inspect.c */
 
 /* Names this program in the page if it has another way to read the time. */

@@ -117,7 +117,8 @@ WRAPPER long syscall(long number, ...)
 		page->uncovered |= UNCOVERED_IO_URING;
 		return pass_on(number, a);
 	default:
-		return pass_on(number, a);
+		return call_is_transfer(number) ? WITHOUT_TICKS(pass_on(number, a))
+						: pass_on(number, a);
 	}
 }
 
