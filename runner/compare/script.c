@@ -50,10 +50,8 @@ static sigset_t awaited_signals(void)
 {
 	static const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 	struct sigaction action;
-	sigset_t signals;
+	sigset_t signals = tree_child_signal();
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
 	sigaddset(&signals, STOP_GUARD);
 	for (size_t i = 0; i < COUNT_OF(stopping); i++)
 		if (sigaction(stopping[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)

@@ -53,14 +53,12 @@ static void note_earlier_child(pid_t process, pid_t thread, void *context)
 
 int worker_set_open(struct worker_set *worker_set, struct error *err)
 {
-	sigset_t handled;
+	sigset_t handled = tree_child_signal();
 
 	/* In `lull > >(tee log)`, tee is a child of lull's. */
 	if (has_child(P_ALL, 0))
 		tree_visit(getpid(), note_earlier_child, worker_set);
 	tree_adopt_orphans();
-	sigemptyset(&handled);
-	sigaddset(&handled, SIGCHLD);
 	sigaddset(&handled, SIGTSTP);
 	sigprocmask(SIG_BLOCK, &handled, &worker_set->old_mask);
 	worker_set->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -91,11 +90,10 @@ const char *legible(struct buf *scratch, const char *text, enum controls kept)
 void legible_line(struct buf *out, const char *format, ...)
 {
 	va_list args;
-	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		abort();
+	char *text = xvasprintf(format, args);
+
 	va_end(args);
 	legible_add(out, text, CONTROLS_NONE);
 	buf_add_char(out, '\n');
